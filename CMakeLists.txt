@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.20...4.0)
+project(fastml LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_subdirectory(cpp)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+pybind11_add_module(_native NO_EXTRAS
+  cpp/bindings/module.cpp
+  cpp/bindings/neighbors.cpp
+  cpp/bindings/python.cpp)
+target_link_libraries(_native PRIVATE fastml_kernels)
+install(TARGETS _native DESTINATION fastml)
+
+# src/NAME.pyx becomes fastml._NAME.
+function(add_cython_module name)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/src/${name}.pyx")
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  add_custom_command(
+    OUTPUT "${generated}"
+    COMMAND Python::Interpreter -m cython --cplus --depfile --module-name "fastml._${name}"
+            "${source}" -o "${generated}"
+    DEPENDS "${source}"
+    DEPFILE "${generated}.dep"
+    VERBATIM)
+  Python_add_library(_${name} MODULE WITH_SOABI "${generated}")
+  target_compile_options(_${name} PRIVATE -ffp-contract=off)
+  install(TARGETS _${name} DESTINATION fastml)
+endfunction()
+
+add_cython_module(votes)

@@ -1,0 +1,34 @@
+// What every binding needs: NumPy arrays as views, and calls that release the GIL.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "core/matrix.h"
+#include "core/team.h"
+
+namespace fastml {
+
+namespace py = pybind11;
+
+template <class T>
+using Vector = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> span_of(const std::optional<Vector<T>>& vector) {
+  return vector ? std::span<const T>(vector->data(), vector->size()) : std::span<const T>();
+}
+
+// Throws unless the array is an aligned matrix of uint8, float32 or float64.
+MatrixView view_of(const py::array& array);
+
+// Runs `work` without the GIL, on a team that Ctrl-C stops.
+void run_released(int threads, const std::function<void(Team&)>& work);
+
+void bind_neighbors(py::module_& module);
+
+}  // namespace fastml

@@ -1,0 +1,32 @@
+// Statistics of each column, for scaling and for lossless codes. None depends on the threads.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/matrix.h"
+#include "core/team.h"
+#include "neighbors/kernels.h"
+
+namespace fastml {
+
+struct Ranges {
+  explicit Ranges(int64_t columns);
+  double widest() const;
+
+  std::vector<double> lows, highs;
+};
+
+Ranges column_ranges(const MatrixView& matrix, const Kernels& kernels, Team& team);
+
+// The ranges if every value is a whole number and no column spans more than `widest`. Other data
+// is given up on within its first rows.
+std::optional<Ranges> whole_number_ranges(const MatrixView& matrix, double widest,
+                                          const Kernels& kernels, Team& team);
+
+// Population standard deviations.
+std::vector<double> column_deviations(const MatrixView& matrix, const Ranges& ranges,
+                                      const Kernels& kernels, Team& team);
+
+}  // namespace fastml

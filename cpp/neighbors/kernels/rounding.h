@@ -1,0 +1,136 @@
+// From float64 values to what the screens read, with a measure of how far rounding moved them.
+#pragma once
+
+#include "neighbors/kernels/scores.h"
+
+namespace fastml::FASTML_TIER {
+
+template <class T>
+inline T clip(T x, T low, T high) {
+  x = x > low ? x : low;
+  return x < high ? x : high;
+}
+
+inline void locate(const GridView& grid, const double* __restrict values,
+                   int32_t* __restrict coordinates) {
+  const double *origin = grid.origin, *gain = grid.gain, top = grid.top;
+  for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
+    const double steps = clip((values[j] - origin[j]) * gain[j], 0.0, top);
+    coordinates[j] = static_cast<int32_t>(steps * kPartsPerStep + 0.5);
+  }
+}
+
+inline bool is_grid_point(const GridView& grid, const double* values, const int32_t* coordinates) {
+  int64_t is_off = 0;
+  for (int64_t j = 0; j < grid.columns; ++j) {
+    is_off |= grid.origin[j] + coordinates[j] / kPartsPerStep != values[j];
+  }
+  return !is_off;
+}
+
+inline RoundedRow round_row(const GridView& grid, const int32_t* __restrict coordinates,
+                            uint8_t* __restrict codes) {
+  const int32_t* pivot = grid.pivot;
+  uint32_t norm = 0, residual = 0;
+  for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
+    const int32_t code = uint32_t(coordinates[j] + kPartsPerStep / 2) / kPartsPerStep;
+    const int32_t error = coordinates[j] - code * kPartsPerStep;
+    codes[j] = code;
+    norm += (code - pivot[j]) * (code - pivot[j]);
+    residual += error * error;
+  }
+  return {static_cast<int32_t>(norm), residual};
+}
+
+inline void decode(const GridView& grid, const uint8_t* codes, double* __restrict values) {
+  for (int64_t j = 0; j < grid.columns; ++j) values[j] = grid.origin[j] + codes[j];
+}
+
+// A run of a query's coordinates, less their pivots, as `multiplier` times small factors.
+struct Run {
+  static constexpr int kColumns = 4 * HalfSumScore<Simd>::kRunWords;
+
+  int32_t parts[kColumns] = {};
+  int32_t factors[kColumns];
+  int32_t multiplier = 1;
+
+  void round() {
+    const float scale = 1.0f / (kPartsPerStep * multiplier);
+    for (int j = 0; j < kColumns; ++j) {
+      factors[j] = static_cast<int32_t>(parts[j] * scale + 256.5f) - 256;
+    }
+  }
+
+  // The sum of f(value) over the columns that feed one half of a lane.
+  template <class Function>
+  static int32_t sum_half(const int32_t* values, int half, Function f) {
+    int32_t sum = 0;
+    for (int j = 0; j < kColumns; ++j) sum += f(values[j]) & -int32_t((j >> 1 & 1) == half);
+    return sum;
+  }
+
+  // The largest share of its limit that a factor, or a half's sum of factors, would take.
+  static float load(const int32_t* values) {
+    const auto magnitude = [](int32_t x) { return std::abs(x); };
+    int32_t largest = 0;
+    for (int j = 0; j < kColumns; ++j) largest = std::max(largest, std::abs(values[j]));
+    const float sum = std::max(sum_half(values, 0, magnitude), sum_half(values, 1, magnitude));
+    return std::max(sum / HalfSumScore<Simd>::kFactorBudget, float(largest) / Simd::kHighestFactor);
+  }
+
+  void round_within_budget() {
+    multiplier = std::max(1, static_cast<int>(load(parts) / kPartsPerStep + 0.95f));
+    for (round(); load(factors) > 1; round()) ++multiplier;
+  }
+
+  // The start that keeps a half's sum in a signed 16-bit range for every row.
+  int32_t start_of_half(int half) const {
+    return INT16_MIN - 255 * sum_half(factors, half, [](int32_t x) { return std::min(x, 0); });
+  }
+};
+
+inline int64_t query_words(int64_t words_per_row) {
+  return words_per_row + 2 * divide_up(words_per_row, HalfSumScore<Simd>::kRunWords);
+}
+
+inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates, int32_t* words) {
+  const auto pair = [](int32_t low, int32_t high) { return (low & 0xFFFF) | high << 16; };
+  const int64_t words_per_row = divide_up(grid.columns, 4);
+  words[words_per_row - 1] = 0;
+  auto* bytes = reinterpret_cast<uint8_t*>(words);
+  int32_t* header = words + words_per_row;
+  RoundedQuery query = {0, 0};
+  for (int64_t first = 0; first < grid.columns; first += Run::kColumns) {
+    const int count = std::min<int64_t>(Run::kColumns, grid.columns - first);
+    const int32_t* pivot = grid.pivot + first;
+    Run run;
+    for (int j = 0; j < count; ++j)
+      run.parts[j] = coordinates[first + j] - pivot[j] * kPartsPerStep;
+    if constexpr (kHasHalfSums) {
+      run.round_within_budget();
+      const int32_t low = run.start_of_half(0), high = run.start_of_half(1);
+      *header++ = pair(low, high);
+      *header++ = pair(run.multiplier, run.multiplier);
+      query.offset += 2 * run.multiplier * (low + high);
+    } else {
+      run.round();
+    }
+    for (int j = 0; j < count; ++j) {
+      const int32_t steps = run.factors[j] * run.multiplier;
+      const int32_t error = run.parts[j] - steps * kPartsPerStep;
+      bytes[first + j] = run.factors[j];
+      query.offset += steps * (steps + 2 * pivot[j]);
+      query.residual += error * error;
+    }
+  }
+  return query;
+}
+
+inline void to_floats(const double* __restrict values, const double* centre, const double* gain,
+                      int64_t columns, float* __restrict floats) {
+  for (int64_t j = 0; j < columns; ++j) {
+    floats[j] = static_cast<float>(clip((values[j] - centre[j]) * gain[j], -1e30, 1e30));
+  }
+}
+
+}  // namespace fastml::FASTML_TIER

@@ -1,0 +1,41 @@
+// AVX-512 with VNNI. See baseline.h for what each trait means.
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "simd/target.h"
+
+FASTML_BEGIN_TARGET("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+#define FASTML_END_TIER FASTML_END_TARGET
+
+namespace fastml::avx512 {
+
+struct Simd {
+  using Ints = int32_t __attribute__((vector_size(64)));
+  using Floats = float __attribute__((vector_size(64)));
+  using Bytes = uint8_t __attribute__((vector_size(64)));
+
+  static constexpr int kRowVectors = 4, kQueries = 6;
+  static constexpr int kLowestFactor = -128, kHighestFactor = 127;
+  using Sums = Ints;
+
+  static Sums add_products(Sums sums, Ints rows, Ints query) {
+    return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(rows), __m512i(query)));
+  }
+
+  static Bytes count_bits(Bytes bytes) {
+    const __m512i table = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
+    return Bytes(_mm512_shuffle_epi8(table, __m512i(bytes & 15))) +
+           Bytes(_mm512_shuffle_epi8(table, __m512i(bytes >> 4)));
+  }
+
+  static Floats add_square(Floats sums, Floats x) { return _mm512_fmadd_ps(x, x, sums); }
+
+  static unsigned lanes_above(Ints a, Ints b) {
+    return _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
+  }
+};
+
+}  // namespace fastml::avx512

@@ -1,0 +1,59 @@
+// The tier that runs anywhere: portable 128-bit vectors. It also documents the traits that every
+// tier provides. Plain arithmetic needs no trait, since the compiler's vector types have it.
+#pragma once
+
+#include <cstdint>
+
+#include "simd/target.h"
+
+#define FASTML_END_TIER
+
+namespace fastml::baseline {
+
+struct Simd {
+  using Ints = int32_t __attribute__((vector_size(16)));
+  using Floats = float __attribute__((vector_size(16)));
+  using Halves = uint16_t __attribute__((vector_size(16)));
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+
+  // The block of scores that fits the registers: this many vectors of rows by this many queries.
+  static constexpr int kRowVectors = 2, kQueries = 4;
+
+  // The query bytes that add_products accepts.
+  static constexpr int kLowestFactor = -64, kHighestFactor = 64;
+
+  // What add_products adds to: two wrapping 16-bit sums to a lane, or else Ints.
+  using Sums = Halves;
+
+  // Adds to each lane the products of its four unsigned row bytes with the query's four.
+  static Sums add_products(Sums sums, Ints rows, Ints query) {
+    using Signed = int16_t __attribute__((vector_size(16)));
+    const Halves even = Halves(Signed(Halves(query) << 8) >> 8), odd = Halves(Signed(query) >> 8);
+    return sums + (Halves(rows) & 0xFF) * even + (Halves(rows) >> 8) * odd;
+  }
+
+  // With half sums: each lane's two signed halves, added and multiplied by a small factor.
+  // The factor stands in both halves of its lane.
+  static Ints join_halves(Sums sums, Ints factor) {
+    return ((Ints(sums) << 16 >> 16) + (Ints(sums) >> 16)) * (factor >> 16);
+  }
+
+  // The number of set bits in each byte.
+  static Bytes count_bits(Bytes bytes) {
+    Halves x = Halves(bytes);
+    x -= x >> 1 & 0x5555;
+    x = (x & 0x3333) + (x >> 2 & 0x3333);
+    return Bytes((x + (x >> 4)) & 0x0F0F);
+  }
+
+  // sums + x * x, fused or not.
+  static Floats add_square(Floats sums, Floats x) { return sums + x * x; }
+
+  // Bit i is set if a[i] > b[i].
+  static unsigned lanes_above(Ints a, Ints b) {
+    const Ints bits = (a > b) & Ints{1, 2, 4, 8};
+    return bits[0] | bits[1] | bits[2] | bits[3];
+  }
+};
+
+}  // namespace fastml::baseline

@@ -1,0 +1,45 @@
+// Arm NEON with the dot-product extension. See baseline.h for what each trait means.
+#pragma once
+
+#include <arm_neon.h>
+
+#include <cstdint>
+
+#include "simd/target.h"
+
+#if defined(__clang__)
+FASTML_BEGIN_TARGET("dotprod")
+#else
+FASTML_BEGIN_TARGET("arch=armv8.2-a+dotprod")
+#endif
+#define FASTML_END_TIER FASTML_END_TARGET
+
+namespace fastml::neon {
+
+struct Simd {
+  using Ints = int32_t __attribute__((vector_size(16)));
+  using Floats = float __attribute__((vector_size(16)));
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+
+  static constexpr int kRowVectors = 4, kQueries = 5;
+
+  // udot takes both sides unsigned.
+  static constexpr int kLowestFactor = 0, kHighestFactor = 255;
+  using Sums = Ints;
+
+  static Sums add_products(Sums sums, Ints rows, Ints query) {
+    return Ints(vdotq_u32(uint32x4_t(sums), uint8x16_t(rows), uint8x16_t(query)));
+  }
+
+  static Bytes count_bits(Bytes bytes) { return Bytes(vcntq_u8(uint8x16_t(bytes))); }
+
+  static Floats add_square(Floats sums, Floats x) {
+    return Floats(vfmaq_f32(float32x4_t(sums), float32x4_t(x), float32x4_t(x)));
+  }
+
+  static unsigned lanes_above(Ints a, Ints b) {
+    return vaddvq_s32(int32x4_t((a > b) & Ints{1, 2, 4, 8}));
+  }
+};
+
+}  // namespace fastml::neon

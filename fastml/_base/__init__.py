@@ -1,0 +1,1 @@
+"""What every estimator shares: the protocol, and the checking and encoding of input."""

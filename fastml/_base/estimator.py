@@ -1,0 +1,70 @@
+"""scikit-learn's estimator protocol. Inheriting it would cost ten times NumPy's import."""
+
+import inspect
+from functools import cache
+from typing import Any, Self
+
+from fastml._base.errors import not_fitted_error
+from fastml._base.schema import Schema
+from fastml._base.types import Array
+
+
+class Estimator:
+    """The constructor only stores parameters. `fit` checks them, and sets `_schema`."""
+
+    _schema: Schema
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's parameters, by name."""
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters, and return the estimator."""
+        known = self._defaults()
+        for name in params:
+            if name not in known:
+                raise ValueError(
+                    f"Invalid parameter {name!r} for estimator {type(self).__name__}. "
+                    f"Valid parameters are: {', '.join(known)}"
+                )
+        vars(self).update(params)
+        return self
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns seen in `fit`."""
+        self._check_fitted()
+        return self._schema.width
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The column names seen in `fit`, if it was given a frame and they are all strings."""
+        self._check_fitted()
+        return self._schema.feature_names()
+
+    def __repr__(self) -> str:
+        defaults = self._defaults()
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name])
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_schema" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise not_fitted_error(f"This {type(self).__name__} is not fitted yet: call fit first")
+
+    @classmethod
+    @cache
+    def _defaults(cls) -> dict[str, Any]:
+        parameters = inspect.signature(cls).parameters
+        return {name: parameter.default for name, parameter in parameters.items()}

@@ -1,0 +1,81 @@
+"""What makes an estimator a classifier or a regressor: its score, and its tags."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from fastml._base.estimator import Estimator
+from fastml._base.targets import Labels, read_numbers
+from fastml._base.types import Array, Data
+from fastml._base.weights import read_sample_weight
+
+
+class Predictor(Estimator, ABC):
+    @abstractmethod
+    def predict(self, X: Data) -> Array: ...
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class Classifier(Predictor):
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The share of rows predicted right; with several outputs, right in all of them."""
+        predicted = self.predict(X)
+        labels = Labels.encode(y, len(predicted))
+        truth = labels.decode(labels.codes)
+        _check_outputs(truth, predicted)
+        if isinstance(truth.flat[0], str) != isinstance(predicted.flat[0], str):
+            raise ValueError(
+                f"y holds labels such as {truth.item(0)!r}, but the model was fitted on labels "
+                f"such as {predicted.item(0)!r}: one is text and the other is not"
+            )
+        is_right = (truth == predicted).reshape(len(truth), -1).all(axis=1)
+        return float(np.average(is_right, weights=read_sample_weight(sample_weight, len(truth))))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "classifier"
+        tags.classifier_tags = ClassifierTags(multi_label=True)
+        return tags
+
+
+class Regressor(Predictor):
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """R², the coefficient of determination, averaged over the outputs."""
+        predicted = self.predict(X)
+        rows = len(predicted)
+        truth, predicted = read_numbers(y, rows).reshape(rows, -1), predicted.reshape(rows, -1)
+        _check_outputs(truth, predicted)
+        weights = read_sample_weight(sample_weight, rows)
+        if rows < 2:
+            return np.nan
+
+        # In units of the targets' spread, the squares neither overflow nor vanish.
+        spread = np.ptp(truth, axis=0)
+        unit = np.where(spread > 0, spread, 1)
+        shifted = (truth - truth[0]) / unit
+        centred = shifted - np.average(shifted, axis=0, weights=weights)
+        variance = np.average(centred**2, axis=0, weights=weights)
+        with np.errstate(all="ignore"):
+            error = np.average(((truth - predicted) / unit) ** 2, axis=0, weights=weights)
+            return float(np.where(variance > 0, 1 - error / variance, error == 0).mean())
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "regressor"
+        tags.regressor_tags = RegressorTags()
+        return tags
+
+
+def _check_outputs(truth: Array, predicted: Array) -> None:
+    if truth.shape != predicted.shape:
+        raise ValueError(f"y has {truth[0].size} outputs, but the model has {predicted[0].size}")

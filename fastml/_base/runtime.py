@@ -1,0 +1,43 @@
+"""Which instruction set, and how many threads, the kernels use."""
+
+import os
+
+from fastml import _native
+from fastml._base.parameters import is_integer
+from fastml._version import __version__
+
+_TIERS = _native.supported_tiers()
+_MOST_THREADS = 1024
+
+
+def tier() -> str:
+    """The tier that FASTML_ISA names, or else the fastest that this CPU has."""
+    name = os.environ.get("FASTML_ISA", "").strip().lower() or _TIERS[-1]
+    if name not in _TIERS:
+        raise ValueError(f"FASTML_ISA is {name!r}, but this CPU has only {', '.join(_TIERS)}")
+    return name
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None and -1 mean every usable core, -2 all but one, and so on."""
+    if n_jobs is None:
+        return _usable_cores()
+    if not is_integer(n_jobs) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
+    wanted = int(n_jobs) if n_jobs > 0 else _usable_cores() + 1 + int(n_jobs)
+    return min(max(wanted, 1), _MOST_THREADS)
+
+
+def _usable_cores() -> int:
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    # joblib and Dask set this in their workers. It may list a count for each level of nesting.
+    cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cores, int(cap) or cores) if cap.isdecimal() else cores
+
+
+def show_config() -> None:
+    """Print the version, the instruction-set tier in use and the default number of threads."""
+    print(f"fastml {__version__}")
+    print(f"tier: {tier()} (this CPU has {', '.join(_TIERS)})")
+    print(f"threads: {thread_count(None)}")

@@ -1,0 +1,1 @@
+"""Reading files. Nothing here knows of an estimator."""

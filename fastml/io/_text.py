@@ -1,0 +1,22 @@
+"""Text files, on disk or in a zip archive."""
+
+import os
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import TypeAlias
+
+Location: TypeAlias = str | os.PathLike[str] | Traversable
+
+
+def as_path(location: Location) -> Traversable:
+    return Path(location).expanduser() if isinstance(location, str | os.PathLike) else location
+
+
+def read_text(location: Location, encoding: str) -> str:
+    try:
+        return as_path(location).read_text(encoding=encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"{location} is not {encoding} text ({error.reason} at byte {error.start}): "
+            "pass its encoding as encoding=, or save it as UTF-8"
+        ) from None
