@@ -1,0 +1,6 @@
+// Stands in for the compiler's header, with portable versions of the intrinsics.
+#pragma once
+
+#define SIMDE_NO_NATIVE
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>

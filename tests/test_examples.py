@@ -1,0 +1,26 @@
+import re
+
+from tests.conftest import ROOT
+from tests.support import run_python
+
+EXAMPLES = ROOT / "examples"
+
+
+def test_demo():
+    output = run_python(EXAMPLES / "demo.py")
+    assert "generated" in output
+    assert float(re.search(r"Accuracy +([\d.]+)%", output)[1]) > 80
+
+
+def test_four_points():
+    assert "[0, 0] is class B" in run_python(EXAMPLES / "four_points.py")
+
+
+def test_dating(book_folder, tmp_path):
+    output = run_python(EXAMPLES / "dating.py", book_folder, "--plot", tmp_path / "plot.png")
+    assert "5 errors in 100" in output
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_digits(book_folder):
+    assert "12 errors in 946" in run_python(EXAMPLES / "digits.py", book_folder)
