@@ -1,0 +1,79 @@
+"""Real data, read from the folder that FASTML_DATA names, and seeded generated data.
+
+Each function returns the rows and the queries.
+"""
+
+import gzip
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+DATA = Path(os.environ.get("FASTML_DATA", Path(__file__).parents[2] / "shared" / "data"))
+FASHION = DATA / "vectors" / "fashion-mnist"
+GLOVE = DATA / "vectors" / "glove-200k-50d.npy"
+COVERTYPE = DATA / "tables" / "covertype.csv.gz"
+HOUSING = DATA / "tables" / "california_housing.csv"
+DIGITS = DATA / "book" / "digits.zip"
+
+
+def hold_out(data, queries):
+    is_query = np.zeros(len(data), bool)
+    is_query[np.random.default_rng(1).choice(len(data), queries, replace=False)] = True
+    data = data.astype(np.float32)
+    return data[~is_query], data[is_query]
+
+
+def fashion_mnist():
+    def images(name):
+        content = gzip.decompress((FASHION / f"{name}-images-idx3-ubyte.gz").read_bytes())
+        return np.frombuffer(content, np.uint8, offset=16).reshape(-1, 784).astype(np.float32)
+
+    return images("train"), images("t10k")[:4800]
+
+
+def glove():
+    return hold_out(np.load(GLOVE), 4800)
+
+
+def table(path, queries):
+    import pandas as pd
+
+    return hold_out(pd.read_csv(path).select_dtypes("number").dropna().to_numpy()[:, :-1], queries)
+
+
+def digits():
+    """The rows, their labels, the queries and theirs."""
+    from fastml.book import load_digits
+
+    with zipfile.ZipFile(DIGITS) as archive:
+        training, test = (zipfile.Path(archive, f"{part}Digits/") for part in ("training", "test"))
+        return *load_digits(training), *load_digits(test)
+
+
+def gaussian(rows, columns, queries, reshape=lambda data, random: data):
+    random = np.random.default_rng(0)
+    data = random.standard_normal((rows + queries, columns), np.float32)
+    return hold_out(reshape(data, random), queries)
+
+
+def heavy_tailed(data, random):
+    return random.standard_t(3, data.shape)
+
+
+def with_outliers(data, random):
+    return data * np.where(random.random((len(data), 1)) < 0.01, 1000, 1)
+
+
+def uneven(data, random):
+    return data * 10 ** random.uniform(-3, 3, data.shape[1])
+
+
+def sorted_clusters(data, random):
+    centres = 3 * random.standard_normal((50, data.shape[1]))
+    return data + centres[np.sort(random.integers(0, 50, len(data)))]
+
+
+def repeated(data, random):
+    return data[random.integers(0, 1000, len(data))]

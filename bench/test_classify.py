@@ -1,0 +1,85 @@
+"""Classification through the calls that users make, and the cost of importing."""
+
+import subprocess
+import sys
+from collections import Counter
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+import pytest
+
+from bench import datasets
+
+CLASSIFIERS = {
+    "fastml": "fastml",
+    "scikit-learn": "sklearn.neighbors",
+    "intelex": "sklearnex.neighbors",
+}
+
+
+def numpy_classify0(query, rows, labels, k):
+    """The book's method: tile the query, subtract, square, sum, sort and count."""
+    distances = ((np.tile(query, (len(rows), 1)) - rows) ** 2).sum(axis=1) ** 0.5
+    return Counter(labels[distances.argsort()[:k]]).most_common(1)[0][0]
+
+
+def digits_job(contestant, is_batched):
+    from fastml.book import classify0
+
+    rows, labels, queries, truth = datasets.digits()
+    if contestant == "fastml" and is_batched:
+        return lambda: (classify0(queries, rows, labels, 3) != truth).sum()
+    classify = classify0 if contestant == "fastml" else numpy_classify0
+    return lambda: (truth != [classify(query, rows, labels, 3) for query in queries]).sum()
+
+
+@pytest.mark.parametrize(
+    ("contestant", "is_batched"),
+    [("fastml", True), ("NumPy", True), ("fastml", False), ("NumPy", False)],
+)
+def test_digits(race, contestant, is_batched):
+    def judge(errors):
+        assert errors == 12 or contestant != "fastml"
+        return f"{errors} errors"
+
+    workload = "946 digits, " + ("one call" if is_batched else "a call each")
+    job = digits_job, contestant, is_batched
+    race("The book", workload, contestant, *job, judge=judge, needs=datasets.DIGITS)
+
+
+def classifier_job(library, interface):
+    """Two classes that a gap in the first column separates, so every prediction is known."""
+    rows, queries = datasets.gaussian(1000 if interface == "one row" else 50_000, 30, 5000)
+    for part in (rows, queries):
+        part[:, 0] += 5 * np.sign(part[:, 0])
+    labels, truth = (np.where(part[:, 0] > 0, "yes", "no") for part in (rows, queries))
+    model = import_module(CLASSIFIERS[library]).KNeighborsClassifier()
+    if interface == "one row":
+        model.fit(rows, labels)
+        return lambda: model.predict(queries[:1])[0] == truth[0]
+    if interface in ("pandas", "polars"):
+        frame, names = import_module(interface).DataFrame, [f"x{j}" for j in range(30)]
+        rows, queries = (frame(dict(zip(names, part.T, strict=True))) for part in (rows, queries))
+    return lambda: (model.fit(rows, labels).predict(queries) == truth).all()
+
+
+@pytest.mark.parametrize("library", CLASSIFIERS)
+@pytest.mark.parametrize("interface", ["array", "pandas", "polars", "one row"])
+def test_classifier(race, interface, library):
+    def judge(is_right):
+        assert is_right
+
+    race("Classifier", interface, library, classifier_job, library, interface, judge=judge)
+
+
+def import_job(module):
+    return partial(subprocess.call, [sys.executable, "-c", f"import {module}"])
+
+
+@pytest.mark.parametrize("module", ["numpy", "fastml"])
+def test_import(race, module):
+    def judge(status):
+        assert status == 0
+
+    race("Import", "Start Python and import", module, import_job, module, judge=judge)

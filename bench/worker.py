@@ -1,0 +1,41 @@
+"""Runs a job in a process of its own, since one library's threads can slow another's."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from time import perf_counter
+
+_job = None
+_answer = None
+
+
+def _prepare(make_job, arguments):
+    """Returns the time of one warm run."""
+    global _job
+    _job = make_job(*arguments)
+    _run(1)
+    start = perf_counter()
+    _run(1)
+    return perf_counter() - start
+
+
+def _run(repeats):
+    global _answer
+    for _ in range(repeats):
+        _answer = _job()
+
+
+def _last_answer():
+    return _answer
+
+
+def time_in_worker(benchmark, make_job, *arguments):
+    """The best seconds for one call of `make_job(*arguments)`'s result, and what it returns."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        seconds = pool.submit(_prepare, make_job, arguments).result()
+        # A short job is repeated, so that the message to the worker is no part of its time.
+        repeats = max(1, int(0.2 / seconds))
+        benchmark.extra_info["calls in a round"] = repeats
+        benchmark.pedantic(
+            lambda: pool.submit(_run, repeats).result(), rounds=3 if seconds > 1 else 5
+        )
+        return benchmark.stats["min"] / repeats, pool.submit(_last_answer).result()
