@@ -20,6 +20,7 @@ add_library(fastml_kernels STATIC
   neighbors/index.cpp
   neighbors/kernels.cpp
   neighbors/pass.cpp
+  neighbors/plan.cpp
   neighbors/query.cpp
   neighbors/row_order.cpp
   neighbors/search.cpp)

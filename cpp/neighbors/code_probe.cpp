@@ -7,7 +7,7 @@ void CodeProbe::aim(const Index& index, const double* query, Index::Scratch& scr
   const Codes& codes = index.codes();
   const GridView grid = index.grid().view();
   int32_t* coordinates = scratch.coordinates.data();
-  words_.resize(kernels.query_words(codes.words_per_row()));
+  words_.resize(kernels.query_words(grid));
   kernels.locate(grid, query, coordinates);
 
   RoundedQuery rounded;
@@ -20,6 +20,7 @@ void CodeProbe::aim(const Index& index, const double* query, Index::Scratch& scr
   const bool is_exact = index.grid().is_lossless && rounded.residual == 0 &&
                         kernels.is_grid_point(grid, query, coordinates);
   residual_ = is_exact ? 0 : codes.residual() + residual_in_steps(rounded.residual, grid.columns);
+  usual_error_ = residual_ / std::sqrt(grid.columns);
   offset_ = rounded.offset;
   score_per_square_ = codes.are_bits() ? 1 : 0.5;
   steps_per_unit_ = index.grid().steps_per_unit;

@@ -22,34 +22,27 @@ class CodeProbe {
   // Every row within `radius` scores above this.
   int32_t threshold(double radius) const {
     const double steps = radius * steps_per_unit_ * kRoundingMargin + residual_;
-    return threshold_for(steps * steps);
-  }
-
-  // Rows that score above this are more likely than not within `radius`.
-  int32_t likely_threshold(double radius) const {
-    const double steps = radius * steps_per_unit_;
-    return threshold_for(steps * steps);
-  }
-
-  // Whether neither the query nor any row lost anything to rounding, so that a score gives the
-  // distance: a sum of squared whole numbers, which is the same in any order.
-  bool is_exact() const { return residual_ == 0; }
-
-  double exact_distance(const Codes& codes, Hit hit) const {
-    if (codes.are_bits()) return std::sqrt(offset_ - hit.score);
-    return std::sqrt(offset_ - 2.0 * hit.score + codes.norm(hit.slot) % 2);
-  }
-
- private:
-  int32_t threshold_for(double squared_steps) const {
     // Rounds down, with a hair to spare so that the lowest score that counts lies above it.
-    const double above_minimum = (offset_ - squared_steps) * score_per_square_ + (0x1p31 - 0.01);
+    const double above_minimum = (offset_ - steps * steps) * score_per_square_ + (0x1p31 - 0.01);
     return static_cast<int64_t>(std::clamp(above_minimum, 0.0, 0x1p32 - 1)) + INT32_MIN;
   }
 
+  // The distance that a score suggests, erring on the far side.
+  double estimate(const Codes& codes, Hit hit) const {
+    const double squared = codes.are_bits() ? offset_ - hit.score
+                                            : offset_ - 2.0 * hit.score + codes.norm(hit.slot) % 2;
+    return (std::sqrt(squared) + usual_error_) / steps_per_unit_;
+  }
+
+  // Whether neither the query nor any row lost anything to rounding. The estimate is then the root
+  // of a sum of squared whole numbers, and so equals the exact routine's result to the bit.
+  bool is_exact() const { return residual_ == 0; }
+
+ private:
   std::vector<int32_t> words_;
   double steps_per_unit_ = 0;
-  double residual_ = 0;  // of the query and the worst row together, in steps
+  double residual_ = 0;     // of the query and the worst row together, in steps
+  double usual_error_ = 0;  // the part of it that tends to lie along any one direction
   double offset_ = 0, score_per_square_ = 0;
 };
 

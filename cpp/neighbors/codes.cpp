@@ -24,7 +24,8 @@ double residual_in_steps(int64_t squared_parts, int64_t columns) {
 
 Codes::Codes(const MatrixView& rows, const Grid& grid, const RowOrder& order,
              const Kernels& kernels, Team& team)
-    : layout_{kernels.tile_rows, divide_up(rows.columns, grid.top == 1 ? 32 : 4)} {
+    : layout_{kernels.tile_rows, divide_up(rows.columns, grid.top == 1 ? 32 : 4)},
+      run_words_(grid.run_words) {
   const int64_t tile_rows = layout_.tile_rows, padded_slots = round_up(order.slots(), tile_rows);
   words_ = Buffer<int32_t>(padded_slots * words_per_row());
   if (grid.top > 1) norms_ = Buffer<int32_t>(padded_slots);
@@ -64,6 +65,7 @@ Tiles Codes::tiles(int64_t begin, int64_t end) const {
   return {.words = words_.data() + layout_.first_word(begin),
           .norms = are_bits() ? nullptr : norms_.data() + begin,
           .words_per_row = words_per_row(),
+          .run_words = run_words_,
           .first_slot = begin,
           .count = divide_up(end - begin, layout_.tile_rows)};
 }

@@ -38,6 +38,7 @@ class Codes {
 
  private:
   TileLayout layout_;
+  int run_words_ = 0;
   Buffer<int32_t> words_, norms_;
   double residual_ = 0;
 };

@@ -61,7 +61,7 @@ Tiles FloatTiles::pack(int64_t begin, int64_t end, Index::Scratch& scratch) {
     }
     layout_.put(row_.data(), i, words_.data());
   }
-  return {words_.data(), nullptr, index_.columns(), begin, tiles};
+  return {words_.data(), nullptr, index_.columns(), 0, begin, tiles};
 }
 
 }  // namespace fastml

@@ -81,6 +81,10 @@ Grid::Grid(const MatrixView& rows, std::span<const double> weights, const Kernel
     const std::vector<double> ones(rows.columns, 1);
     fit_sample(rows, weights.empty() ? ones : weights, kernels);
   }
+  // Distances bunch together as columns are added, so queries need finer rounding, which shorter
+  // runs allow. Rows that lose nothing leave more of the slack to the query.
+  const int64_t strain = is_lossless ? rows.columns / 8 : rows.columns;
+  run_words = kLongestRun / (strain <= 160 ? 1 : strain <= 900 ? 2 : 4);
   // Pivots near the data keep a query's factors small, and so its rounding fine.
   for (int64_t j = 0; j < rows.columns; ++j) {
     pivot[j] = std::clamp<double>((centre[j] - origin[j]) * gain[j], kernels.lowest_pivot,

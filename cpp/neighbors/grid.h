@@ -20,7 +20,7 @@ struct Grid {
   Grid(const MatrixView& rows, std::span<const double> weights, const Kernels& kernels, Team& team);
 
   GridView view() const {
-    return {origin.data(), gain.data(), pivot.data(), std::ssize(origin), top};
+    return {origin.data(), gain.data(), pivot.data(), std::ssize(origin), top, run_words};
   }
   int64_t bytes() const { return origin.size() * (3 * sizeof(double) + sizeof(int32_t)); }
 
@@ -30,7 +30,8 @@ struct Grid {
   std::vector<int32_t> pivot;
   double steps_per_unit = 1;  // steps to one unit of distance
   int top = 255;              // the highest code; 1 for bits
-  bool is_lossless = false;   // whether every row is a grid point
+  int run_words = kLongestRun;
+  bool is_lossless = false;  // whether every row is a grid point
 
  private:
   bool fit_whole_numbers(const MatrixView& rows, const Kernels& kernels, Team& team);

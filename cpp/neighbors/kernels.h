@@ -17,10 +17,13 @@ struct GridView {
   const int32_t* pivot;  // the code from which a query's bytes are measured
   int64_t columns;
   int top;
+  int run_words;  // see HalfSumScore
 };
 
 // Grid coordinates are held in fixed point, with this many parts to a step.
 inline constexpr int kPartsPerStep = 256;
+
+inline constexpr int kLongestRun = 16;
 
 struct RoundedRow {
   int32_t norm;      // |codes - pivot|^2
@@ -40,14 +43,15 @@ struct Tiles {
   const int32_t* words;
   const int32_t* norms;  // for byte codes only
   int64_t words_per_row;
+  int64_t run_words;   // for byte codes only
   int64_t first_slot;  // the number of the first row
   int64_t count;
 };
 
 // A higher score means a nearer row.
 struct Hit {
-  int32_t score;
   uint32_t slot;
+  int32_t score;
 };
 
 // One query's part in a screen: rows that score above `threshold` are written to `hits`, which is
@@ -85,7 +89,7 @@ struct Kernels {
   // For a grid of whole numbers: the values that codes stand for.
   void (*decode)(const GridView& grid, const uint8_t* codes, double* values);
   RoundedQuery (*round_query)(const GridView& grid, const int32_t* coordinates, int32_t* words);
-  int64_t (*query_words)(int64_t words_per_row);
+  int64_t (*query_words)(const GridView& grid);
   // Writes (values - centre) * gain as float32, clipped so that differences stay finite.
   void (*to_floats)(const double* values, const double* centre, const double* gain, int64_t columns,
                     float* floats);

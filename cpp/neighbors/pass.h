@@ -9,9 +9,17 @@
 
 namespace fastml {
 
+struct Method {
+  Screen screen;
+  bool guesses;  // whether radii are guessed, or only ever proved
+};
+
+// Ordered by how much must change in the next attempt.
+enum class Outcome : uint8_t { kFound, kGuessTooTight, kScreenTooCoarse };
+
 class Pass {
  public:
-  Pass(const Index& index, int64_t k, int64_t most_queries);
+  Pass(const Index& index, int64_t k, Method method, int64_t most_queries);
   Pass(const Pass&) = delete;
 
   void clear() { count_ = 0; }
@@ -19,32 +27,31 @@ class Pass {
   // A fitted row as a query, which does not find itself.
   void add_fitted_row(int64_t slot, uint32_t row);
 
-  // Searches slots [begin, end); `begin` starts a tile.
-  void run(int64_t begin, int64_t end, Team& team, int worker);
+  // Searches slots [begin, end); `begin` starts a tile. `all_queries` counts the queries
+  // in all blocks, which would share the cost of a wider screen.
+  void run(int64_t begin, int64_t end, int64_t all_queries, Team& team, int worker);
 
-  // The result for the i-th query added.
+  // For the i-th query added.
+  Outcome outcome(int64_t i) const { return outcomes_[i]; }
   std::span<const Neighbor> nearest(int64_t i) const { return queries_[i].nearest(); }
 
  private:
-  void start_next(uint32_t own_row);
-  void sweep(int64_t begin, int64_t end, bool may_guess, Team& team, int worker);
-  void search_chunk(int64_t begin, int64_t end, int64_t rank);
-  void run_screen(Kernels::Screen screen, const Tiles& tiles, std::span<Query*> queries,
-                  int64_t rank);
-  double useless_allowance(int64_t slots_seen, int64_t slots) const;
+  void search_chunk(int64_t begin, int64_t end);
+  void run_screen(Kernels::Screen screen, const Tiles& tiles);
+  void give_up_above(double burden);
 
   const Index& index_;
   int64_t k_;
-  Screen first_screen_;
+  Method method_;
   int64_t longest_chunk_;
 
   Index::Scratch scratch_;
   FloatTiles float_tiles_;
   Buffer<Hit> hits_;
   std::vector<Query> queries_;
+  std::vector<Outcome> outcomes_;
   int64_t count_ = 0;
-  std::vector<Query*> unfinished_;
-  std::vector<Query*> on_screen_[3];  // by Screen
+  std::vector<Query*> active_;
 };
 
 }  // namespace fastml

@@ -2,92 +2,109 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
-#include "neighbors/pass.h"
+#include "neighbors/plan.h"
 
 namespace fastml {
 namespace {
 
-// A block of queries shares one read of the rows. Rows that stay in the cache need little sharing.
-constexpr int64_t kLongBlock = 240, kShortBlock = 60;
-constexpr int64_t kCachedBytes = 512 << 10, kBlockBytes = 32 << 20;
+// Packing float tiles costs about as much as this many queries' exact distances.
+constexpr size_t kFewestFloatQueries = 3;
 
-// With fewer queries a thread than this, reading the rows is the cost, and threads share the rows.
-constexpr int64_t kFewQueries = 12;
+// Puts the query of that number in a pass.
+using AddQuery = std::function<void(Pass& pass, int64_t query)>;
+using QueryList = std::vector<int64_t>;
 
-// A task is one block of queries against one part of the rows.
-struct Plan {
-  Plan(const Index& index, int64_t queries, int64_t k, const Team& team) {
-    const int64_t slots = index.order().searched_slots(), columns = index.columns();
-    const double cycles_to_read = 0.1 * slots * (columns + 4);
-    const double cycles_a_query = 0.2 * cycles_to_read + (5 * k + 5) * (columns + 100.0);
-    workers = team.workers_for(cycles_to_read + queries * cycles_a_query);
+// Every query first tries the cheapest method. Those that it fails are gathered from all blocks,
+// and share another round.
+class Rounds {
+ public:
+  Rounds(const Index& index, const Results& results, Team& team, const AddQuery& add_query)
+      : index_(index), results_(results), team_(team), add_query_(add_query) {}
 
-    const bool shares_rows = queries < kFewQueries * workers && slots > 1000 * k;
-    part_length = round_up(divide_up(slots, shares_rows ? workers : 1), index.kernels().tile_rows);
-    parts = divide_up(slots, part_length);
-
-    const int64_t longest =
-        std::clamp<int64_t>(kBlockBytes / (16 * columns + 64 * k), 1,
-                            index.bytes() > kCachedBytes ? kLongBlock : kShortBlock);
-    // Blocks of one length, as many for each thread.
-    blocks = round_up(divide_up(queries, longest), shares_rows ? 1 : workers);
-    block_length = divide_up(queries, blocks);
-    blocks = divide_up(queries, block_length);
+  void search(int64_t count) {
+    QueryList queries(count);
+    std::iota(queries.begin(), queries.end(), 0);
+    if (index_.order().searched_slots() > results_.k + 8) {
+      if (!index_.codes().empty()) queries = try_screen(Screen::kCodes, queries);
+      if (queries.size() >= kFewestFloatQueries) queries = try_screen(Screen::kFloats, queries);
+    }
+    run({Screen::kNone, false}, queries);
   }
 
-  int workers;
-  int64_t parts, part_length, blocks, block_length;
+ private:
+  // Returns the queries that need a finer screen.
+  QueryList try_screen(Screen screen, QueryList queries) {
+    QueryList unserved;
+    for (bool guesses : {true, false}) {
+      const std::vector<Outcome> outcomes = run({screen, guesses}, queries);
+      QueryList again;
+      for (size_t i = 0; i < queries.size(); ++i) {
+        if (outcomes[i] == Outcome::kGuessTooTight) again.push_back(queries[i]);
+        if (outcomes[i] == Outcome::kScreenTooCoarse) unserved.push_back(queries[i]);
+      }
+      queries = std::move(again);
+    }
+    return unserved;
+  }
+
+  std::vector<Outcome> run(Method method, const QueryList& queries) {
+    if (queries.empty()) return {};
+    const int64_t k = results_.k, count = queries.size(), slots = index_.order().searched_slots();
+    const Plan plan(index_, count, k, method.screen, team_);
+    std::vector<std::unique_ptr<Pass>> passes(plan.workers);
+    // By query, then by part.
+    std::vector<Outcome> outcomes(count * plan.parts);
+    std::vector<Neighbor> found(plan.parts > 1 ? outcomes.size() * k : 0, {INFINITY, INT64_MAX});
+
+    team_.run(plan.blocks * plan.parts, plan.workers, [&](int64_t task, int worker) {
+      const int64_t part = task % plan.parts, first = task / plan.parts * plan.block_length;
+      const int64_t last = std::min(first + plan.block_length, count);
+      auto& pass = passes[worker];
+      if (!pass) pass = std::make_unique<Pass>(index_, k, method, plan.block_length);
+      pass->clear();
+      for (int64_t i = first; i < last; ++i) add_query_(*pass, queries[i]);
+      const int64_t begin = part * plan.part_length;
+      pass->run(begin, std::min(begin + plan.part_length, slots), count, team_, worker);
+      for (int64_t i = first; i < last; ++i) {
+        const std::span<const Neighbor> nearest = pass->nearest(i - first);
+        outcomes[i * plan.parts + part] = pass->outcome(i - first);
+        if (plan.parts == 1) {
+          write(nearest, queries[i]);
+        } else {
+          std::copy(nearest.begin(), nearest.end(), &found[(i * plan.parts + part) * k]);
+        }
+      }
+    });
+
+    for (int64_t i = 0; plan.parts > 1 && i < count; ++i) {
+      const auto of_parts = outcomes.begin() + i * plan.parts;
+      outcomes[i] = *std::max_element(of_parts, of_parts + plan.parts);
+      const auto nearest = std::span(found).subspan(i * plan.parts * k, plan.parts * k);
+      std::partial_sort(nearest.begin(), nearest.begin() + k, nearest.end());
+      write(nearest.first(k), queries[i]);
+    }
+    outcomes.resize(count);
+    return outcomes;
+  }
+
+  // A later round overwrites what a failed attempt wrote.
+  void write(std::span<const Neighbor> nearest, int64_t query) const {
+    for (size_t i = 0; i < nearest.size(); ++i) {
+      results_.distances[query * results_.k + i] = nearest[i].distance;
+      results_.rows[query * results_.k + i] = nearest[i].row;
+    }
+  }
+
+  const Index& index_;
+  const Results& results_;
+  Team& team_;
+  const AddQuery& add_query_;
 };
 
-void write(std::span<const Neighbor> nearest, int64_t query, const Results& results) {
-  for (int64_t i = 0; i < results.k; ++i) {
-    results.distances[query * results.k + i] = nearest[i].distance;
-    results.rows[query * results.k + i] = nearest[i].row;
-  }
-}
-
-// `add_query(pass, i)` puts the i-th query in a pass.
-template <class AddQuery>
-void search_each(const Index& index, int64_t queries, const Results& results, Team& team,
-                 AddQuery add_query) {
-  if (queries == 0) return;
-  const int64_t k = results.k;
-  const Plan plan(index, queries, k, team);
-  std::vector<std::unique_ptr<Pass>> passes(plan.workers);
-  std::vector<Neighbor> by_part(plan.parts > 1 ? queries * plan.parts * k : 0,
-                                {INFINITY, INT64_MAX});
-
-  team.run(plan.blocks * plan.parts, plan.workers, [&](int64_t task, int worker) {
-    const int64_t part = task % plan.parts, first = task / plan.parts * plan.block_length;
-    const int64_t count = std::min(plan.block_length, queries - first);
-    if (!passes[worker]) passes[worker] = std::make_unique<Pass>(index, k, plan.block_length);
-    Pass& pass = *passes[worker];
-    pass.clear();
-    for (int64_t i = 0; i < count; ++i) add_query(pass, first + i);
-    const int64_t begin = part * plan.part_length;
-    pass.run(begin, std::min(begin + plan.part_length, index.order().searched_slots()), team,
-             worker);
-    for (int64_t i = 0; i < count; ++i) {
-      const std::span<const Neighbor> nearest = pass.nearest(i);
-      if (plan.parts == 1) {
-        write(nearest, first + i, results);
-      } else {
-        std::copy(nearest.begin(), nearest.end(), &by_part[((first + i) * plan.parts + part) * k]);
-      }
-    }
-  });
-
-  for (int64_t query = 0; plan.parts > 1 && query < queries; ++query) {
-    const auto found = std::span(by_part).subspan(query * plan.parts * k, plan.parts * k);
-    std::partial_sort(found.begin(), found.begin() + k, found.end());
-    write(found, query, results);
-  }
-}
-
 void check_k(int64_t k, int64_t available) {
-  if (k < 1 || k > available)
-    throw std::invalid_argument("k is not between 1 and the rows to find");
+  if (k < 1 || k > available) throw std::invalid_argument("k must be from 1 to the rows to find");
 }
 
 }  // namespace
@@ -97,15 +114,15 @@ void search(const Index& index, const MatrixView& queries, const Results& result
   if (queries.columns != index.columns()) {
     throw std::invalid_argument("the queries and the index differ in width");
   }
-  search_each(index, queries.rows, results, team,
-              [&](Pass& pass, int64_t i) { pass.add_query(queries, i); });
+  const AddQuery add_query = [&](Pass& pass, int64_t i) { pass.add_query(queries, i); };
+  Rounds(index, results, team, add_query).search(queries.rows);
 }
 
 void search_fitted_rows(const Index& index, const Results& results, Team& team) {
   check_k(results.k, index.order().searched_rows() - 1);
   const std::vector<uint32_t> slots = index.order().slot_of_each_row();
-  search_each(index, index.rows(), results, team,
-              [&](Pass& pass, int64_t i) { pass.add_fitted_row(slots[i], i); });
+  const AddQuery add_query = [&](Pass& pass, int64_t i) { pass.add_fitted_row(slots[i], i); };
+  Rounds(index, results, team, add_query).search(index.rows());
 }
 
 }  // namespace fastml

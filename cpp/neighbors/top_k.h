@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -10,11 +11,13 @@
 namespace fastml {
 
 struct Neighbor {
-  double distance;
+  double distance;  // not negative
   int64_t row;
 
   bool operator<(const Neighbor& other) const {
-    return distance != other.distance ? distance < other.distance : row < other.row;
+    // The bits of a distance order as it does, and a borrow from the rows breaks a tie.
+    return std::bit_cast<int64_t>(distance) <
+           std::bit_cast<int64_t>(other.distance) + (row < other.row);
   }
 };
 
@@ -24,14 +27,17 @@ class TopK {
   void reset(int64_t k) {
     k_ = k;
     nearest_.clear();
+    offers_.clear();
+    nearest_.reserve(k + 8);
+    offers_.reserve(k + 8);
   }
 
   int64_t k() const { return k_; }
   std::span<const Neighbor> nearest() const { return nearest_; }
 
-  // The distance of the nearest row for rank 1, and so on, as of the last settle().
-  double distance_at(int64_t rank) const {
-    return rank <= std::ssize(nearest_) ? nearest_[rank - 1].distance : INFINITY;
+  // As of the last settle().
+  double kth_distance() const {
+    return std::ssize(nearest_) == k_ ? nearest_.back().distance : INFINITY;
   }
 
   // False if k nearer rows are known.
@@ -43,7 +49,7 @@ class TopK {
   }
 
   void settle() {
-    std::sort(offers_.begin(), offers_.end());
+    sort_offers();
     int64_t kept = nearest_.size();
     nearest_.resize(kept + offers_.size());
     for (int64_t offered = offers_.size(); offered > 0; --offered) {
@@ -58,6 +64,20 @@ class TopK {
   }
 
  private:
+  // A few are put in place by counting, which has no branch to mispredict.
+  void sort_offers() {
+    constexpr size_t kFew = 16;
+    if (offers_.size() < 2 || offers_.size() > kFew)
+      return std::sort(offers_.begin(), offers_.end());
+    Neighbor unsorted[kFew];
+    const auto all = std::span(unsorted, std::copy(offers_.begin(), offers_.end(), unsorted));
+    for (Neighbor offer : all) {
+      size_t place = 0;
+      for (Neighbor other : all) place += other < offer;
+      offers_[place] = offer;
+    }
+  }
+
   int64_t k_ = 0;
   std::vector<Neighbor> nearest_, offers_;
 };

@@ -61,6 +61,7 @@ def _values_of(column: Any) -> Array:
     if values.dtype != object:
         return values
     # A missing cell may be None, NaN or pandas' NA, and pandas keeps plain dates as objects.
-    values = np.where(column.is_null().to_numpy(), None, values)  # type: ignore[call-overload]
+    values = values.copy()
+    values[column.is_null().to_numpy()] = None
     are_dates = set(map(type, values)) - {type(None)} == {datetime.date}
     return values.astype("M8[D]") if are_dates else values

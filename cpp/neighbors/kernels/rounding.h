@@ -48,7 +48,7 @@ inline void decode(const GridView& grid, const uint8_t* codes, double* __restric
 
 // A run of a query's coordinates, less their pivots, as `multiplier` times small factors.
 struct Run {
-  static constexpr int kColumns = 4 * HalfSumScore<Simd>::kRunWords;
+  static constexpr int kColumns = 4 * kLongestRun;
 
   int32_t parts[kColumns] = {};
   int32_t factors[kColumns];
@@ -89,8 +89,8 @@ struct Run {
   }
 };
 
-inline int64_t query_words(int64_t words_per_row) {
-  return words_per_row + 2 * divide_up(words_per_row, HalfSumScore<Simd>::kRunWords);
+inline int64_t query_words(const GridView& grid) {
+  return divide_up(grid.columns, 4) + 2 * divide_up(grid.columns, 4 * grid.run_words);
 }
 
 inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates, int32_t* words) {
@@ -100,8 +100,8 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
   auto* bytes = reinterpret_cast<uint8_t*>(words);
   int32_t* header = words + words_per_row;
   RoundedQuery query = {0, 0};
-  for (int64_t first = 0; first < grid.columns; first += Run::kColumns) {
-    const int count = std::min<int64_t>(Run::kColumns, grid.columns - first);
+  for (int64_t first = 0; first < grid.columns; first += 4 * grid.run_words) {
+    const int count = std::min<int64_t>(4 * grid.run_words, grid.columns - first);
     const int32_t* pivot = grid.pivot + first;
     Run run;
     for (int j = 0; j < count; ++j)

@@ -1,4 +1,4 @@
-// How each kind of word adds to a score. A row's words are taken in runs of kRunWords:
+// How each kind of word adds to a score. A row's words are taken in one or more runs:
 //
 //   score = first(norms)
 //   for each run:  sums = open(score);  sums = add(sums, word)...;  score = close(score, sums)
@@ -14,7 +14,6 @@ using Ints = Simd::Ints;
 inline constexpr int kLanes = sizeof(Ints) / sizeof(int32_t);
 inline constexpr int kTileRows = kLanes * Simd::kRowVectors;
 inline constexpr bool kHasHalfSums = !std::is_same_v<Simd::Sums, Ints>;
-inline constexpr int kOneRun = INT32_MAX;
 
 inline Ints broadcast(int32_t word) { return word - Ints{}; }
 
@@ -28,7 +27,7 @@ inline Ints load(const int32_t* words) {
 template <class Isa>
 struct FullSumScore {
   using Sums = typename Isa::Sums;
-  static constexpr int kRunWords = kOneRun;
+  static constexpr bool kHasRuns = false;
 
   static Ints first(const Tiles& tiles, int64_t row) { return -(load(tiles.norms + row) >> 1); }
   static Sums open(Ints score, const int32_t*) { return score; }
@@ -42,9 +41,10 @@ struct FullSumScore {
 template <class Isa>
 struct HalfSumScore : FullSumScore<Isa> {
   using Sums = typename Isa::Sums;
-  static constexpr int kRunWords = 16;
+  static constexpr bool kHasRuns = true;
   static constexpr int kFactorBudget = 257;
 
+  static int64_t run_words(const Tiles& tiles) { return tiles.run_words; }
   static Sums open(Ints, const int32_t* header) { return Sums(broadcast(header[0])); }
   static Ints close(Ints score, Sums sums, const int32_t* header) {
     return score + Isa::join_halves(sums, broadcast(header[1]));
@@ -56,8 +56,9 @@ using ByteScore = std::conditional_t<kHasHalfSums, HalfSumScore<Simd>, FullSumSc
 // Minus the number of bits that differ.
 struct BitScore {
   using Sums = Simd::Bytes;
-  static constexpr int kRunWords = 31;  // a byte counts up to 31 * 8
+  static constexpr bool kHasRuns = true;
 
+  static int64_t run_words(const Tiles&) { return 31; }  // a byte counts up to 31 * 8
   static Ints first(const Tiles&, int64_t) { return Ints{}; }
   static Sums open(Ints, const int32_t*) { return Sums{}; }
   static Sums add(Sums sums, Ints rows, Ints query) {
@@ -73,7 +74,7 @@ struct BitScore {
 // Differences, unlike a dot product, do not cancel far from the centre.
 struct FloatScore {
   using Sums = Simd::Floats;
-  static constexpr int kRunWords = kOneRun;
+  static constexpr bool kHasRuns = false;
 
   static Ints first(const Tiles&, int64_t) { return Ints{}; }
   static Sums open(Ints, const int32_t*) { return Sums{}; }

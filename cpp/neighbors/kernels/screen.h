@@ -25,7 +25,7 @@ inline constexpr int kVectors = Simd::kRowVectors;
   }
   for (; passed; passed &= passed - 1) {
     const int row = std::countr_zero(passed);
-    *lookup.hits++ = {by_row[row], static_cast<uint32_t>(first_slot + row)};
+    *lookup.hits++ = {static_cast<uint32_t>(first_slot + row), by_row[row]};
   }
 }
 
@@ -51,7 +51,8 @@ void screen_tiles(const Tiles tiles, Lookup* lookups) {
           sums[q][v] = Score::open(scores[q][v], queries[q] + header);
         }
       }
-      const int64_t end = std::min(tiles.words_per_row, word + Score::kRunWords);
+      int64_t end = tiles.words_per_row;
+      if constexpr (!kIsOneRun) end = std::min(end, word + Score::run_words(tiles));
       do {
         Ints rows[kVectors];
         FASTML_UNROLL for (int v = 0; v < kVectors; ++v) rows[v] = load(words + v * kLanes);
@@ -82,8 +83,8 @@ void screen(const Tiles& tiles, Lookup* lookups, int count) {
   if constexpr (kQueries > 1) {
     if (count < kQueries) return screen<Score, kQueries - 1>(tiles, lookups, count);
   }
-  if constexpr (Score::kRunWords != kOneRun) {
-    if (tiles.words_per_row > Score::kRunWords) {
+  if constexpr (Score::kHasRuns) {
+    if (tiles.words_per_row > Score::run_words(tiles)) {
       return screen_tiles<Score, kQueries, false>(tiles, lookups);
     }
   }

@@ -1,0 +1,16 @@
+// How a round of queries is divided among the threads. A task is one block of queries against one
+// part of the rows.
+#pragma once
+
+#include "neighbors/pass.h"
+
+namespace fastml {
+
+struct Plan {
+  Plan(const Index& index, int64_t queries, int64_t k, Screen screen, const Team& team);
+
+  int workers;
+  int64_t parts, part_length, blocks, block_length;
+};
+
+}  // namespace fastml
