@@ -24,7 +24,7 @@ class Report:
                 ratio = min(rivals) / times[first][0] if rivals and first in times else None
                 ratios += [ratio] if ratio else []
                 table.append([workload, *cells, f"{ratio:.2f}x" if ratio else ""])
-            if len(ratios) > 1:
+            if len(ratios) > 4:
                 blanks = [""] * len(contestants)
                 table.append(["Geometric mean", *blanks, f"{geometric_mean(ratios):.2f}x"])
             yield from _markdown(table)

@@ -9,19 +9,19 @@ _answer = None
 
 
 def _prepare(make_job, arguments):
-    """Returns the time of one warm run."""
+    """Warms the job up, and returns about how long it takes."""
     global _job
     _job = make_job(*arguments)
-    _run(1)
-    start = perf_counter()
-    _run(1)
-    return perf_counter() - start
+    seconds = _run(1)
+    return _run(1) if seconds < 1 else seconds
 
 
 def _run(repeats):
     global _answer
+    start = perf_counter()
     for _ in range(repeats):
         _answer = _job()
+    return perf_counter() - start
 
 
 def _last_answer():

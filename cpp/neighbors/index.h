@@ -14,13 +14,14 @@ namespace fastml {
 
 class Index {
  public:
-  // Room to work on one row. Each thread has its own.
+  // Room to work in. Each thread has its own.
   struct Scratch {
     explicit Scratch(const Index& index);
 
     std::vector<double> values;
     std::vector<int32_t> coordinates;
     std::vector<uint8_t> codes;
+    std::vector<Hit> hits;
   };
 
   // `weights` multiply each column's differences, and rows marked in `is_left_out` are never

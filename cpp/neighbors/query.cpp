@@ -52,27 +52,26 @@ void Query::guess_radius(int64_t rank) {
   rank += own_row_ != RowOrder::kNone;
   if (measured_ > 0) return decide_candidates();
   if (rank >= std::ssize(candidates_)) return;
-  select_best(candidates_, rank);
-  const Hit hit = candidates_[rank];
+  const Hit hit = nth_best(candidates_, rank + 1);
   double radius = screen_ == Screen::kCodes ? code_probe_.estimate(index_.codes(), hit) : 0;
   // Clipping makes a score too good, so a row's true distance has a say.
   if (screen_ != Screen::kCodes || !code_probe_.is_exact()) {
     radius = std::max(radius, index_.distance(point(), hit.slot, scratch_));
   }
   set_radius(radius);
-  candidates_.resize(keep_above(candidates_, threshold_).size());
+  keep_between(candidates_, threshold_, INT32_MAX, candidates_);
 }
 
 void Query::decide_candidates() {
   // The best k shrink the radius, which spares most of the others.
-  std::span<Hit> rest = candidates_;
-  const size_t best = nearest_.k() + (own_row_ != RowOrder::kNone);
-  if (rest.size() > best) {
-    select_best(rest, best - 1);
-    measure(rest.first(best));
-    rest = keep_above(rest.subspan(best), threshold_);
+  const int64_t best = nearest_.k() + (own_row_ != RowOrder::kNone);
+  if (std::ssize(candidates_) > best) {
+    const int32_t below_best = nth_best(candidates_, best).score - 1;
+    keep_between(candidates_, below_best, INT32_MAX, scratch_.hits);
+    measure(scratch_.hits);
+    keep_between(candidates_, threshold_, below_best, candidates_);
   }
-  measure(rest);
+  measure(candidates_);
   candidates_.clear();
 }
 

@@ -1,51 +1,47 @@
-// Selection among hits. It does not branch on scores, whose order a CPU cannot predict.
+// Selection among hits. It does not branch on single scores, whose order a CPU cannot predict.
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <span>
+#include <vector>
 
 #include "neighbors/kernels.h"
 
 namespace fastml {
 
-// Orders by score, and no two hits of a query are equal.
-inline int64_t key_of(Hit hit) { return std::bit_cast<int64_t>(hit); }
-
-// Reorders the hits so that hits[position] has only better ones before it.
-inline void select_best(std::span<Hit> hits, size_t position) {
-  size_t begin = 0, end = hits.size();
-  for (int round = 0; end - begin > 1; ++round) {
-    if (round == 64) {  // an order that defeats these pivots would take quadratic time
-      return std::nth_element(hits.begin() + begin, hits.begin() + position, hits.begin() + end,
-                              [](Hit a, Hit b) { return key_of(a) > key_of(b); });
-    }
-    std::swap(hits[(begin + end) / 2], hits[end - 1]);
-    const int64_t pivot = key_of(hits[end - 1]);
-    size_t better = begin;
-    for (size_t i = begin; i < end; ++i) {
-      const Hit hit = hits[i];
-      hits[i] = hits[better];
-      hits[better] = hit;
-      better += key_of(hit) > pivot;
-    }
-    if (better == position) return;
-    if (better < position) {
-      begin = better + 1;
-    } else {
-      end = better;
-    }
+// The count-th best hit, or one that ties with it. Bisects the scores, counting at each step.
+inline Hit nth_best(std::span<const Hit> hits, int64_t count) {
+  int32_t low = INT32_MAX, high = INT32_MIN;
+  for (const Hit& hit : hits) {
+    low = std::min(low, hit.score);
+    high = std::max(high, hit.score);
   }
+  // At least `count` hits reach `low`, and fewer exceed `high`.
+  for (uint32_t reaching = hits.size(); low < high && reaching != count;) {
+    const int32_t middle = (int64_t{low} + high + 1) >> 1;
+    reaching = 0;
+    for (const Hit& hit : hits) reaching += hit.score >= middle;
+    low = reaching >= count ? middle : low;
+    high = reaching >= count ? high : middle - 1;
+  }
+  // Scores below `low` wrap round to the far end.
+  uint64_t least = UINT64_MAX;
+  for (const Hit& hit : hits) {
+    least = std::min(least, uint64_t{uint32_t(hit.score) - uint32_t(low)} << 32 | hit.slot);
+  }
+  return {uint32_t(least), int32_t(uint32_t(least >> 32) + uint32_t(low))};
 }
 
-// Moves the hits that score above the threshold to the front, and returns them.
-inline std::span<Hit> keep_above(std::span<Hit> hits, int32_t threshold) {
-  size_t kept = 0;
+// Copies the hits that score above `low` and up to `high`. `kept` may be `hits` itself.
+inline void keep_between(const std::vector<Hit>& hits, int32_t low, int32_t high,
+                         std::vector<Hit>& kept) {
+  kept.resize(hits.size());
+  size_t count = 0;
   for (Hit hit : hits) {
-    hits[kept] = hit;
-    kept += hit.score > threshold;
+    kept[count] = hit;
+    count += (hit.score > low) & (hit.score <= high);
   }
-  return hits.first(kept);
+  kept.resize(count);
 }
 
 }  // namespace fastml

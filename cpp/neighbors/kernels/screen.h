@@ -23,10 +23,12 @@ inline constexpr int kVectors = Simd::kRowVectors;
     std::memcpy(by_row + v * kLanes, &vector, sizeof vector);
     passed |= uint64_t{Simd::lanes_above(vector, threshold)} << v * kLanes;
   }
+  Hit* next = lookup.hits;
   for (; passed; passed &= passed - 1) {
     const int row = std::countr_zero(passed);
-    *lookup.hits++ = {static_cast<uint32_t>(first_slot + row), by_row[row]};
+    *next++ = {static_cast<uint32_t>(first_slot + row), by_row[row]};
   }
+  lookup.hits = next;
 }
 
 // With kIsOneRun the scores need not outlive a run, and never leave the registers.
