@@ -75,5 +75,9 @@ def sorted_clusters(data, random):
     return data + centres[np.sort(random.integers(0, 50, len(data)))]
 
 
+def two_points(data, random):
+    return np.broadcast_to(np.arange(len(data))[:, None] >= len(data) // 2, data.shape)
+
+
 def repeated(data, random):
     return data[random.integers(0, 1000, len(data))]

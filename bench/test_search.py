@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 import numpy as np
 import pytest
 
+from bench.datasets import two_points
 from bench.libraries import LIBRARIES
-from bench.workloads import HEADLINE, VARIED
+from bench.workloads import HEADLINE, VARIED, generated
 from fastml import reference
 
 CHECKED_QUERIES = 16
@@ -61,6 +62,12 @@ def test_headline(race_search, workload, library):
 @each(HEADLINE)
 def test_float64(race_search, workload, dtype):
     race_search("Input type", replace(workload, dtype=np.dtype(dtype).type), "fastml", dtype)
+
+
+@pytest.mark.parametrize("rows", ["distinct", "two points"])
+def test_duplicates(race_search, rows):
+    reshape = [] if rows == "distinct" else [two_points]
+    race_search("Rows", generated("Plane,", 200_000, 2, 10_000, *reshape), "fastml", rows)
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

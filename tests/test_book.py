@@ -77,6 +77,7 @@ def test_a_table_as_people_save_it(save, text):
     ("text", "message"),
     [
         ("", "empty"),
+        ("1\t0.0\t\n2\t0.5\t\n", "line 2 ends in 0.5, not in a label"),
         ("just words\n", "no line holds numbers"),
         (TABLE.replace("40920", "4o920"), "line 1, column 1: '4o920' is not a number"),
         (TABLE.replace("7.125", ""), "line 2, column 2"),
@@ -93,6 +94,10 @@ def test_a_bad_table(save, text, message):
 def test_labels_are_integers_only_if_nothing_is_lost(save):
     assert book.file2matrix(save("1\t3\n2\t-1\n"))[1] == [3, -1]
     assert book.file2matrix(save("1\t007\n2\t7\n"))[1] == ["007", "7"]
+
+
+def test_a_quoted_label_stays_whole(save):
+    assert book.file2matrix(save('1,"a,\nb"\n2,c\n3,d\n'))[1] == ["a,\nb", "c", "d"]
 
 
 def test_another_encoding(save):

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from io import StringIO
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from fastml.io._text import Location, read_text
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -25,7 +27,7 @@ class _Row(NamedTuple):
 def read_labelled(path: Location, encoding: str) -> tuple[NDArray[np.float64], list[str]]:
     """The numbers and the labels. Empty rows are skipped, and so are a title and a header."""
     try:
-        rows = _data_rows(read_text(path, encoding).split("\n"))
+        rows = _data_rows(list(StringIO(read_text(path, encoding))))
         has_decimal_comma = any(
             "," in cell and _NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell)
             for row in rows
@@ -64,6 +66,8 @@ def _data_rows(lines: list[str]) -> list[_Row]:
     for row in rows:
         if len(row.cells) != width:
             raise _TableError(f"line {row.line} has {len(row.cells)} cells, but most have {width}")
+    if fraction := next((row for row in rows if _FRACTION.fullmatch(row.cells[-1])), None):
+        raise _TableError(f"line {fraction.line} ends in {fraction.cells[-1]}, not in a label")
     return rows
 
 
