@@ -48,7 +48,7 @@ clean:
 
 .venv/built: $(KERNEL_SOURCES) | .venv/created
 	@echo "Compiling the kernels, which takes about a minute"
-	$(BIN)/python -m pip install -q -e .
+	@$(BIN)/python -m pip install -e . >.venv/build.log 2>&1 || { cat .venv/build.log; exit 1; }
 	@touch $@
 
 .venv/group-%: pyproject.toml | .venv/created
