@@ -4,8 +4,6 @@ import datetime
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import numpy as np
-
 from fastml._base.types import Array, Data
 
 
