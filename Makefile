@@ -1,7 +1,7 @@
 # Each target installs what it needs into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-ACTIVATED := PATH="$(CURDIR)/$(BIN):$$PATH"
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 CPP := $(shell find cpp tests/native -name '*.cpp' -o -name '*.h')
 KERNEL_SOURCES := $(shell find cpp src -type f) CMakeLists.txt setup.py pyproject.toml
 
@@ -30,13 +30,13 @@ format: .venv/group-dev
 	@$(BIN)/clang-format -i $(CPP)
 
 sanitize: .venv/group-dev .venv/group-test
-	$(ACTIVATED) tests/native/check_sanitizers.sh
+	tests/native/check_sanitizers.sh
 
 test-tiers: .venv/built .venv/group-dev .venv/group-test
-	$(ACTIVATED) tests/native/check_tiers.sh
+	tests/native/check_tiers.sh
 
 test-installs: .venv/group-dev
-	$(ACTIVATED) tests/check_installs.sh
+	tests/check_installs.sh
 
 clean:
 	rm -rf .venv build dist fastml/*.so *.egg-info
