@@ -16,7 +16,8 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_native NO_EXTRAS
   cpp/bindings/module.cpp
   cpp/bindings/neighbors.cpp
-  cpp/bindings/python.cpp)
+  cpp/bindings/python.cpp
+  cpp/bindings/tree.cpp)
 target_link_libraries(_native PRIVATE fastml_kernels)
 install(TARGETS _native DESTINATION fastml)
 
@@ -37,3 +38,6 @@ function(add_cython_module name)
 endfunction()
 
 add_cython_module(votes)
+add_cython_module(pessimistic)
+add_cython_module(prune)
+add_cython_module(walk)

@@ -23,7 +23,15 @@ add_library(fastml_kernels STATIC
   neighbors/plan.cpp
   neighbors/query.cpp
   neighbors/row_order.cpp
-  neighbors/search.cpp)
+  neighbors/search.cpp
+  tree/branches.cpp
+  tree/cases.cpp
+  tree/choice.cpp
+  tree/examiner.cpp
+  tree/grower.cpp
+  tree/node.cpp
+  tree/partition.cpp
+  tree/thresholds.cpp)
 target_link_libraries(fastml_kernels PUBLIC fastml_options Threads::Threads)
 
 set(tiers baseline)

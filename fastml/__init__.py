@@ -1,4 +1,4 @@
-"""Fast, exact k-nearest neighbours with scikit-learn's interface."""
+"""Fast, exact k-nearest neighbours and decision trees with scikit-learn's interface."""
 
 from fastml._compiled import find_compiled_modules
 
@@ -8,8 +8,13 @@ from fastml._base.errors import NotFittedError
 from fastml._base.runtime import show_config
 from fastml._version import __version__
 from fastml.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from fastml.tree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
 
 __all__ = [
+    "C45Classifier",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ID3Classifier",
     "KNeighborsClassifier",
     "KNeighborsRegressor",
     "NearestNeighbors",

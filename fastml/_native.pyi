@@ -39,3 +39,15 @@ class Index:
 
     def stored_rows(self) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
         """The rows and None or, if stored without loss as codes, those and the value of code 0."""
+
+def grow_tree(
+    cells: NDArray[Any],
+    n_categories: NDArray[np.int32],
+    labels: NDArray[np.int32] | None,
+    n_classes: int,
+    targets: NDArray[np.float64] | None,
+    weights: NDArray[np.float64] | None,
+    options: Any,
+    threads: int,
+) -> dict[str, NDArray[Any]]:
+    """The fields of a Tree. `options` is a GrowthOptions, and the codes must be in range."""

@@ -31,11 +31,16 @@ def library(request, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def book_folder():
-    folder = Path(os.environ.get("FASTML_DATA", ROOT.parent / "shared" / "data")) / "book"
+def data_folder():
+    folder = Path(os.environ.get("FASTML_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("the book's data is absent; see docs/development.md")
+        pytest.skip("the real data is absent; see docs/development.md")
     return folder
+
+
+@pytest.fixture(scope="session")
+def book_folder(data_folder):
+    return data_folder / "book"
 
 
 @pytest.fixture(scope="session")

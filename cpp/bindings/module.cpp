@@ -14,4 +14,5 @@ PYBIND11_MODULE(_native, module) {
     return names;
   });
   bind_neighbors(module);
+  bind_tree(module);
 }

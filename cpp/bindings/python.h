@@ -30,5 +30,6 @@ MatrixView view_of(const py::array& array);
 void run_released(int threads, const std::function<void(Team&)>& work);
 
 void bind_neighbors(py::module_& module);
+void bind_tree(py::module_& module);
 
 }  // namespace fastml

@@ -49,4 +49,17 @@ class Buffer {
   int64_t size_ = 0;
 };
 
+// Scratch memory that only grows. Growing loses its contents.
+template <class T>
+class Room {
+ public:
+  T* for_at_least(int64_t count) {
+    if (buffer_.size() < count) buffer_ = {}, buffer_ = Buffer<T>(count + count / 16);
+    return buffer_.data();
+  }
+
+ private:
+  Buffer<T> buffer_;
+};
+
 }  // namespace fastml

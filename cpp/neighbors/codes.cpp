@@ -1,20 +1,16 @@
 #include "neighbors/codes.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <mutex>
 
+#include "core/bits.h"
+
 namespace fastml {
 
-static_assert(std::endian::native == std::endian::little);
-
 void pack_bits(const uint8_t* codes, int64_t words, int32_t* packed) {
-  for (int64_t i = 0; i < 4 * words; ++i) {
-    uint64_t eight;
-    std::memcpy(&eight, codes + 8 * i, sizeof eight);
-    reinterpret_cast<uint8_t*>(packed)[i] = eight * 0x0102040810204080 >> 56;
-  }
+  auto* bytes = reinterpret_cast<uint8_t*>(packed);
+  for (int64_t i = 0; i < 4 * words; ++i) bytes[i] = bits_of(codes + 8 * i);
 }
 
 double residual_in_steps(int64_t squared_parts, int64_t columns) {

@@ -1,6 +1,7 @@
-"""The error for a model that is used before it is fitted."""
+"""The errors and warnings that are also scikit-learn's, if it is loaded."""
 
 import sys
+import warnings
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,12 @@ class NotFittedError(ValueError, AttributeError):
 def not_fitted_error(message: str) -> NotFittedError:
     theirs = sys.modules.get("sklearn.exceptions")
     return (_joined_with(theirs.NotFittedError) if theirs else NotFittedError)(message)
+
+
+def warn_of_column_vector() -> None:
+    theirs = sys.modules.get("sklearn.exceptions")
+    message = "A column-vector y was passed when a 1d array was expected: it is taken as a vector"
+    warnings.warn(message, theirs.DataConversionWarning if theirs else UserWarning, stacklevel=3)
 
 
 @cache

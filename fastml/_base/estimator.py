@@ -4,15 +4,15 @@ import inspect
 from functools import cache
 from typing import Any, Self
 
+from fastml._base.columns import Columns
 from fastml._base.errors import not_fitted_error
-from fastml._base.schema import Schema
 from fastml._base.types import Array
 
 
 class Estimator:
     """The constructor only stores parameters. `fit` checks them, and sets `_schema`."""
 
-    _schema: Schema
+    _schema: Columns
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's parameters, by name."""

@@ -4,6 +4,9 @@ import datetime
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+import numpy as np
+
+from fastml._base.categories import MISSING, Coded
 from fastml._base.types import Array, Data
 
 
@@ -38,28 +41,62 @@ class Frame:
 
     def cells(self) -> Array | list[Array]:
         """One matrix if the columns have one numeric type, or else an array for each column."""
+        matrix = self.matrix()
+        return [self._numbers(name) for name in self.names] if matrix is None else matrix
+
+    def matrix(self) -> Array | None:
+        """The cells, if the columns have one numeric type."""
         native = self._frame.to_native()
         types = set(native.dtypes if hasattr(native, "dtypes") else native.schema.types)
         if len(types) == 1 and self._frame.get_column(self.names[0]).dtype.is_numeric():
             matrix: Array = self._frame.to_numpy()
             return matrix
-        return [_values_of(self._frame.get_column(name)) for name in self.names]
+        return None
+
+    def column(self, name: Hashable) -> Array | Coded:
+        return _read_column(self._frame.get_column(name))
+
+    def has_gaps_in_integers(self) -> bool:
+        """Whether `matrix` would round large integers, to make room for NaN."""
+        first = self._frame.get_column(self.names[0])
+        return bool(first.dtype.is_integer()) and any(self._frame.null_count().row(0))
+
+    def _numbers(self, name: Hashable) -> Array:
+        column = self.column(name)
+        if isinstance(column, Coded):
+            kind = type(self._frame.get_column(name).dtype).__name__
+            raise ValueError(
+                f"column {name!r} of X holds {kind} values, not numbers: encode it or drop it"
+            )
+        return column
 
 
-def _values_of(column: Any) -> Array:
+def declared_values(series: Data) -> list[Any] | None:
+    """The values of a pandas categorical or a Polars enum, in their order."""
+    categories: Any = getattr(getattr(series, "dtype", None), "categories", None)
+    return categories.to_list() if hasattr(categories, "to_list") else None
+
+
+def _read_column(column: Any) -> Array | Coded:
     import narwhals.stable.v2 as nw
 
-    dtype = column.dtype
-    if dtype in (nw.String, nw.Categorical, nw.Enum) or dtype.is_nested():
-        raise ValueError(
-            f"column {column.name!r} of X holds {type(dtype).__name__} values, not numbers: "
-            "encode it or drop it"
-        )
-    values: Array = column.to_numpy()
+    native, dtype = column.to_native(), column.dtype
+    if dtype.is_nested():
+        raise ValueError(f"column {column.name!r} of X holds {type(dtype).__name__} values")
+    if (declared := declared_values(native)) is not None:
+        is_polars = hasattr(native, "to_physical")
+        codes = native.to_physical().cast(int).fill_null(MISSING) if is_polars else native.cat.codes
+        return Coded(codes.to_numpy(), declared)
+    if dtype in (nw.String, nw.Categorical, nw.Enum):
+        return Coded.of(column.to_numpy())
+    if dtype.is_integer() and column.null_count():
+        values = column.fill_null(0).to_numpy().astype(object)
+    else:
+        values = column.to_numpy()
     if values.dtype != object:
-        return values
+        return np.asarray(values)
     # A missing cell may be None, NaN or pandas' NA, and pandas keeps plain dates as objects.
-    values = values.copy()
-    values[column.is_null().to_numpy()] = None
-    are_dates = set(map(type, values)) - {type(None)} == {datetime.date}
-    return values.astype("M8[D]") if are_dates else values
+    objects = np.array(values)
+    objects[column.is_null().to_numpy()] = None
+    are_dates = set(map(type, objects)) - {type(None)} == {datetime.date}
+    return objects.astype("M8[D]") if are_dates else objects

@@ -8,17 +8,19 @@ import numpy as np
 from fastml._base.estimator import Estimator
 from fastml._base.targets import Labels, read_numbers
 from fastml._base.types import Array, Data
-from fastml._base.weights import read_sample_weight
+from fastml._base.weights import read_sample_weight, relative
 
 
 class Predictor(Estimator, ABC):
+    _takes_many_outputs = True
+
     @abstractmethod
     def predict(self, X: Data) -> Array: ...
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.target_tags.multi_output = True
+        tags.target_tags.multi_output = self._takes_many_outputs
         return tags
 
 
@@ -35,14 +37,16 @@ class Classifier(Predictor):
                 f"such as {predicted.item(0)!r}: one is text and the other is not"
             )
         is_right = (truth == predicted).reshape(len(truth), -1).all(axis=1)
-        return float(np.average(is_right, weights=read_sample_weight(sample_weight, len(truth))))
+        return float(
+            np.average(is_right, weights=relative(read_sample_weight(sample_weight, len(truth))))
+        )
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
 
         tags = super().__sklearn_tags__()
         tags.estimator_type = "classifier"
-        tags.classifier_tags = ClassifierTags(multi_label=True)
+        tags.classifier_tags = ClassifierTags(multi_label=self._takes_many_outputs)
         return tags
 
 
@@ -53,7 +57,7 @@ class Regressor(Predictor):
         rows = len(predicted)
         truth, predicted = read_numbers(y, rows).reshape(rows, -1), predicted.reshape(rows, -1)
         _check_outputs(truth, predicted)
-        weights = read_sample_weight(sample_weight, rows)
+        weights = relative(read_sample_weight(sample_weight, rows))
         if rows < 2:
             return np.nan
 

@@ -22,7 +22,7 @@ def read_sample_weight(sample_weight: Data, rows: int) -> Floats | None:
     if weights.min() < 0:
         row = np.argmax(weights < 0)
         raise ValueError(f"sample_weight is negative ({weights[row]:g}) at row {row}")
-    return _normalised(weights, "sample_weight")
+    return _not_all_zero(weights, "sample_weight")
 
 
 def apply_class_weight(
@@ -41,12 +41,17 @@ def apply_class_weight(
             by_class = _look_up(rule, classes)
         elif isinstance(rule, str) and rule == "balanced":
             totals = np.bincount(codes, weights)
-            by_class = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
+            by_class = np.divide(
+                totals.sum() / np.count_nonzero(totals),
+                totals,
+                out=np.zeros(len(totals)),
+                where=totals > 0,
+            )
         else:
             raise ValueError(
                 f"class_weight must be None, 'balanced', a dict or a list of dicts, not {rule!r}"
             )
-        product = _normalised(product * by_class[codes], "class_weight")
+        product = _not_all_zero(product * by_class[codes], "class_weight")
     return product
 
 
@@ -55,6 +60,13 @@ def scaled_below_one(weights: Floats) -> Floats:
     _, exponent = np.frexp(weights.max(axis=-1, keepdims=True))
     scaled: Floats = np.ldexp(weights, -exponent)
     return scaled
+
+
+def relative(weights: Floats | None) -> Floats | None:
+    """At most 1, and too large to vanish when multiplied by another weight, unless zero."""
+    if weights is None:
+        return None
+    return np.where(weights > 0, np.maximum(scaled_below_one(weights), 1e-300), 0)
 
 
 def _look_up(class_weight: Mapping[Any, float], classes: Array) -> Floats:
@@ -69,8 +81,9 @@ def _look_up(class_weight: Mapping[Any, float], classes: Array) -> Floats:
     return np.array([class_weight.get(label, 1) for label in known], np.float64)
 
 
-def _normalised(weights: Floats, name: str) -> Floats:
+def _not_all_zero(weights: Floats, name: str) -> Floats:
     if not weights.any():
         raise ValueError(f"{name} leaves every row with a weight of zero")
-    # The floor keeps a vote from vanishing when it is multiplied by another weight.
-    return np.where(weights > 0, np.maximum(scaled_below_one(weights), 1e-300), 0)
+    if np.isinf(weights).any():
+        raise ValueError(f"{name} makes a row's weight overflow")
+    return weights

@@ -7,7 +7,7 @@ from fastml._base.predictors import Classifier
 from fastml._base.schema import Schema
 from fastml._base.targets import Labels
 from fastml._base.types import Array, Data, Floats
-from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
+from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight, relative
 from fastml.neighbors._voting import NeighborVoting, Weights
 
 _TIE_BREAKS = ("first_class", "nearest")
@@ -74,7 +74,7 @@ class KNeighborsClassifier(NeighborVoting, Classifier):
         weights = read_sample_weight(sample_weight, len(rows))
         weights = apply_class_weight(self.class_weight, labels, weights)
         self._fit_rows(schema, rows, weights)
-        self._labels, self._row_weights = labels, weights
+        self._labels, self._row_weights = labels, relative(weights)
         self.outputs_2d_ = len(labels.classes) > 1
         self.classes_ = labels.classes if self.outputs_2d_ else labels.classes[0]
         return self

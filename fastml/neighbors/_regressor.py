@@ -6,7 +6,7 @@ from fastml._base.predictors import Regressor
 from fastml._base.schema import Schema
 from fastml._base.targets import read_numbers
 from fastml._base.types import Data, Floats
-from fastml._base.weights import read_sample_weight
+from fastml._base.weights import read_sample_weight, relative
 from fastml.neighbors._voting import NeighborVoting, Weights
 
 
@@ -54,7 +54,7 @@ class KNeighborsRegressor(NeighborVoting, Regressor):
         targets = read_numbers(y, len(rows))
         weights = read_sample_weight(sample_weight, len(rows))
         self._fit_rows(schema, rows, weights)
-        self._targets, self._row_weights = targets, weights
+        self._targets, self._row_weights = targets, relative(weights)
         return self
 
     def predict(self, X: Data) -> Floats:

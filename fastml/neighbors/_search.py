@@ -19,6 +19,7 @@ _ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 
 class NeighborSearch(Estimator):
     _index_type: ClassVar[type[Index]] = ExactIndex
+    _schema: Schema
 
     def __init__(
         self,

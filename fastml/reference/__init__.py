@@ -2,13 +2,22 @@
 
 They take the same parameters and check their input in the same way, but share none of the kernels'
 arithmetic. `search.py` finds the neighbours, and `votes.py` turns them into predictions.
+`growing.py` grows trees, and `trees.py` walks and prunes them.
 """
 
-from fastml import neighbors
-from fastml.reference import votes
+from fastml import neighbors, tree
+from fastml.reference import trees, votes
 from fastml.reference.search import PlainIndex
 
-__all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"]
+__all__ = [
+    "C45Classifier",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ID3Classifier",
+    "KNeighborsClassifier",
+    "KNeighborsRegressor",
+    "NearestNeighbors",
+]
 
 
 class NearestNeighbors(neighbors.NearestNeighbors):
@@ -29,3 +38,27 @@ class KNeighborsRegressor(neighbors.KNeighborsRegressor):
 
     _index_type = PlainIndex
     _votes = votes
+
+
+class DecisionTreeClassifier(tree.DecisionTreeClassifier):
+    """`fastml.DecisionTreeClassifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class DecisionTreeRegressor(tree.DecisionTreeRegressor):
+    """`fastml.DecisionTreeRegressor` in plain NumPy."""
+
+    _kernels = trees
+
+
+class C45Classifier(tree.C45Classifier):
+    """`fastml.C45Classifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class ID3Classifier(tree.ID3Classifier):
+    """`fastml.ID3Classifier` in plain NumPy."""
+
+    _kernels = trees

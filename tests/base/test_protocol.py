@@ -25,11 +25,17 @@ EXPECTED_FAILURES = {
 
 
 @pytest.mark.filterwarnings("ignore:.*does not inherit from")
-@pytest.mark.parametrize("module", [fastml, reference])
-@pytest.mark.parametrize("name", reference.__all__)
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [(fastml, name) for name in reference.__all__]
+    + [(reference, name) for name in fastml.neighbors.__all__],
+)
 def test_check_estimator(module, name):
+    # The checks fit on columns of up to 300 distinct numbers.
+    options = {"max_categories": None} if name == "ID3Classifier" else {}
+    expected = EXPECTED_FAILURES if name.startswith("KNeighbors") else {}
     results = check_estimator(
-        getattr(module, name)(), expected_failed_checks=EXPECTED_FAILURES, on_skip=None
+        getattr(module, name)(**options), expected_failed_checks=expected, on_skip=None
     )
     assert sum(result["status"] == "passed" for result in results) > 30
 

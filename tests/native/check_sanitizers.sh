@@ -16,7 +16,8 @@ rm -f "$target"/fastml/*.so
 cmake --install "$target/cmake" --prefix "$target" >/dev/null
 
 # Python itself leaks, and the sanitizer's own memory would fail the tests of size.
+export FASTML_DATA=${FASTML_DATA:-$PWD/../shared/data}
 cd "$target"
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0 \
-  python -m pytest -q --capture=sys tests/base tests/neighbors -k "not distance_matrix"
+  python -m pytest -q --capture=sys tests/base tests/neighbors tests/tree -k "not distance_matrix"

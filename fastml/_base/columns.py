@@ -1,0 +1,63 @@
+"""The number and names of the columns seen in `fit`, and finding them in later input."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastml._base.arrays import as_array
+from fastml._base.frames import Frame, as_frame
+from fastml._base.types import Array, Data
+
+
+def as_table(X: Data) -> Frame | Array:
+    table = as_frame(X) or as_array(X, "X")
+    _check_shape(table.shape)
+    return table
+
+
+@dataclass
+class Columns:
+    width: int
+    names: tuple[Hashable, ...] | None
+
+    def match(self, X: Data, estimator_name: str) -> Frame | Array:
+        """X with these columns in this order: by name if both have names, else by position."""
+        table = as_table(X)
+        if isinstance(table, Frame) and self.names is not None:
+            return table.select(self.names)
+        if table.shape[1] != self.width:
+            raise ValueError(
+                f"X has {table.shape[1]} features, but {estimator_name} is expecting "
+                f"{self.width} features as input"
+            )
+        return table
+
+    def feature_names(self) -> Array:
+        if self.names is None or not all(isinstance(name, str) for name in self.names):
+            raise AttributeError("the model was not fitted on a frame with string column names")
+        return np.array(self.names, dtype=object)
+
+    def _column(self, j: int) -> str:
+        return f"column {self.names[j]!r}" if self.names else f"column {j}"
+
+    def _place(self, row: int, column: int) -> str:
+        return f"row {row}, {self._column(column)}"
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) == 2 and 0 not in shape:
+        return
+    if 0 in shape:
+        lacking = "sample" if shape[0] == 0 else "feature"
+        raise ValueError(
+            f"X is empty: it has 0 {lacking}(s) (shape={shape}) while a minimum of 1 is required."
+        )
+    advice = (
+        ". Reshape your data with X.reshape(-1, 1) if it is one column, "
+        "or X.reshape(1, -1) if it is one row"
+    )
+    raise ValueError(
+        f"X must be a 2-D array of rows and columns, but is {len(shape)}-D"
+        + (advice if len(shape) == 1 else "")
+    )

@@ -1,0 +1,17 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def reachable(
+    first_child: NDArray[np.int32], n_children: NDArray[np.int32]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The nodes below the root, breadth first, and their depths."""
+
+def least_losses(
+    parent: NDArray[np.int64], as_leaf: NDArray[np.float64], own: NDArray[np.float64], slack: float
+) -> NDArray[np.float64]:
+    """Each node's `own` loss plus its children's, each cut if that costs at most `slack`."""
+
+def weakest_links(
+    parent: NDArray[np.int64], risk: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """The alpha from which each node has no children; and the alpha and risk after each cut."""

@@ -1,0 +1,14 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Walker:
+    """Takes a uint8, float32 or float64 matrix, as wide as the tree's data, down a Tree."""
+
+    def __init__(self, tree: Any) -> None: ...
+    def descend(self, cells: NDArray[Any]) -> NDArray[np.int64]:
+        """For each row, the last node that it reaches whole."""
+
+    def visits(self, cells: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """For each visit: the row, the node, the row's share, and whether it ends there."""

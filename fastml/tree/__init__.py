@@ -1,0 +1,17 @@
+"""Decision trees: CART, C4.5 and ID3."""
+
+from fastml.tree._c45 import C45Classifier
+from fastml.tree._cart import DecisionTreeClassifier, DecisionTreeRegressor
+from fastml.tree._id3 import ID3Classifier
+from fastml.tree._rules import Rule, RuleSet
+from fastml.tree._structure import Tree
+
+__all__ = [
+    "C45Classifier",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ID3Classifier",
+    "Rule",
+    "RuleSet",
+    "Tree",
+]

@@ -1,0 +1,121 @@
+"""A condition on one column: what a branch, or several on that column, asks of a row."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fastml._base.types import Array, Flags
+from fastml.tree._features import Categories, Feature
+from fastml.tree._structure import Tree
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Numbers must lie in (low, high]. Categories must be among `codes`, or not if `is_negated`."""
+
+    column: int
+    takes_missing: bool
+    low: float = -math.inf
+    high: float = math.inf
+    codes: frozenset[int] | None = None
+    is_negated: bool = False
+
+    def __and__(self, other: "Condition") -> "Condition":
+        both = replace(self, takes_missing=self.takes_missing and other.takes_missing)
+        if self.codes is None or other.codes is None:
+            return replace(both, low=max(self.low, other.low), high=min(self.high, other.high))
+        if self.is_negated == other.is_negated:
+            return replace(
+                both,
+                codes=self.codes | other.codes if self.is_negated else self.codes & other.codes,
+            )
+        codes = other.codes - self.codes if self.is_negated else self.codes - other.codes
+        return replace(both, codes=codes, is_negated=False)
+
+    def holds(self, values: Array) -> Flags:
+        values = values.astype(np.float64)
+        if self.codes is None:
+            is_met = (values > self.low) & (values <= self.high)
+        else:
+            is_met = np.isin(values, list(self.codes), invert=self.is_negated)
+        return np.where(np.isnan(values), self.takes_missing, is_met)
+
+    def tests(self, feature: Feature) -> list[tuple[str, Any]] | None:
+        """(operator, value) pairs that a known value must all pass; None if none can."""
+        if isinstance(feature, Categories):
+            values = [feature.values[code] for code in sorted(self.codes or ())]
+            if len(values) == 1:
+                return [("!=" if self.is_negated else "=", values[0])]
+            if self.is_negated:
+                return [("not in", values)] if values else []
+            return [("in", values)] if values else None
+        if self.low >= self.high:
+            return None
+        bounds = (">", self.low), ("<=", self.high)
+        return [(sign, feature.value_at(bound)) for sign, bound in bounds if math.isfinite(bound)]
+
+    def describe(self, feature: Feature) -> str:
+        name, tests = show(feature.name), self.tests(feature)
+        if tests is None:
+            return f"{name} is missing"
+        if not tests:
+            return f"{name} is {'anything' if self.takes_missing else 'not missing'}"
+        text = f"{name} {tests[-1][0]} {show(tests[-1][1])}"
+        if len(tests) == 2:
+            text = f"{show(tests[0][1])} < {text}"
+        return f"{text} or missing" if self.takes_missing else text
+
+
+def branch_conditions(tree: Tree, node: int, features: list[Feature]) -> list[Condition]:
+    column, threshold = int(tree.feature[node]), float(tree.threshold[node])
+    branches = [
+        Condition(column, bool(b == tree.missing_branch[node]))
+        for b in range(tree.n_children[node])
+    ]
+    if not math.isnan(threshold):
+        return [replace(branches[0], high=threshold), replace(branches[1], low=threshold)]
+    if tree.unseen_branch[node] >= 0:
+        listed = frozenset(tree.listed_by(node).tolist())
+        return [
+            replace(each, codes=listed, is_negated=bool(b == tree.unseen_branch[node]))
+            for b, each in enumerate(branches)
+        ]
+    return [
+        replace(each, codes=frozenset([] if each.takes_missing else [b]))
+        for b, each in enumerate(branches)
+    ]
+
+
+def walk(
+    tree: Tree, features: list[Feature]
+) -> Iterator[tuple[int, Condition | None, tuple[Condition, ...]]]:
+    """Depth first: each node, its own condition, and those of its path merged by column."""
+    stack: list[tuple[int, Condition | None, dict[int, Condition]]] = [(0, None, {})]
+    while stack:
+        node, own, path = stack.pop()
+        if own:
+            path = path | {own.column: path[own.column] & own if own.column in path else own}
+        yield node, own, tuple(path.values())
+        if tree.n_children[node]:
+            branches = zip(
+                tree.children(node), branch_conditions(tree, node, features), strict=True
+            )
+            stack += reversed([(child, condition, path) for child, condition in branches])
+
+
+def show(value: Any) -> str:
+    """Numbers read back exactly. Text is quoted, with escapes, unless it is a plain word."""
+    if isinstance(value, list):
+        return "{" + ", ".join(map(show, value)) + "}"
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if not isinstance(value, str):
+        return str(value)
+    if value and value != "missing" and all(c.isalnum() or c in "_-." for c in value):
+        return str(value)
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in quoted)

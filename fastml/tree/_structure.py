@@ -1,0 +1,88 @@
+"""The flat tree that every learner produces."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fastml import _prune
+from fastml._base.types import Array, Flags, Floats, RowNumbers
+
+STOP, BLEND = -1, -2
+
+
+@dataclass(eq=False, repr=False)
+class Tree:
+    """Arrays with an entry for each node, breadth first; children are neighbours.
+
+    A node tests column `feature`. Values up to a `threshold` take branch 0, and others branch 1.
+    If that is NaN, the column holds category codes. Then either `unseen_branch` is a branch, which
+    takes all but the node's stretch of `listed`, or each code is its own branch. In place of a
+    branch, STOP ends a row at the node and BLEND sends a share of it down every branch.
+
+    `totals` holds each class's weight or, in regression, the prediction.
+    """
+
+    feature: Array
+    threshold: Floats
+    first_child: Array
+    n_children: Array
+    missing_branch: Array
+    unseen_branch: Array
+    first_listed: Array
+    n_listed: Array
+    n_node_samples: Array
+    weighted_n_node_samples: Floats
+    impurity: Floats
+    totals: Floats
+    listed: Array
+
+    @property
+    def node_count(self) -> int:
+        return len(self.feature)
+
+    @property
+    def is_leaf(self) -> Flags:
+        return ~self.n_children.astype(bool)
+
+    @property
+    def children_left(self) -> Array:
+        """The first child, or -1."""
+        return np.where(self.is_leaf, -1, self.first_child)
+
+    @property
+    def children_right(self) -> Array:
+        """The last child, or -1."""
+        return np.where(self.is_leaf, -1, self.first_child + self.n_children - 1)
+
+    @cached_property
+    def parent(self) -> RowNumbers:
+        return np.append(-1, np.repeat(np.arange(self.node_count), self.n_children))
+
+    @cached_property
+    def depth(self) -> RowNumbers:
+        return _prune.reachable(self.first_child, self.n_children)[1]
+
+    def children(self, node: int) -> range:
+        return range(self.first_child[node], self.first_child[node] + self.n_children[node])
+
+    def listed_by(self, node: int) -> Array:
+        return self.listed[self.first_listed[node] :][: self.n_listed[node]]
+
+    def cut(self, becomes_leaf: Flags) -> "Tree":
+        """A new tree without what lies below the marked nodes."""
+        n_children = np.where(becomes_leaf, 0, self.n_children)
+        kept, _ = _prune.reachable(self.first_child, n_children)
+        arrays = {name: array[kept] for name, array in self._arrays().items() if name != "listed"}
+        tree = replace(self, **arrays)
+        tree.n_children = n_children[kept]
+        tree.first_child = (1 + np.cumsum(tree.n_children) - tree.n_children).astype(np.int32)
+        tree.feature[tree.is_leaf], tree.threshold[tree.is_leaf] = -1, np.nan
+        return tree
+
+    def _arrays(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._arrays()

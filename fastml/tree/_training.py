@@ -1,0 +1,53 @@
+"""Encoded training data, and how a tree is to be grown from it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fastml._base.types import Array, Floats
+
+
+@dataclass(frozen=True)
+class Examples:
+    cells: Array
+    y: Array  # class codes, or targets
+    weights: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Array) -> "Examples":
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, cells=self.cells[rows], y=self.y[rows], weights=weights)
+
+    def sample(self, count: int) -> "Examples":
+        """A copy of `count` rows, the same ones every time."""
+        if count == len(self):
+            return replace(self, cells=self.cells.copy("K"))
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), count, replace=False)))
+
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def folds(self, count: int, seed: int) -> Array:
+        """Each row's fold. Rows are dealt in order of y, so the folds are alike."""
+        shuffled = np.random.default_rng(seed).permutation(len(self))
+        folds = np.empty(len(self), int)
+        folds[shuffled[np.argsort(self.y[shuffled], kind="stable")]] = np.arange(len(self)) % count
+        return folds
+
+
+@dataclass(frozen=True)
+class GrowthOptions:
+    """cpp/tree/problem.h describes them. None means no limit."""
+
+    learner: str
+    criterion: str = "entropy"
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    max_features: int | None = None
+    min_cases_to_split: int = 2
+    min_leaf_cases: int = 1
+    min_leaf_weight: float = 0
+    min_decrease: float = 0
+    seed: int = 0

@@ -1,0 +1,224 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False
+"""C4.5's pessimistic pruning. fastml/_pessimistic.pyi describes the functions.
+
+A node's cases are a range of one array, and explicit stacks stand in for recursion.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport isnan, pow, sqrt
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libcpp.vector cimport vector
+
+cdef double TOLERANCE = 1e-6
+cdef double PREFERENCE = 0.1  # for the simpler tree, in errors
+
+cdef struct Case:
+    int32_t row
+    int32_t label
+    double weight
+
+cdef struct Range:
+    Py_ssize_t begin
+    Py_ssize_t end
+
+
+cdef double added_errors(double n, double errors, double confidence, double z) noexcept:
+    cdef double base, p
+    if errors < 1:
+        base = n * (1 - pow(confidence, 1 / n))
+        return base + errors * (added_errors(n, 1, confidence, z) - base)
+    if errors + 0.5 >= n:
+        return max(n - errors, 0)
+    p = (errors + 0.5) / n
+    p = (p + z * z / (2 * n) + z * sqrt(p * (1 - p) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+    return n * p - errors
+
+
+def estimated_errors(const double[::1] weights, const double[::1] errors, double confidence):
+    result = np.array(errors)
+    cdef double[::1] estimates = result
+    cdef double z = NormalDist().inv_cdf(1 - confidence)
+    cdef Py_ssize_t i
+    for i in range(weights.shape[0]):
+        if weights[i] >= TOLERANCE:
+            estimates[i] += added_errors(weights[i], errors[i], confidence, z)
+    return result
+
+
+cdef class Frame:
+    """A node whose cases are grouped by branch, with those that lack the value last."""
+    cdef int32_t node, branch
+    cdef Py_ssize_t top
+    cdef Range cases
+    cdef vector[Py_ssize_t] starts
+    cdef vector[double] shares
+
+
+cdef class Pruner:
+    cdef const double[:, :] cells
+    cdef const uint8_t[::1] has_missing
+    cdef int32_t[::1] feature, first_child, n_children
+    cdef double[::1] threshold, weight
+    cdef double[:, ::1] totals
+    cdef int64_t[::1] count
+    cdef double confidence, z
+    cdef vector[Case] cases, spare
+    cdef vector[int32_t] branches
+    cdef vector[double] by_class, cost
+
+    cdef double leaf_cost(self, Range cases, int32_t on_top_of) noexcept:
+        """Of the cases, with those of a node unless it is -1. Leaves their totals in by_class."""
+        cdef Py_ssize_t i
+        cdef double n = 0, most = 0
+        for i in range(self.totals.shape[1]):
+            self.by_class[i] = self.totals[on_top_of, i] if on_top_of >= 0 else 0
+        for i in range(cases.begin, cases.end):
+            self.by_class[self.cases[i].label] += self.cases[i].weight
+        for i in range(self.totals.shape[1]):
+            n, most = n + self.by_class[i], max(most, self.by_class[i])
+        if n < TOLERANCE:
+            return 0
+        return n - most + added_errors(n, n - most, self.confidence, self.z)
+
+    cdef Frame group(self, int32_t node, Range cases):
+        cdef Frame frame = Frame.__new__(Frame)
+        frame.node, frame.cases, frame.top = node, cases, self.cases.size()
+        cdef int32_t n = self.n_children[node], column = self.feature[node], branch
+        cdef double x, known = 0, threshold = self.threshold[node]
+        cdef Py_ssize_t i, size = cases.end - cases.begin
+        frame.starts.assign(n + 3, 0)
+        frame.shares.assign(n + 1, 0)
+        self.spare.assign(self.cases.begin() + cases.begin, self.cases.begin() + cases.end)
+        self.branches.resize(size)
+        for i in range(size):
+            x = self.cells[self.spare[i].row, column]
+            branch = n if isnan(x) else <int32_t>x if isnan(threshold) else x > threshold
+            self.branches[i] = branch
+            frame.starts[branch + 2] += 1
+            frame.shares[branch] += self.spare[i].weight
+        frame.starts[0] = frame.starts[1] = cases.begin
+        for branch in range(n):
+            frame.starts[branch + 2] += frame.starts[branch + 1]
+            known += frame.shares[branch]
+        for branch in range(n):
+            frame.shares[branch] = frame.shares[branch] / known if known >= TOLERANCE else 1.0 / n
+        for i in range(size):
+            self.cases[frame.starts[self.branches[i] + 1]] = self.spare[i]
+            frame.starts[self.branches[i] + 1] += 1
+        return frame
+
+    cdef Range next_branch(self, Frame frame) except *:
+        """Its own cases in place or, with shares of others, a copy at the top of the array."""
+        cdef Range own = Range(frame.starts[frame.branch], frame.starts[frame.branch + 1])
+        cdef Py_ssize_t i, first_missing = frame.starts[self.n_children[frame.node]]
+        cdef double share = frame.shares[frame.branch]
+        cdef Case part
+        frame.branch += 1
+        self.cases.resize(frame.top)
+        if first_missing == frame.cases.end or share <= TOLERANCE:
+            return own
+        for i in range(own.begin, own.end):
+            self.cases.push_back(self.cases[i])
+        for i in range(first_missing, frame.cases.end):
+            part = self.cases[i]
+            part.weight *= share
+            self.cases.push_back(part)
+        return Range(frame.top, self.cases.size())
+
+    cdef double cost_through(self, int32_t node, Range cases, bint are_extra) except -1:
+        """Of a subtree with these cases: in place of its own, or as well if they are extra."""
+        cdef double cost = 0
+        cdef list stack = []
+        cdef Frame frame
+        while True:
+            if cases.begin == cases.end:
+                cost += self.cost[node] if are_extra else 0
+            elif self.n_children[node] == 0:
+                cost += self.leaf_cost(cases, node if are_extra else -1)
+            else:
+                stack.append(self.group(node, cases))
+            while True:
+                if not stack:
+                    return cost
+                frame = stack[len(stack) - 1]
+                if frame.branch < self.n_children[frame.node]:
+                    break
+                stack.pop()
+            node = self.first_child[frame.node] + frame.branch
+            cases = self.next_branch(frame)
+
+    cdef double cost_if_raised(self, Frame frame, int32_t branch) except -1:
+        # Without missing values, the branch's own cases would land where they already are.
+        cdef Py_ssize_t i
+        cdef bint are_extra = True
+        for i in range(frame.cases.begin, frame.cases.end):
+            are_extra = are_extra and not self.has_missing[self.cases[i].row]
+        self.cases.resize(frame.top)
+        for i in range(frame.cases.begin, frame.cases.end):
+            if not (are_extra and frame.starts[branch] <= i < frame.starts[branch + 1]):
+                self.cases.push_back(self.cases[i])
+        cdef Range copies = Range(frame.top, self.cases.size())
+        return self.cost_through(self.first_child[frame.node] + branch, copies, are_extra)
+
+    cdef void enter(self, int32_t node, Range cases, list stack) except *:
+        cdef Py_ssize_t label
+        self.cost[node] = self.leaf_cost(cases, -1)
+        self.count[node], self.weight[node] = cases.end - cases.begin, 0
+        for label in range(self.totals.shape[1]):
+            self.totals[node, label] = self.by_class[label]
+            self.weight[node] += self.by_class[label]
+        if self.n_children[node]:
+            stack.append(self.group(node, cases))
+
+    cdef void decide(self, Frame frame, bint may_raise, list stack) except *:
+        cdef int32_t node = frame.node, first = self.first_child[node], heaviest = first, child
+        cdef double as_tree = 0, if_raised = float("inf")
+        for child in range(first, first + self.n_children[node]):
+            as_tree += self.cost[child]
+            if self.weight[heaviest] - self.weight[child] < TOLERANCE:
+                heaviest = child
+        # Raising a leaf is the same as becoming one.
+        if may_raise and self.n_children[heaviest]:
+            if_raised = self.cost_if_raised(frame, heaviest - first)
+        if self.cost[node] - min(as_tree, if_raised) < PREFERENCE + TOLERANCE:
+            self.n_children[node] = 0
+        elif if_raised - as_tree < PREFERENCE + TOLERANCE:
+            self.feature[node] = self.feature[heaviest]
+            self.threshold[node] = self.threshold[heaviest]
+            self.first_child[node] = self.first_child[heaviest]
+            self.n_children[node] = self.n_children[heaviest]
+            self.enter(node, frame.cases, stack)
+        else:
+            self.cost[node] = as_tree
+
+
+def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, confidence, may_raise):
+    cdef Pruner pruner = Pruner()
+    pruner.cells, pruner.has_missing = cells, np.isnan(cells).any(axis=1).view(np.uint8)
+    pruner.feature, pruner.threshold = tree.feature, tree.threshold
+    pruner.first_child, pruner.n_children = tree.first_child, tree.n_children
+    pruner.totals, pruner.count = tree.totals, tree.n_node_samples
+    pruner.weight = tree.weighted_n_node_samples
+    pruner.confidence, pruner.z = confidence, NormalDist().inv_cdf(1 - confidence)
+    pruner.by_class.resize(tree.totals.shape[1])
+    pruner.cost.resize(tree.totals.shape[0])
+    cdef int32_t row, child
+    for row in range(labels.shape[0]):
+        pruner.cases.push_back(Case(row, labels[row], weights[row]))
+
+    cdef list stack = []
+    cdef Frame frame
+    pruner.enter(0, Range(0, labels.shape[0]), stack)
+    while stack:
+        PyErr_CheckSignals()
+        frame = stack[len(stack) - 1]
+        if frame.branch < pruner.n_children[frame.node]:
+            child = pruner.first_child[frame.node] + frame.branch
+            pruner.enter(child, pruner.next_branch(frame), stack)
+        else:
+            pruner.decide(stack.pop(), may_raise, stack)
