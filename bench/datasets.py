@@ -1,6 +1,6 @@
 """Real data, read from the folder that FASTML_DATA names, and seeded generated data.
 
-Each function returns the rows and the queries.
+The functions for searches return the rows and the queries.
 """
 
 import gzip
@@ -31,6 +31,24 @@ def fashion_mnist():
         return np.frombuffer(content, np.uint8, offset=16).reshape(-1, 784).astype(np.float32)
 
     return images("train"), images("t10k")[:4800]
+
+
+def fashion_labels():
+    content = gzip.decompress((FASHION / "train-labels-idx1-ubyte.gz").read_bytes())
+    return np.frombuffer(content, np.uint8, offset=8)
+
+
+def categorical_table(name):
+    """A frame whose text columns, and last column, are categorical."""
+    import pandas as pd
+
+    if name == "adult":
+        options = {"header": None, "skipinitialspace": True, "na_values": "?"}
+        frame = pd.read_csv(DATA / "tables" / "adult.data", **options)
+    else:
+        frame = pd.read_csv(DATA / "tables" / f"{name}.csv.gz", keep_default_na=False)
+    text = [*frame.select_dtypes(exclude="number"), frame.columns[-1]]
+    return frame.astype(dict.fromkeys(text, "category"))
 
 
 def glove():

@@ -36,6 +36,7 @@ def time_in_worker(benchmark, make_job, *arguments):
         repeats = max(1, int(0.2 / seconds))
         benchmark.extra_info["calls in a round"] = repeats
         benchmark.pedantic(
-            lambda: pool.submit(_run, repeats).result(), rounds=3 if seconds > 1 else 5
+            lambda: pool.submit(_run, repeats).result(),
+            rounds=1 if seconds > 5 else 3 if seconds > 1 else 5,
         )
         return benchmark.stats["min"] / repeats, pool.submit(_last_answer).result()

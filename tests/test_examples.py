@@ -24,3 +24,9 @@ def test_dating(book_folder, tmp_path):
 
 def test_digits(book_folder):
     assert "12 errors in 946" in run_python(EXAMPLES / "digits.py", book_folder)
+
+
+def test_trees(data_folder):
+    output = run_python(EXAMPLES / "trees.py", data_folder)
+    assert "Lenses: 9 leaves" in output
+    assert float(re.search(r"Titanic: ([\d.]+)%", output)[1]) > 75

@@ -53,7 +53,7 @@ def test_docstring_examples():
     assert sum(result.failed for result in results) == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/neighbors.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/neighbors.md", "docs/trees.md"])
 def test_examples_in_the_docs(page):
     text = (ROOT / page).read_text(encoding="utf-8").replace("```", "")
     result = doctest.DocTestRunner().run(

@@ -1,0 +1,168 @@
+"""The kernels against the reference and scikit-learn, and the exports against `predict`."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import tree as peer
+
+import fastml
+from fastml import reference
+
+LEARNERS = [
+    ("DecisionTreeClassifier", {}),
+    ("DecisionTreeClassifier", {"criterion": "entropy", "min_samples_leaf": 3}),
+    ("DecisionTreeClassifier", {"ccp_alpha": 0.0123, "min_impurity_decrease": 0.0021}),
+    ("DecisionTreeRegressor", {"max_leaf_nodes": 7}),
+    ("DecisionTreeRegressor", {"ccp_alpha": "cv", "max_depth": 3}),
+    ("DecisionTreeRegressor", {"criterion": "absolute_error", "max_depth": 3}),
+    ("DecisionTreeRegressor", {"criterion": "poisson", "min_weight_fraction_leaf": 0.0512}),
+    ("C45Classifier", {}),
+    ("C45Classifier", {"pruning": "reduced_error"}),
+    ("ID3Classifier", {"max_categories": None, "max_depth": 3}),
+]
+each_learner = pytest.mark.parametrize(("name", "options"), LEARNERS, ids=str)
+
+
+def table(seed, name, rows=90, words=4):
+    """Rows, their y and their weights. The second half has unseen categories."""
+    random = np.random.default_rng(seed)
+    codes = random.integers(0, words + (np.arange(2 * rows) >= rows), (2, 2 * rows))
+    X = pd.DataFrame(
+        {
+            "size": random.integers(0, 40, 2 * rows) / 4,
+            "colour": [f"it's {code}" for code in codes[0]],
+            'the "flag"': random.integers(0, 2, 2 * rows).astype(float),
+            "town": [f"t{code}" for code in codes[1]],
+            "noise": random.normal(size=2 * rows).round(1 if name == "ID3Classifier" else 3),
+        }
+    )
+    y = X["size"] / 3 + codes[0] % 3 * X['the "flag"'] + random.random(2 * rows)
+    y = y if "Regressor" in name else y.astype(int) % random.integers(2, 6)
+    X = X.mask(random.random(X.shape) < random.choice([0, 0.15]))
+    return (
+        X[:rows],
+        y[:rows],
+        random.choice([None, 1]) and random.integers(0, 4, rows),
+        X[rows:],
+        y[rows:],
+    )
+
+
+def assert_same_tree(model, expected):
+    for field in ("feature", "n_children", "n_node_samples"):
+        assert_array_equal(getattr(model.tree_, field), getattr(expected.tree_, field))
+    for field in ("threshold", "totals", "impurity"):
+        assert_allclose(getattr(model.tree_, field), getattr(expected.tree_, field), atol=1e-9)
+
+
+@each_learner
+@settings(max_examples=settings().max_examples // 25)
+@given(seed=st.integers(0, 2**32))
+def test_equals_the_reference(name, options, seed):
+    X, y, weights, X_new, y_new = table(seed, name)
+    ours, plain = (
+        getattr(each, name)(**options).fit(X, y, weights) for each in (fastml, reference)
+    )
+    assert_same_tree(ours, plain)
+    assert_allclose(ours.predict(X_new), plain.predict(X_new))
+    assert (ours.decision_path(X_new) != plain.decision_path(X_new)).nnz == 0
+    assert_same_tree(ours.prune(X_new, y_new), plain.prune(X_new, y_new))
+
+
+@pytest.mark.parametrize("name", fastml.tree.__all__[:4])
+def test_columns_of_many_values_equal_the_reference(name):
+    X, y, _, _, _ = table(3, name, rows=700, words=400)
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
+    assert_same_tree(*(getattr(each, name)(max_depth=2).fit(X, y) for each in (fastml, reference)))
+
+
+@each_learner
+def test_threads_change_nothing(name, options):
+    X, y, weights, _, _ = table(1, name, rows=12_000)
+    one, many = (
+        getattr(fastml, name)(**options, n_jobs=n).fit(X, y, weights).tree_ for n in (1, 5)
+    )
+    for field, array in one.__getstate__().items():
+        assert_array_equal(getattr(many, field), array)
+
+
+@each_learner
+@pytest.mark.parametrize("seed", range(4))
+def test_rules_and_sql_predict_alike(name, options, seed):
+    X, y, weights, X_new, _ = table(seed, name)
+    model = getattr(fastml, name)(**options).fit(X, y, weights)
+    with closing(sqlite3.connect(":memory:")) as database:
+        X_new.to_sql("new rows", database)
+        from_sql = [row[0] for row in database.execute(model.to_sql("new rows"))]
+    nodes, ends = (
+        json.loads(json.dumps(model.to_dict(), allow_nan=False))["nodes"],
+        model.apply(X_new),
+    )
+    # Where C4.5 blends branches, the exports answer with the node at which it would start to.
+    assert_allclose(from_sql, [nodes[end]["prediction"] for end in ends], rtol=1e-15)
+    assert_allclose(model.rules().predict(X_new), from_sql, rtol=1e-15)
+    is_exact = model.tree_.is_leaf[ends] | (name != "C45Classifier")
+    assert_allclose(model.predict(X_new)[is_exact], np.array(from_sql)[is_exact], rtol=1e-15)
+
+
+@pytest.mark.parametrize(
+    "criterion", ["gini", "entropy", "squared_error", "absolute_error", "poisson"]
+)
+@pytest.mark.parametrize(
+    "limit", [{"max_depth": 4}, {"max_leaf_nodes": 12}, {"ccp_alpha": 0.004}], ids=str
+)
+def test_the_partition_of_scikit_learn(criterion, limit):
+    random = np.random.default_rng(0)
+    X, weights = random.normal(size=(1500, 6)).astype(np.float32), random.random(1500) + 0.1
+    y = np.abs(X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=1500) / 2)
+    name, y = (
+        ("DecisionTreeClassifier", y.astype(int) % 3)
+        if criterion in ("gini", "entropy")
+        else ("DecisionTreeRegressor", y)
+    )
+    options = limit | {"criterion": criterion, "min_samples_leaf": 20, "random_state": 0}
+    ours, theirs = (getattr(each, name)(**options).fit(X, y, weights) for each in (fastml, peer))
+    pairs = set(zip(ours.apply(X), theirs.apply(X), strict=True))
+    assert len(pairs) == ours.get_n_leaves() == theirs.get_n_leaves()
+    assert_allclose(ours.predict(X), theirs.predict(X))
+    assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-9)
+    paths = [each.cost_complexity_pruning_path(X, y, weights) for each in (ours, theirs)]
+    assert_allclose(paths[0].ccp_alphas, paths[1].ccp_alphas, atol=1e-9)
+    assert_allclose(paths[0].impurities, paths[1].impurities, atol=1e-9)
+
+
+@pytest.mark.parametrize("least", [1, 7])
+def test_two_classes_without_weights_take_a_shortcut_to_the_same_tree(least):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20_000, 4)).round(2)
+    y = X[:, 0] * X[:, 1] + random.normal(size=len(X)) > 0.5
+    X[random.random(X.shape) < 0.05] = np.nan
+    model = fastml.DecisionTreeClassifier
+    assert_same_tree(*(model(min_samples_leaf=least).fit(X, y, weights) for weights in (None, 1)))
+
+
+def test_max_features_follows_the_seed():
+    X = np.random.default_rng(0).random((300, 20))
+    trees = [
+        fastml.DecisionTreeRegressor(max_features="sqrt", random_state=seed).fit(X, X.sum(axis=1))
+        for seed in (1, 1, 2)
+    ]
+    assert trees[0].export_text() == trees[1].export_text() != trees[2].export_text()
+    assert trees[0].score(X, X.sum(axis=1)) == 1
+
+
+@pytest.mark.parametrize("name", ["C45Classifier", "DecisionTreeClassifier", "ID3Classifier"])
+def test_simplified_rules_find_the_concept(name):
+    X = np.random.default_rng(0).integers(0, 3, (2000, 5))
+    y = (X[:, 0] == 0) & (X[:, 1] == 0) | (X[:, 2] == 0) & (X[:, 3] == 0)
+    model = getattr(fastml, name)().fit(X, y)
+    rules = model.rules(simplify=True)
+    assert_array_equal(rules.predict(X), y)
+    assert [len(rule.conditions) for rule in rules if rule.prediction] == [2, 2]
