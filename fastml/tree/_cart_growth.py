@@ -96,8 +96,7 @@ class CartGrowth(TreeEstimator):
         return tree
 
     def _weakest_links(self, tree: Tree) -> tuple[Floats, Floats, Floats]:
-        risk = tree.impurity * (tree.weighted_n_node_samples / tree.weighted_n_node_samples[0])
-        links: tuple[Floats, Floats, Floats] = self._kernels.weakest_links(tree.parent, risk)
+        links: tuple[Floats, Floats, Floats] = self._kernels.weakest_links(tree.parent, tree.risk)
         return links
 
     def _choose_alpha(self, examples: Examples, path: Floats, seed: int) -> float:

@@ -87,8 +87,7 @@ class TreeEstimator(Predictor):
     def feature_importances_(self) -> Floats:
         """Each column's share of the decrease in impurity."""
         self._check_fitted()
-        tree = self.tree_
-        risk = tree.impurity * (tree.weighted_n_node_samples / tree.weighted_n_node_samples[0])
+        tree, risk = self.tree_, self.tree_.risk
         decrease = risk - np.bincount(tree.parent[1:], risk[1:], tree.node_count)
         inner = ~tree.is_leaf
         sums = np.bincount(tree.feature[inner], decrease[inner].clip(0), self._schema.width)

@@ -56,6 +56,12 @@ class Tree:
         """The last child, or -1."""
         return np.where(self.is_leaf, -1, self.first_child + self.n_children - 1)
 
+    @property
+    def risk(self) -> Floats:
+        """Each node's impurity times its share of the training weight."""
+        share: Floats = self.weighted_n_node_samples / self.weighted_n_node_samples[0]
+        return self.impurity * share
+
     @cached_property
     def parent(self) -> RowNumbers:
         return np.append(-1, np.repeat(np.arange(self.node_count), self.n_children))
