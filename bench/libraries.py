@@ -37,7 +37,14 @@ def faiss(rows):
 
 
 LIBRARIES = {"fastml": fastml, "scikit-learn": scikit_learn, "FAISS": faiss, "intelex": intelex}
-MODULES = {"fastml": "fastml", "scikit-learn": "sklearn", "FAISS": "faiss", "intelex": "sklearnex"}
+MODULES = {
+    "fastml": "fastml",
+    "scikit-learn": "sklearn",
+    "FAISS": "faiss",
+    "intelex": "sklearnex",
+    "LightGBM": "lightgbm",
+    "XGBoost": "xgboost",
+}
 
 
 def environment_for(library):

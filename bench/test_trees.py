@@ -30,6 +30,17 @@ def tree_of(library, name="DecisionTreeClassifier", **options):
         from sklearnex.ensemble import RandomForestClassifier
 
         return RandomForestClassifier(1, bootstrap=False, max_features=None, **options)
+    if library == "LightGBM":
+        from lightgbm import LGBMClassifier
+
+        depth = options["max_depth"]
+        limits = {"max_depth": depth or -1, "num_leaves": 2 ** (depth or 14)}
+        return LGBMClassifier(n_estimators=1, min_child_samples=1, verbose=-1, **limits)
+    if library == "XGBoost":
+        from xgboost import XGBClassifier
+
+        limits = {"max_depth": options["max_depth"] or 0, "min_child_weight": 0, "reg_lambda": 0}
+        return XGBClassifier(n_estimators=1, tree_method="hist", **limits)
     module = __import__("fastml" if library == "fastml" else "sklearn.tree", fromlist=[name])
     return getattr(module, name)(**options)
 
@@ -52,14 +63,14 @@ def judge(score):
     return f"score {score:.3f}"
 
 
-@pytest.mark.parametrize("library", ["fastml", "scikit-learn", "intelex"])
+@pytest.mark.parametrize("library", ["fastml", "scikit-learn", "intelex", "LightGBM", "XGBoost"])
 @pytest.mark.parametrize("depth", [10, None])
 @pytest.mark.parametrize("load", [generated, fashion])
 def test_cart(race, load, depth, library):
-    name, needs = (
-        f"{load.__name__}, depth {depth or 'full'}",
-        datasets.FASHION if load is fashion else None,
-    )
+    if load is fashion and library in ("LightGBM", "XGBoost"):
+        pytest.skip("with ten classes, it grows ten trees")
+    name = f"{load.__name__}, depth {depth or 'full'}"
+    needs = datasets.FASHION if load is fashion else None
     race(
         "CART fit", name, library, cart_job, library, load, depth, "gini", judge=judge, needs=needs
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isnan, pow, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
 cdef double TOLERANCE = 1e-6
@@ -25,6 +25,10 @@ cdef struct Case:
 cdef struct Range:
     Py_ssize_t begin
     Py_ssize_t end
+
+
+cdef inline uint64_t bit_for(Py_ssize_t column) noexcept:
+    return <uint64_t>1 << column % 64
 
 
 cdef double added_errors(double n, double errors, double confidence, double z) noexcept:
@@ -61,7 +65,8 @@ cdef class Frame:
 
 cdef class Pruner:
     cdef const double[:, :] cells
-    cdef const uint8_t[::1] has_missing
+    # Sets of columns, a bit for each modulo 64: those a row lacks, and those a subtree tests.
+    cdef vector[uint64_t] lacked, tested
     cdef int32_t[::1] feature, first_child, n_children
     cdef double[::1] threshold, weight
     cdef double[:, ::1] totals
@@ -95,12 +100,15 @@ cdef class Pruner:
         frame.shares.assign(n + 1, 0)
         self.spare.assign(self.cases.begin() + cases.begin, self.cases.begin() + cases.end)
         self.branches.resize(size)
+        # The lookups run ahead of the counts, whose addresses they would otherwise wait for.
         for i in range(size):
             x = self.cells[self.spare[i].row, column]
-            branch = n if isnan(x) else <int32_t>x if isnan(threshold) else x > threshold
-            self.branches[i] = branch
-            frame.starts[branch + 2] += 1
-            frame.shares[branch] += self.spare[i].weight
+            self.branches[i] = n if isnan(x) else <int32_t>x if isnan(threshold) else x > threshold
+        for i in range(size):
+            frame.starts[self.branches[i] + 2] += 1
+        if frame.starts[n + 2]:
+            for i in range(size):
+                frame.shares[self.branches[i]] += self.spare[i].weight
         frame.starts[0] = frame.starts[1] = cases.begin
         for branch in range(n):
             frame.starts[branch + 2] += frame.starts[branch + 1]
@@ -115,20 +123,24 @@ cdef class Pruner:
     cdef Range next_branch(self, Frame frame) except *:
         """Its own cases in place or, with shares of others, a copy at the top of the array."""
         cdef Range own = Range(frame.starts[frame.branch], frame.starts[frame.branch + 1])
-        cdef Py_ssize_t i, first_missing = frame.starts[self.n_children[frame.node]]
+        cdef Py_ssize_t first_missing = frame.starts[self.n_children[frame.node]]
         cdef double share = frame.shares[frame.branch]
-        cdef Case part
         frame.branch += 1
         self.cases.resize(frame.top)
         if first_missing == frame.cases.end or share <= TOLERANCE:
             return own
-        for i in range(own.begin, own.end):
-            self.cases.push_back(self.cases[i])
-        for i in range(first_missing, frame.cases.end):
-            part = self.cases[i]
-            part.weight *= share
-            self.cases.push_back(part)
+        self.push(own, 1)
+        self.push(Range(first_missing, frame.cases.end), share)
         return Range(frame.top, self.cases.size())
+
+    cdef void push(self, Range cases, double share) except *:
+        """Copy a share of the cases to the top of the array."""
+        cdef Py_ssize_t i, top = self.cases.size()
+        self.cases.resize(top + cases.end - cases.begin)
+        cdef Case* copies = self.cases.data() + top
+        for i in range(cases.end - cases.begin):
+            copies[i] = self.cases[cases.begin + i]
+            copies[i].weight = copies[i].weight * share
 
     cdef double cost_through(self, int32_t node, Range cases, bint are_extra) except -1:
         """Of a subtree with these cases: in place of its own, or as well if they are extra."""
@@ -153,21 +165,24 @@ cdef class Pruner:
             cases = self.next_branch(frame)
 
     cdef double cost_if_raised(self, Frame frame, int32_t branch) except -1:
-        # Without missing values, the branch's own cases would land where they already are.
-        cdef Py_ssize_t i
-        cdef bint are_extra = True
+        cdef int32_t child = self.first_child[frame.node] + branch
+        cdef Py_ssize_t i, first_missing = frame.starts[self.n_children[frame.node]]
+        cdef uint64_t lacked = 0
         for i in range(frame.cases.begin, frame.cases.end):
-            are_extra = are_extra and not self.has_missing[self.cases[i].row]
+            lacked |= self.lacked[self.cases[i].row]
         self.cases.resize(frame.top)
-        for i in range(frame.cases.begin, frame.cases.end):
-            if not (are_extra and frame.starts[branch] <= i < frame.starts[branch + 1]):
-                self.cases.push_back(self.cases[i])
-        cdef Range copies = Range(frame.top, self.cases.size())
-        return self.cost_through(self.first_child[frame.node] + branch, copies, are_extra)
+        if lacked & self.tested[child]:
+            self.push(frame.cases, 1)
+            return self.cost_through(child, Range(frame.top, self.cases.size()), False)
+        # Nothing is shared out below, so the branch's own cases would land where they already are.
+        self.push(Range(frame.cases.begin, frame.starts[branch]), 1)
+        self.push(Range(frame.starts[branch + 1], first_missing), 1)
+        self.push(Range(first_missing, frame.cases.end), 1 - frame.shares[branch])
+        return self.cost_through(child, Range(frame.top, self.cases.size()), True)
 
     cdef void enter(self, int32_t node, Range cases, list stack) except *:
         cdef Py_ssize_t label
-        self.cost[node] = self.leaf_cost(cases, -1)
+        self.cost[node], self.tested[node] = self.leaf_cost(cases, -1), 0
         self.count[node], self.weight[node] = cases.end - cases.begin, 0
         for label in range(self.totals.shape[1]):
             self.totals[node, label] = self.by_class[label]
@@ -194,12 +209,14 @@ cdef class Pruner:
             self.n_children[node] = self.n_children[heaviest]
             self.enter(node, frame.cases, stack)
         else:
-            self.cost[node] = as_tree
+            self.cost[node], self.tested[node] = as_tree, bit_for(self.feature[node])
+            for child in range(first, first + self.n_children[node]):
+                self.tested[node] |= self.tested[child]
 
 
 def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, confidence, may_raise):
     cdef Pruner pruner = Pruner()
-    pruner.cells, pruner.has_missing = cells, np.isnan(cells).any(axis=1).view(np.uint8)
+    pruner.cells = cells
     pruner.feature, pruner.threshold = tree.feature, tree.threshold
     pruner.first_child, pruner.n_children = tree.first_child, tree.n_children
     pruner.totals, pruner.count = tree.totals, tree.n_node_samples
@@ -207,7 +224,12 @@ def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, con
     pruner.confidence, pruner.z = confidence, NormalDist().inv_cdf(1 - confidence)
     pruner.by_class.resize(tree.totals.shape[1])
     pruner.cost.resize(tree.totals.shape[0])
-    cdef int32_t row, child
+    pruner.tested.resize(tree.totals.shape[0])
+    pruner.lacked.resize(labels.shape[0])
+    cdef int32_t row, column, child
+    for column in np.flatnonzero(np.isnan(cells).any(axis=0)):
+        for row in range(labels.shape[0]):
+            pruner.lacked[row] |= bit_for(column) * isnan(pruner.cells[row, column])
     for row in range(labels.shape[0]):
         pruner.cases.push_back(Case(row, labels[row], weights[row]))
 

@@ -174,7 +174,11 @@ struct AbsoluteError {
   }
   double median() const { return lower.heap.top().first; }
   double value() const { return lower.sum + upper.sum + median() * (upper.weight - lower.weight); }
-  double key(int) const { return median(); }
+  // As for a leaf: midway between two targets where half of the weight lies on each side.
+  double key(int) const {
+    const bool is_even = !upper.heap.empty() && lower.weight <= weight * (0.5 + kTieTolerance);
+    return is_even ? (median() - upper.heap.top().first) / 2 : median();
+  }
 
   Labels labels;
   Half lower, upper;

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastml._base.arrays import as_array
 from fastml._base.frames import Frame, as_frame
+from fastml._base.numbers import KIND_NAMES
 from fastml._base.types import Array, Data
 
 
@@ -37,6 +38,13 @@ class Columns:
         if self.names is None or not all(isinstance(name, str) for name in self.names):
             raise AttributeError("the model was not fitted on a frame with string column names")
         return np.array(self.names, dtype=object)
+
+    def _check_kind(self, j: int, kind: str, kind_in_fit: str) -> None:
+        if kind != kind_in_fit:
+            raise ValueError(
+                f"{self._column(j)} of X holds {KIND_NAMES[kind]}, "
+                f"but held {KIND_NAMES[kind_in_fit]} in fit"
+            )
 
     def _column(self, j: int) -> str:
         return f"column {self.names[j]!r}" if self.names else f"column {j}"

@@ -71,10 +71,16 @@ class Frame:
         return column
 
 
-def declared_values(series: Data) -> list[Any] | None:
-    """The values of a pandas categorical or a Polars enum, in their order."""
+def as_declared(series: Data) -> Coded | None:
+    """A pandas categorical or a Polars enum, with its values in their declared order."""
     categories: Any = getattr(getattr(series, "dtype", None), "categories", None)
-    return categories.to_list() if hasattr(categories, "to_list") else None
+    if not hasattr(categories, "to_list"):
+        return None
+    if hasattr(series, "to_physical"):
+        codes = series.to_physical().cast(int).fill_null(MISSING).to_numpy()
+    else:
+        codes = (series.array if hasattr(series, "array") else series).codes
+    return Coded(codes, categories.to_list())
 
 
 def _read_column(column: Any) -> Array | Coded:
@@ -83,16 +89,14 @@ def _read_column(column: Any) -> Array | Coded:
     native, dtype = column.to_native(), column.dtype
     if dtype.is_nested():
         raise ValueError(f"column {column.name!r} of X holds {type(dtype).__name__} values")
-    if (declared := declared_values(native)) is not None:
-        is_polars = hasattr(native, "to_physical")
-        codes = native.to_physical().cast(int).fill_null(MISSING) if is_polars else native.cat.codes
-        return Coded(codes.to_numpy(), declared)
+    if (declared := as_declared(native)) is not None:
+        return declared
     if dtype in (nw.String, nw.Categorical, nw.Enum):
         return Coded.of(column.to_numpy())
-    if dtype.is_integer() and column.null_count():
+    values = column.to_numpy()
+    if dtype.is_integer() and values.dtype.kind not in "iu":
+        # Making room for NaN has rounded the large ones.
         values = column.fill_null(0).to_numpy().astype(object)
-    else:
-        values = column.to_numpy()
     if values.dtype != object:
         return np.asarray(values)
     # A missing cell may be None, NaN or pandas' NA, and pandas keeps plain dates as objects.

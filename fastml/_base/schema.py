@@ -7,7 +7,6 @@ import numpy as np
 from fastml._base.arrays import as_real, check_usable
 from fastml._base.columns import Columns, as_table
 from fastml._base.numbers import (
-    KIND_NAMES,
     choose_origin,
     kernel_dtype,
     kind_of,
@@ -62,11 +61,8 @@ class Schema(Columns):
         return as_real(column, "X", lambda index: self._place(index[0], j))
 
     def _check_kinds(self, time_kinds: dict[int, str]) -> None:
-        for j, _ in sorted(time_kinds.items() ^ self.time_kinds.items()):
-            raise ValueError(
-                f"{self._column(j)} of X holds {KIND_NAMES[time_kinds.get(j, '')]}, "
-                f"but held {KIND_NAMES[self.time_kinds.get(j, '')]} in fit"
-            )
+        for j in sorted(time_kinds | self.time_kinds):
+            self._check_kind(j, time_kinds.get(j, ""), self.time_kinds.get(j, ""))
 
     def _as_matrix(self, cells: Cells) -> Array:
         if isinstance(cells, np.ndarray) and not self.origins:

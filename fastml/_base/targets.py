@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastml._base.arrays import as_array, as_floats
+from fastml._base.frames import as_declared
 from fastml._base.types import Array, Data, Floats
 
 
@@ -25,6 +26,18 @@ class Labels:
 
     @classmethod
     def encode(cls, y: Data, rows: int) -> "Labels":
+        declared = as_declared(y)
+        if declared is not None and len(declared.codes) == rows and declared.codes.min() >= 0:
+            # One row of each category stands for the rest, which saves reading every label.
+            present, codes = _encode(declared.codes)
+            examples = np.empty(len(present), np.intp)
+            examples[codes] = np.arange(rows)
+            few = cls._of(y.iloc[examples] if hasattr(y, "iloc") else y[examples], len(present))
+            return cls(few.classes, [few.codes[0][codes]])
+        return cls._of(y, rows)
+
+    @classmethod
+    def _of(cls, y: Data, rows: int) -> "Labels":
         labels = _read(y, rows)
         dtype = labels.dtype
         if dtype.kind == "U" and isinstance(y, list | tuple):

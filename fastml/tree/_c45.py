@@ -84,12 +84,12 @@ class C45Classifier(TreeClassifier):
         if self.pruning is None:
             return tree
         self._cache()["unpruned"] = tree
-        tree = tree.cut(tree.is_leaf)
+        tree = tree.renumbered()  # the kernel prunes in place
         cells = examples.cells.astype(np.float64, copy=False)
         self._kernels.prune(
             tree, cells, examples.y, weights, confidence, bool(self.subtree_raising)
         )
-        tree = tree.cut(tree.is_leaf)
+        tree = tree.renumbered()
         # Raising has moved tests, and rows, among the nodes.
         tree.unseen_branch[:] = BLEND
         shares = tree.totals / tree.weighted_n_node_samples.clip(1e-300)[:, None]

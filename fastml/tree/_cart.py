@@ -7,7 +7,7 @@ import numpy as np
 from fastml._base.parameters import check_choice
 from fastml._base.predictors import Regressor
 from fastml._base.targets import read_numbers
-from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.types import Array, Data, Floats
 from fastml._base.weights import ClassWeight, read_sample_weight
 from fastml.tree._cart_growth import CartGrowth
 from fastml.tree._classifier import TreeClassifier
@@ -124,9 +124,12 @@ class DecisionTreeRegressor(CartGrowth, Explainable, Regressor):
         self._check_one_output(targets.shape[1])
         return targets[:, 0]
 
-    def _losses(self, tree: Tree, nodes: RowNumbers, y: Array) -> Array:
-        errors: Array = np.abs(tree.totals[nodes, 0] - y)
+    def _node_answers(self, tree: Tree) -> Array:
+        return tree.totals[:, 0]
+
+    def _losses(self, answers: Array, y: Array) -> Array:
+        errors: Array = np.abs(answers - y)
         return errors if self.criterion == "absolute_error" else errors**2
 
     def _outcomes(self) -> tuple[Array, None]:
-        return self.tree_.totals[:, 0], None
+        return self._node_answers(self.tree_), None

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.frames import declared_values
+from fastml._base.frames import as_declared
 from fastml._base.predictors import Classifier
 from fastml._base.targets import Labels
 from fastml._base.types import Array, Data, Floats, RowNumbers
@@ -61,8 +61,8 @@ class TreeClassifier(Explainable, Classifier):
         self.n_classes_ = len(self.classes_)
         # The order in which tied classes win.
         self._precedence = np.arange(self.n_classes_)
-        if (declared := declared_values(y)) is not None:
-            codes = self._use_declared_classes(declared, codes)
+        if (declared := as_declared(y)) is not None:
+            codes = self._use_declared_classes(declared.values, codes)
         return codes, weights
 
     def _use_declared_classes(self, declared: list[Any], codes: Array) -> Array:
@@ -82,7 +82,7 @@ class TreeClassifier(Explainable, Classifier):
 
     def _adopt(self, tree: Tree) -> None:
         super()._adopt(tree)
-        self._node_shares = _shares(tree)
+        self._node_shares = tree.shares()
         self._node_winners = self._winners(self._node_shares)
 
     def _winners(self, shares: Floats) -> Array:
@@ -90,8 +90,11 @@ class TreeClassifier(Explainable, Classifier):
         winners: Array = self._precedence[is_best[:, self._precedence].argmax(axis=1)]
         return winners
 
-    def _losses(self, tree: Tree, nodes: RowNumbers, y: Array) -> Array:
-        is_wrong: Array = self._winners(_shares(tree))[nodes] != y
+    def _node_answers(self, tree: Tree) -> Array:
+        return self._winners(tree.shares())
+
+    def _losses(self, answers: Array, y: Array) -> Array:
+        is_wrong: Array = answers != y
         return is_wrong
 
     def _blended_rows(self, nodes: RowNumbers) -> Array:
@@ -127,15 +130,5 @@ class TreeClassifier(Explainable, Classifier):
             )
         tree = self._cache().get("unpruned", self.tree_)
         confidence = getattr(self, "confidence", 0.25)
-        winners = self._winners(_shares(tree))
+        winners = self._node_answers(tree)
         return simplified(tree, winners, self._schema, self.classes_, examples, confidence)
-
-
-def _shares(tree: Tree) -> Floats:
-    """A leaf that no training row reached has its parent's."""
-    source = np.arange(tree.node_count)
-    while (is_empty := tree.weighted_n_node_samples[source] == 0).any():
-        source[is_empty] = tree.parent[source[is_empty]]
-    totals = tree.totals[source]
-    shares: Floats = totals / totals.sum(axis=1, keepdims=True)
-    return shares

@@ -115,8 +115,11 @@ class TreeEstimator(Predictor):
     def _learn(self, examples: Examples) -> Tree: ...
 
     @abstractmethod
-    def _losses(self, tree: Tree, nodes: RowNumbers, y: Array) -> Array:
-        """The loss of predicting each y by its node."""
+    def _node_answers(self, tree: Tree) -> Array:
+        """What each node predicts, encoded as y is."""
+
+    @abstractmethod
+    def _losses(self, answers: Array, y: Array) -> Array: ...
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep the constructor's arguments, given as its `locals()`."""
@@ -134,7 +137,8 @@ class TreeEstimator(Predictor):
         labels, targets = (examples.y, None) if n_classes else (None, examples.y)
         data = examples.cells, self._schema.n_categories(), labels, n_classes, targets
         threads = thread_count(self.n_jobs)
-        return Tree(**self._kernels.grow_tree(*data, examples.weights, options, threads))
+        arrays = self._kernels.grow_tree(*data, examples.weights, options, threads)
+        return Tree(**arrays, is_regression=not n_classes)
 
     def _adopt(self, tree: Tree) -> None:
         self.tree_, self.n_outputs_ = tree, 1
@@ -187,8 +191,9 @@ class TreeEstimator(Predictor):
         """Each node's loss as a leaf, and its loss on the rows that end there."""
         as_leaf, own = np.zeros((2, tree.node_count))
         weights, walker = examples.weights_or_ones(), self._kernels.Walker(tree)
+        answers = self._node_answers(tree)
         for rows, nodes, shares, are_ends in self._visits(tree, walker, examples.cells):
-            losses = self._losses(tree, nodes, examples.y[rows]) * shares * weights[rows]
+            losses = self._losses(answers[nodes], examples.y[rows]) * shares * weights[rows]
             as_leaf += np.bincount(nodes, losses, tree.node_count)
             own += np.bincount(nodes, losses * are_ends, tree.node_count)
         return as_leaf, own

@@ -1,6 +1,7 @@
 """Which kind of feature each column is, and reading any table into one matrix by that."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from fastml._base.arrays import as_real, check_usable
 from fastml._base.categories import Coded, is_missing
 from fastml._base.columns import Columns, as_table
 from fastml._base.frames import Frame
-from fastml._base.numbers import KIND_NAMES, kernel_dtype, kind_of, needs_origin
+from fastml._base.numbers import kernel_dtype, kind_of, needs_origin
 from fastml._base.parameters import is_integer
 from fastml._base.types import Array, Data
 from fastml.tree._features import Categories, Feature, Levels, Numbers, is_gap
@@ -18,7 +19,10 @@ from fastml.tree._features import Categories, Feature, Levels, Numbers, is_gap
 @dataclass
 class TreeSchema(Columns):
     features: list[Feature] = field(default_factory=list)
-    are_all_numbers: bool = True
+
+    @cached_property
+    def are_all_numbers(self) -> bool:
+        return all(isinstance(feature, Numbers) for feature in self.features)
 
     @classmethod
     def learn(cls, X: Data, categorical_features: Any) -> tuple["TreeSchema", Array]:
@@ -34,7 +38,6 @@ class TreeSchema(Columns):
 
         columns = [schema._read(table, j, j in categorical or None) for j in range(schema.width)]
         schema.features = list(map(_feature_for, names, columns))
-        schema.are_all_numbers = all(isinstance(each, Numbers) for each in schema.features)
         return schema, schema._join(columns)
 
     def encode(self, X: Data, estimator_name: str) -> Array:
@@ -97,14 +100,11 @@ class TreeSchema(Columns):
                 encoded.append(feature.encode(column))
                 continue
             kind = kind_of(feature.levels) if isinstance(feature, Levels) else ""
-            if kind_of(column) != kind:
-                if not is_gap(column).all():
-                    raise ValueError(
-                        f"{self._column(j)} of X holds {KIND_NAMES[kind_of(column)]}, "
-                        f"but held {KIND_NAMES[kind]} in fit"
-                    )
+            if kind_of(column) != kind and is_gap(column).all():
                 encoded.append(np.full(len(column), np.nan))
-            elif isinstance(feature, Levels):
+                continue
+            self._check_kind(j, kind_of(column), kind)
+            if isinstance(feature, Levels):
                 encoded.append(feature.encode(column))
             else:
                 encoded.append(column.astype(float) if column.dtype == object else column)

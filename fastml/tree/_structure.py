@@ -37,6 +37,7 @@ class Tree:
     impurity: Floats
     totals: Floats
     listed: Array
+    is_regression: bool
 
     @property
     def node_count(self) -> int:
@@ -70,6 +71,20 @@ class Tree:
     def depth(self) -> RowNumbers:
         return _prune.reachable(self.first_child, self.n_children)[1]
 
+    @property
+    def value(self) -> Floats:
+        """As in scikit-learn: the class shares or the prediction, shaped (nodes, 1, classes)."""
+        return (self.totals if self.is_regression else self.shares())[:, None]
+
+    def shares(self) -> Floats:
+        """Of each class. A leaf that no training row reached has its parent's."""
+        source = np.arange(self.node_count)
+        while (is_empty := self.weighted_n_node_samples[source] == 0).any():
+            source[is_empty] = self.parent[source[is_empty]]
+        totals = self.totals[source]
+        shares: Floats = totals / totals.sum(axis=1, keepdims=True)
+        return shares
+
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 
@@ -80,15 +95,16 @@ class Tree:
         """A new tree without what lies below the marked nodes."""
         n_children = np.where(becomes_leaf, 0, self.n_children)
         kept, _ = _prune.reachable(self.first_child, n_children)
-        arrays = {name: array[kept] for name, array in self._arrays().items() if name != "listed"}
-        tree = replace(self, **arrays)
+        by_node = self.__getstate__().keys() - {"listed", "is_regression"}
+        tree = replace(self, **{name: getattr(self, name)[kept] for name in by_node})
         tree.n_children = n_children[kept]
         tree.first_child = (1 + np.cumsum(tree.n_children) - tree.n_children).astype(np.int32)
         tree.feature[tree.is_leaf], tree.threshold[tree.is_leaf] = -1, np.nan
         return tree
 
-    def _arrays(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    def renumbered(self) -> "Tree":
+        """A copy, breadth first, of the nodes that the root leads to."""
+        return self.cut(self.is_leaf)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._arrays()
+        return {field.name: getattr(self, field.name) for field in fields(self)}

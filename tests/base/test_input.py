@@ -189,3 +189,17 @@ def test_labels_come_back_as_given(labels):
 def test_outputs_of_different_types(frame):
     model = KNeighborsClassifier(1).fit(ROWS[:2], frame({"name": ["a", "b"], "size": [7, 3]}))
     assert model.predict(ROWS[:2]).tolist() == [["a", 7], ["b", 3]]
+
+
+@pytest.mark.parametrize("values", [["z", "spare", "a"], [7, 5, 3]], ids=str)
+def test_categorical_labels_come_back_as_their_values(values):
+    labels = [values[0], values[2], values[0]]
+    categorical = pd.Categorical(labels, values)
+    spellings = [categorical, pd.Series(categorical, [9, 8, 7]), pd.CategoricalIndex(categorical)]
+    spellings += [pl.Series(labels, dtype=pl.Enum(values))] if "a" in values else []
+    for y in spellings:
+        model = KNeighborsClassifier(1).fit([[0], [1], [2]], y)
+        assert model.classes_.tolist() == [values[2], values[0]]
+        assert model.predict([[0], [1], [2]]).tolist() == labels
+    with pytest.raises(ValueError, match="row 1"):
+        KNeighborsClassifier(1).fit([[0], [1]], pd.Categorical([values[0], None], values))

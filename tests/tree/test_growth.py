@@ -76,6 +76,14 @@ def test_equals_the_reference(name, options, seed):
     assert_same_tree(ours.prune(X_new, y_new), plain.prune(X_new, y_new))
 
 
+def test_absolute_error_orders_categories_by_the_median_that_a_leaf_would_predict():
+    X, y, weights, _, _ = table(253, "DecisionTreeRegressor")
+    models = (
+        each.DecisionTreeRegressor(criterion="absolute_error") for each in (fastml, reference)
+    )
+    assert_same_tree(*(model.set_params(max_depth=3).fit(X, y, weights) for model in models))
+
+
 @pytest.mark.parametrize("name", fastml.tree.__all__[:4])
 def test_columns_of_many_values_equal_the_reference(name):
     X, y, _, _, _ = table(3, name, rows=700, words=400)
@@ -138,6 +146,23 @@ def test_the_partition_of_scikit_learn(criterion, limit):
     assert_allclose(paths[0].impurities, paths[1].impurities, atol=1e-9)
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
+def test_every_split_is_as_good_as_that_of_scikit_learn(criterion):
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.normal(size=(400, 3)), random.integers(0, 5, (400, 3))])
+    X, y = X.astype(np.float32), 1 + (X[:, 0] * X[:, 3] + random.normal(size=400)).astype(int) % 3
+    name = "DecisionTreeClassifier" if criterion in ("gini", "entropy") else "DecisionTreeRegressor"
+    model = getattr(fastml, name)(criterion=criterion).fit(X, y)
+    tree, passes = model.tree_, model.decision_path(X).toarray().T.astype(bool)
+    for node in np.flatnonzero(~tree.is_leaf):
+        rows = passes[node]
+        stump = getattr(peer, name)(criterion=criterion, max_depth=1).fit(X[rows], y[rows]).tree_
+        ours = (tree.impurity * tree.n_node_samples)[tree.children(node)].sum()
+        theirs = (stump.impurity * stump.n_node_samples)[1:].sum()
+        assert ours == pytest.approx(theirs, abs=1e-7)
+        assert_allclose(tree.value[node][tree.value[node] > 0], stump.value[0, 0])
+
+
 @pytest.mark.parametrize("least", [1, 7])
 def test_two_classes_without_weights_take_a_shortcut_to_the_same_tree(least):
     random = np.random.default_rng(0)
@@ -159,10 +184,13 @@ def test_max_features_follows_the_seed():
 
 
 @pytest.mark.parametrize("name", ["C45Classifier", "DecisionTreeClassifier", "ID3Classifier"])
-def test_simplified_rules_find_the_concept(name):
+@pytest.mark.parametrize("weights", [None, np.linspace(0.5, 2, 2000)], ids=["plain", "weighted"])
+def test_simplified_rules_find_the_concept(name, weights):
     X = np.random.default_rng(0).integers(0, 3, (2000, 5))
     y = (X[:, 0] == 0) & (X[:, 1] == 0) | (X[:, 2] == 0) & (X[:, 3] == 0)
-    model = getattr(fastml, name)().fit(X, y)
+    model = getattr(fastml, name)().fit(X, y, weights)
     rules = model.rules(simplify=True)
     assert_array_equal(rules.predict(X), y)
     assert [len(rule.conditions) for rule in rules if rule.prediction] == [2, 2]
+    covered = np.all([each.holds(X[:, each.column]) for each in rules[0].conditions], axis=0)
+    assert rules[0].support == pytest.approx(np.sum(covered * (1 if weights is None else weights)))
