@@ -15,6 +15,7 @@ FASHION = DATA / "vectors" / "fashion-mnist"
 GLOVE = DATA / "vectors" / "glove-200k-50d.npy"
 COVERTYPE = DATA / "tables" / "covertype.csv.gz"
 HOUSING = DATA / "tables" / "california_housing.csv"
+CITIES = DATA / "tables" / "cities.csv.gz"
 DIGITS = DATA / "book" / "digits.zip"
 
 
@@ -61,6 +62,12 @@ def table(path, queries):
     return hold_out(pd.read_csv(path).select_dtypes("number").dropna().to_numpy()[:, :-1], queries)
 
 
+def cities():
+    """Every city is also a query."""
+    points = np.loadtxt(CITIES, delimiter=",", skiprows=1, usecols=(0, 1))
+    return points, points
+
+
 def digits():
     """The rows, their labels, the queries and theirs."""
     from fastml.book import load_digits
@@ -91,6 +98,18 @@ def uneven(data, random):
 def sorted_clusters(data, random):
     centres = 3 * random.standard_normal((50, data.shape[1]))
     return data + centres[np.sort(random.integers(0, 50, len(data)))]
+
+
+def clustered(data, random):
+    width = data.shape[1]
+    centres = random.standard_normal((200, width))
+    rotation = np.linalg.qr(random.standard_normal((width, width)))[0]
+    points = centres[random.integers(0, 200, len(data))] + 0.6 * data
+    return points * np.arange(1, width + 1) ** -0.6 @ rotation
+
+
+def bits(data, random):
+    return data > 0
 
 
 def two_points(data, random):

@@ -1,4 +1,4 @@
-"""Fit and query, beside scikit-learn, FAISS and scikit-learn-intelex."""
+"""Fit and query, beside the fastest libraries that can do the same."""
 
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -8,8 +8,9 @@ import pytest
 
 from bench.datasets import two_points
 from bench.libraries import LIBRARIES
-from bench.workloads import HEADLINE, VARIED, generated
-from fastml import reference
+from bench.workloads import FEW_DIMENSIONS, HEADLINE, OTHER_SEARCHES, VARIED, generated
+from fastml.neighbors._metrics import Metric
+from fastml.reference.distances import distances
 
 CHECKED_QUERIES = 16
 
@@ -17,25 +18,28 @@ CHECKED_QUERIES = 16
 def search_job(library, workload):
     rows, queries = workload.data()
     if workload.is_prefitted:
-        return partial(LIBRARIES[library](rows), queries, workload.k)
-    return lambda: LIBRARIES[library](rows)(queries, workload.k)
+        return partial(LIBRARIES[library](rows, workload), queries)
+    return lambda: LIBRARIES[library](rows, workload)(queries)
 
 
 @lru_cache(1)
 def right_answers(workload):
-    rows, queries = workload.data()
+    """For some queries: every row's distance, by the reference."""
+    rows, queries = (part.astype(float) for part in workload.data())
     checked = np.unique(np.linspace(0, len(queries) - 1, CHECKED_QUERIES).astype(int))
-    distances, _ = reference.NearestNeighbors(workload.k).fit(rows).kneighbors(queries[checked])
-    return rows, queries[checked].astype(float), checked, distances[:, -1:]
+    return {i: distances(Metric(workload.metric), rows, queries[i], 1) for i in checked}
 
 
 def judge_search(library, workload, found):
-    """Any row as near as the reference's k-th counts as right. Only fastml must be perfect."""
-    rows, queries, checked, radii = right_answers(workload)
-    distances = np.linalg.norm(rows[found[checked]] - queries[:, None], axis=2)
-    recall = np.mean(distances <= radii * (1 + 1e-12))
-    assert recall == 1 or library != "fastml"
-    return f"recall {recall:.3f}" if recall < 1 else ""
+    """Any row as near as the last true one counts as right. Only fastml must be perfect."""
+    right = wanted = returned = 0
+    for i, to_all in right_answers(workload).items():
+        limit = workload.radius or np.partition(to_all, workload.k - 1)[workload.k - 1]
+        right += np.sum(to_all[np.unique(found[i])] <= limit + 1e-12 * abs(limit))
+        wanted += np.sum(to_all <= limit) if workload.radius else workload.k
+        returned += len(found[i])
+    assert right == wanted == returned or library != "fastml"
+    return f"recall {right / wanted:.3f}" if right < wanted else ""
 
 
 @pytest.fixture
@@ -48,12 +52,18 @@ def race_search(race):
     return run
 
 
+def each_with_peers(workloads):
+    pairs = [(each, library) for each in workloads for library in ("fastml", *each.peers)]
+    return pytest.mark.parametrize(
+        ("workload", "library"), pairs, ids=lambda x: getattr(x, "name", x)
+    )
+
+
 def each(workloads):
     return pytest.mark.parametrize("workload", workloads, ids=lambda workload: workload.name)
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
-@each(HEADLINE)
+@each_with_peers(HEADLINE)
 def test_headline(race_search, workload, library):
     race_search("Headline", workload, library)
 
@@ -70,7 +80,23 @@ def test_duplicates(race_search, rows):
     race_search("Rows", generated("Plane,", 200_000, 2, 10_000, *reshape), "fastml", rows)
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
-@each(VARIED)
+@each_with_peers(VARIED)
 def test_varied(race_search, workload, library):
     race_search("Other data", workload, library)
+
+
+@each_with_peers(FEW_DIMENSIONS)
+def test_few_dimensions(race_search, workload, library):
+    race_search("Few dimensions", workload, library)
+
+
+@each_with_peers(OTHER_SEARCHES)
+def test_other_searches(race_search, workload, library):
+    race_search("Other searches", workload, library)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "brute", "kd_tree"])
+@pytest.mark.parametrize("columns", [2, 4, 6, 8, 9, 10, 12, 16, 32])
+def test_auto(race_search, columns, algorithm):
+    workload = generated("Gaussian", 200_000, columns, 9600, algorithm=algorithm)
+    race_search("Algorithm", workload, "fastml", algorithm)

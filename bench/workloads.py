@@ -20,9 +20,17 @@ class Workload:
     dtype: type = np.float32
     # Time the queries alone, and not the fit.
     is_prefitted: bool = False
+    metric: str = "euclidean"
+    radius: float | None = None
+    algorithm: str = "auto"
+    n_queries: int | None = None
+    peers: tuple[str, ...] = ("scikit-learn", "FAISS", "intelex")
 
     def data(self):
-        return [np.ascontiguousarray(part, self.dtype) for part in self.load()]
+        rows, queries = self.load()
+        return [
+            np.ascontiguousarray(part, self.dtype) for part in (rows, queries[: self.n_queries])
+        ]
 
 
 def generated(name, rows, columns, queries, *reshape, **options):
@@ -41,8 +49,48 @@ HEADLINE = [
     generated("Gaussian", 200_000, 16, 9600),
 ]
 
+TREES = ("intelex", "pykdtree", "cKDTree")
+FEW_DIMENSIONS = [
+    generated("Gaussian", 500_000, 8, 19_200, peers=TREES),
+    generated("Gaussian", 1_000_000, 3, 500_000, peers=TREES),
+    Workload(
+        "Cities 234,908 x 2", datasets.cities, needs=datasets.CITIES, dtype=np.float64, peers=TREES
+    ),
+]
+
+
+def variants(base, name, radius):
+    """Each radius holds about 50 rows."""
+    return [
+        replace(base, name=f"{name}, {label}", **options)
+        for label, options in [
+            ("cosine", {"metric": "cosine"}),
+            ("inner product", {"metric": "inner_product", "peers": ("FAISS",)}),
+            ("Manhattan", {"metric": "manhattan", "n_queries": 1000}),
+            ("Chebyshev", {"metric": "chebyshev", "n_queries": 1000}),
+            ("radius", {"radius": radius, "peers": ("scikit-learn", "FAISS")}),
+            *((f"k = {k}", {"k": k}) for k in (1, 100, 1000)),
+        ]
+    ]
+
+
+OTHER_SEARCHES = [
+    *variants(GLOVE, "GloVe", 2.93),
+    *variants(FASHION, "Fashion-MNIST", 980),
+    generated(
+        "Hamming",
+        200_000,
+        256,
+        4800,
+        datasets.bits,
+        metric="hamming",
+        dtype=np.uint8,
+        peers=("FAISS",),
+    ),
+]
+
 VARIED = [
-    *(replace(GLOVE, name=f"GloVe, k = {k}", k=k) for k in (1, 100, 1000)),
+    generated("Clustered", 100_000, 300, 4800, datasets.clustered),
     *(
         Workload(name, partial(datasets.table, path, 4800), needs=path)
         for name, path in [

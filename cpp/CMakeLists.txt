@@ -12,18 +12,26 @@ target_compile_options(fastml_options INTERFACE
 add_library(fastml_kernels STATIC
   core/team.cpp
   core/tier.cpp
+  neighbors/axes.cpp
   neighbors/code_probe.cpp
   neighbors/codes.cpp
   neighbors/columns.cpp
+  neighbors/export.cpp
   neighbors/float_probe.cpp
   neighbors/grid.cpp
   neighbors/index.cpp
+  neighbors/kd_tree.cpp
   neighbors/kernels.cpp
+  neighbors/metric.cpp
+  neighbors/neighbor.cpp
   neighbors/pass.cpp
   neighbors/plan.cpp
+  neighbors/projection.cpp
   neighbors/query.cpp
   neighbors/row_order.cpp
+  neighbors/sample.cpp
   neighbors/search.cpp
+  neighbors/tree_walk.cpp
   tree/branches.cpp
   tree/cases.cpp
   tree/choice.cpp

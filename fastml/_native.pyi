@@ -12,31 +12,60 @@ def supported_tiers() -> list[str]:
     """The tiers that this CPU can run, the fastest last."""
 
 def describe_columns(
-    rows: NDArray[Any], with_deviations: bool, tier: str, threads: int
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    """Each column's minimum, maximum and (if asked for) standard deviation."""
+    rows: NDArray[Any], with_moments: bool, may_have_gaps: bool, tier: str, threads: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """Each column's minimum and maximum and, if asked for, its mean above the minimum and its
+    standard deviation."""
 
 class Index:
     """A private copy of a uint8, float32 or float64 matrix, ready for exact search.
 
-    `weights` multiply each column's differences. Rows marked in `is_left_out` are never found.
+    `weights` multiply each column's differences, and `caps` limit them in Gower distance. Rows
+    marked in `is_left_out` are never found. With no queries, each row searches among the others.
     """
 
     def __init__(
         self,
         rows: NDArray[Any],
+        measure: str,
+        p: float,
         weights: NDArray[np.float64] | None,
+        caps: NDArray[np.float64] | None,
+        algorithm: str,
         is_left_out: NDArray[np.bool] | None,
         tier: str,
         threads: int,
     ) -> None: ...
     @property
     def nbytes(self) -> int: ...
-    def nearest(
-        self, queries: NDArray[Any] | None, k: int, threads: int
-    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Distances and row numbers. With no queries, each row searches among the others."""
+    @property
+    def has_tree(self) -> bool: ...
+    @property
+    def norm(self) -> str:
+        """What the screens measure between points."""
 
+    def reweigh(self, weights: NDArray[np.float64], distortion: float) -> None:
+        """`distortion` is the largest factor between these weights and the first."""
+
+    def nearest(
+        self,
+        queries: NDArray[Any] | None,
+        k: int,
+        threads: int,
+        proposals: NDArray[np.int64] | None = None,
+        floors: NDArray[np.float64] | None = None,
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """Distances and row numbers. cpp/neighbors/pass.h describes proposals."""
+
+    def within(
+        self, queries: NDArray[Any] | None, radius: float, threads: int
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
+        """Distances, row numbers, and where each query's start."""
+
+    def float_rows(self, threads: int) -> NDArray[np.float32]:
+        """The points that proposals are numbered by."""
+
+    def float_queries(self, queries: NDArray[Any] | None, threads: int) -> NDArray[np.float32]: ...
     def stored_rows(self) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
         """The rows and None or, if stored without loss as codes, those and the value of code 0."""
 

@@ -14,7 +14,8 @@ from fastml.io._bitmaps import read_bitmap
 from fastml.io._labelled import read_labelled
 from fastml.io._text import Location, as_path
 from fastml.neighbors import KNeighborsClassifier
-from fastml.neighbors._scaling import minimums_and_spreads
+from fastml.neighbors._metrics import Metric
+from fastml.neighbors._scaling import Summary
 
 __all__ = [
     "auto_normalize",
@@ -67,7 +68,8 @@ def auto_normalize(data: Data) -> tuple[Floats, Floats, Floats]:
     """
     schema, rows = Schema.learn(data)
     schema.check_values(rows)
-    minimums, spreads = minimums_and_spreads(rows, "minmax", thread_count(None))
+    summary = Summary.of(rows, Metric("euclidean", scale="minmax"), thread_count(None))
+    minimums, spreads = summary.lows, summary.spreads()
     scaled = (rows - minimums) / np.where(spreads > 0, spreads, np.inf)
     for column, origin in schema.origins.items():
         minimums[column] += origin

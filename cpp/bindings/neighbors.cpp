@@ -2,6 +2,7 @@
 
 #include "bindings/python.h"
 #include "neighbors/columns.h"
+#include "neighbors/export.h"
 #include "neighbors/search.h"
 
 namespace fastml {
@@ -17,28 +18,110 @@ py::array_t<double> array_of(const std::vector<double>& values) {
   return py::array_t<double>(values.size(), values.data());
 }
 
-std::unique_ptr<Index> build(const py::array& rows, const std::optional<Vector<double>>& weights,
+void unzip(std::span<const Neighbor> neighbors, double* distances, int64_t* rows) {
+  for (const Neighbor& neighbor : neighbors)
+    *distances++ = neighbor.distance, *rows++ = neighbor.row;
+}
+
+std::vector<double> vector_of(const std::optional<Vector<double>>& array) {
+  return {span_of(array).begin(), span_of(array).end()};
+}
+
+std::optional<MatrixView> view_of_any(const std::optional<py::array>& array) {
+  return array ? std::optional(view_of(*array)) : std::nullopt;
+}
+
+std::unique_ptr<Index> build(const py::array& rows, const std::string& measure, double p,
+                             const std::optional<Vector<double>>& weights,
+                             const std::optional<Vector<double>>& caps,
+                             const std::string& algorithm,
                              const std::optional<Vector<bool>>& is_left_out, std::string_view tier,
                              int threads) {
   const MatrixView view = view_of(rows);
+  const Metric metric = {
+      .measure = enum_named<Measure>(
+          measure, {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski", "cosine",
+                    "inner_product", "hamming", "haversine", "gower"}),
+      .p = p,
+      .weights = vector_of(weights),
+      .caps = vector_of(caps)};
+  const auto choice = enum_named<Algorithm>(algorithm, {"auto", "brute", "kd_tree"});
   std::unique_ptr<Index> index;
   run_released(threads, [&](Team& team) {
-    index = std::make_unique<Index>(view, span_of(weights), span_of(is_left_out),
-                                    kernels_named(tier), team);
+    index = std::make_unique<Index>(view, metric, choice, span_of(is_left_out), kernels_named(tier),
+                                    team);
   });
   return index;
 }
 
+void reweigh(Index& index, const Vector<double>& weights, double distortion) {
+  index.reweigh(span_of<double>(weights), distortion);
+}
+
+const char* norm_of(const Index& index) {
+  constexpr const char* kNames[kNorms] = {"l2",         "l1",    "max",     "dot",
+                                          "mismatches", "power", "known_l1"};
+  return kNames[static_cast<int>(index.metric().norm())];
+}
+
 py::tuple nearest(const Index& index, const std::optional<py::array>& queries, int64_t k,
-                  int threads) {
-  const MatrixView view = queries ? view_of(*queries) : index.copy();
-  py::array_t<double> distances({view.rows, k});
-  py::array_t<int64_t> rows({view.rows, k});
-  const Results results = {k, distances.mutable_data(), rows.mutable_data()};
-  run_released(threads, [&](Team& team) {
-    queries ? search(index, view, results, team) : search_fitted_rows(index, results, team);
-  });
+                  int threads, const std::optional<Vector<int64_t>>& proposals,
+                  const std::optional<Vector<double>>& floors) {
+  Request request = {view_of_any(queries), {.k = k}};
+  const int64_t count = queries ? request.queries->rows : index.rows();
+  if (proposals) {
+    if (proposals->ndim() != 2 || proposals->shape(0) != count ||
+        (floors && floors->size() != count)) {
+      throw py::value_error("each query needs its proposals");
+    }
+    request.proposals = {proposals->data(), proposals->shape(1), span_of(floors).data()};
+  }
+  py::array_t<double> distances({count, k});
+  py::array_t<int64_t> rows({count, k});
+  const Deliver deliver = [k, distances = distances.mutable_data(), rows = rows.mutable_data()](
+                              int64_t query, std::span<const Neighbor> found) {
+    unzip(found, distances + query * k, rows + query * k);
+  };
+  run_released(threads, [&](Team& team) { search(index, request, deliver, team); });
   return py::make_tuple(distances, rows);
+}
+
+py::tuple within(const Index& index, const std::optional<py::array>& queries, double radius,
+                 int threads) {
+  const Request request = {view_of_any(queries), {.radius = radius}};
+  std::vector<std::vector<Neighbor>> lists(queries ? request.queries->rows : index.rows());
+  const Deliver deliver = [&](int64_t query, std::span<const Neighbor> found) {
+    lists[query].assign(found.begin(), found.end());
+  };
+  run_released(threads, [&](Team& team) { search(index, request, deliver, team); });
+
+  py::array_t<int64_t> starts(lists.size() + 1);
+  int64_t* start = starts.mutable_data();
+  start[0] = 0;
+  for (size_t i = 0; i < lists.size(); ++i) start[i + 1] = start[i] + lists[i].size();
+  py::array_t<double> distances(start[lists.size()]);
+  py::array_t<int64_t> rows(start[lists.size()]);
+  for (size_t i = 0; i < lists.size(); ++i) {
+    unzip(std::exchange(lists[i], {}), distances.mutable_data() + start[i],
+          rows.mutable_data() + start[i]);
+  }
+  return py::make_tuple(distances, rows, starts);
+}
+
+py::array_t<float> float_rows(const Index& index, int threads) {
+  py::array_t<float> floats({index.order().searched_slots(), index.dimensions()});
+  float* data = floats.mutable_data();
+  run_released(threads, [&](Team& team) { export_rows(index, data, team); });
+  return floats;
+}
+
+py::array_t<float> float_queries(const Index& index, const std::optional<py::array>& queries,
+                                 int threads) {
+  const QuerySource source(index, view_of_any(queries));
+  py::array_t<float> floats({source.size(), index.dimensions()});
+  float* data = floats.mutable_data();
+  run_released(threads, [&](Team& team) { export_queries(index, source, data, team); });
+  return floats;
 }
 
 py::tuple stored_rows(const py::object& owner) {
@@ -51,39 +134,48 @@ py::tuple stored_rows(const py::object& owner) {
     return py::make_tuple(rows, py::none());
   }
   py::array_t<uint8_t> codes(shape);
-  std::vector<uint8_t> padded(index.codes().padded_columns());
+  std::vector<uint8_t> room(index.columns() + 3);
   uint8_t* row = codes.mutable_data();
   for (uint32_t slot : index.order().slot_of_each_row()) {
-    index.codes().read(slot, padded.data());
-    row = std::copy_n(padded.begin(), index.columns(), row);
+    row = std::copy_n(index.codes().read(slot, room.data()), index.columns(), row);
   }
   return py::make_tuple(codes, array_of(index.grid().origin));
 }
 
-py::tuple describe_columns(const py::array& rows, bool with_deviations, std::string_view tier,
-                           int threads) {
-  const MatrixView view = view_of(rows);
+py::tuple describe_columns(const py::array& rows, bool with_moments, bool may_have_gaps,
+                           std::string_view tier, int threads) {
+  MatrixView view = view_of(rows);
+  view.may_have_gaps = may_have_gaps;
   if (view.cells() == 0) throw py::value_error("expected a row and a column");
   const Kernels& kernels = kernels_named(tier);
   Ranges ranges(0);
-  std::vector<double> deviations;
+  Moments moments;
   run_released(threads, [&](Team& team) {
     ranges = column_ranges(view, kernels, team);
-    if (with_deviations) deviations = column_deviations(view, ranges, kernels, team);
+    if (with_moments) moments = column_moments(view, ranges, kernels, team);
   });
-  return py::make_tuple(array_of(ranges.lows), array_of(ranges.highs), array_of(deviations));
+  return py::make_tuple(array_of(ranges.lows), array_of(ranges.highs),
+                        array_of(moments.means_above_lows), array_of(moments.deviations));
 }
 
 }  // namespace
 
 void bind_neighbors(py::module_& module) {
   py::class_<Index>(module, "Index", py::module_local())
-      .def(py::init(&build), "rows"_a, "weights"_a, "is_left_out"_a, "tier"_a, "threads"_a)
-      .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a)
+      .def(py::init(&build), "rows"_a, "measure"_a, "p"_a, "weights"_a, "caps"_a, "algorithm"_a,
+           "is_left_out"_a, "tier"_a, "threads"_a)
+      .def("reweigh", &reweigh, "weights"_a, "distortion"_a)
+      .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a, "proposals"_a = py::none(),
+           "floors"_a = py::none())
+      .def("within", &within, "queries"_a, "radius"_a, "threads"_a)
+      .def("float_rows", &float_rows, "threads"_a)
+      .def("float_queries", &float_queries, "queries"_a, "threads"_a)
       .def("stored_rows", &stored_rows)
+      .def_property_readonly("has_tree", [](const Index& index) { return !index.tree().empty(); })
+      .def_property_readonly("norm", &norm_of)
       .def_property_readonly("nbytes", &Index::bytes);
-  module.def("describe_columns", &describe_columns, "rows"_a, "with_deviations"_a, "tier"_a,
-             "threads"_a);
+  module.def("describe_columns", &describe_columns, "rows"_a, "with_moments"_a, "may_have_gaps"_a,
+             "tier"_a, "threads"_a);
 }
 
 }  // namespace fastml

@@ -4,6 +4,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -21,6 +22,14 @@ using Vector = py::array_t<T, py::array::c_style | py::array::forcecast>;
 template <class T>
 std::span<const T> span_of(const std::optional<Vector<T>>& vector) {
   return vector ? std::span<const T>(vector->data(), vector->size()) : std::span<const T>();
+}
+
+// `names` are in the order of the enum's values.
+template <class Enum>
+Enum enum_named(const std::string& name, std::initializer_list<std::string_view> names) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw py::value_error("unknown name: " + name);
+  return static_cast<Enum>(found - names.begin());
 }
 
 // Throws unless the array is an aligned matrix of uint8, float32 or float64.

@@ -48,21 +48,15 @@ py::dict flatten(const GrownTree& tree, int64_t outputs) {
       "impurity"_a = field(&GrownNode::impurity), "totals"_a = value);
 }
 
-template <class Enum>
-Enum enum_named(const py::object& name, std::initializer_list<std::string_view> names) {
-  const auto found = std::find(names.begin(), names.end(), name.cast<std::string>());
-  if (found == names.end()) throw py::value_error("unknown name");
-  return static_cast<Enum>(found - names.begin());
-}
-
 Options read_options(const py::object& from) {
   const auto limit = [&](const char* name) {
     return from.attr(name).cast<std::optional<int64_t>>().value_or(INT64_MAX);
   };
   return {
-      .learner = enum_named<Learner>(from.attr("learner"), {"cart", "id3", "c45"}),
+      .learner =
+          enum_named<Learner>(from.attr("learner").cast<std::string>(), {"cart", "id3", "c45"}),
       .criterion =
-          enum_named<Criterion>(from.attr("criterion"),
+          enum_named<Criterion>(from.attr("criterion").cast<std::string>(),
                                 {"gini", "entropy", "squared_error", "absolute_error", "poisson"}),
       .max_depth = limit("max_depth"),
       .max_leaves = limit("max_leaves"),

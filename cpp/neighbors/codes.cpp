@@ -4,47 +4,66 @@
 #include <cmath>
 #include <mutex>
 
-#include "core/bits.h"
+#include "neighbors/point.h"
 
 namespace fastml {
+namespace {
 
-void pack_bits(const uint8_t* codes, int64_t words, int32_t* packed) {
-  auto* bytes = reinterpret_cast<uint8_t*>(packed);
-  for (int64_t i = 0; i < 4 * words; ++i) bytes[i] = bits_of(codes + 8 * i);
-}
+constexpr int64_t kShortestPlainRow = 192;
 
-double residual_in_steps(int64_t squared_parts, int64_t columns) {
+}  // namespace
+
+double residual_in_steps(int64_t parts, const GridView& grid) {
   // Each coordinate was itself rounded: by half a part, and a trace for its float64 arithmetic.
-  return (std::sqrt(squared_parts) + 0.501 * std::sqrt(columns)) / kPartsPerStep;
+  constexpr double kEach = 0.501;
+  switch (grid.norm) {
+    case Norm::kMismatches:
+      return 0;
+    case Norm::kMax:
+      return (parts + kEach) / kPartsPerStep;
+    case Norm::kL1:
+      return (parts + kEach * grid.columns) / kPartsPerStep;
+    default:
+      return (std::sqrt(parts) + kEach * std::sqrt(grid.columns)) / kPartsPerStep;
+  }
 }
 
-Codes::Codes(const MatrixView& rows, const Grid& grid, const RowOrder& order,
-             const Kernels& kernels, Team& team)
-    : layout_{kernels.tile_rows, divide_up(rows.columns, grid.top == 1 ? 32 : 4)},
+Codes::Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, const Metric& metric,
+             const Grid& grid, const Kernels& kernels, Team& team)
+    : bit_layout_{kernels.bit_tile_rows, metric.dimensions()},
+      tile_rows_(grid.top == 1 ? kernels.bit_tile_rows : kernels.tile_rows),
       run_words_(grid.run_words) {
-  const int64_t tile_rows = layout_.tile_rows, padded_slots = round_up(order.slots(), tile_rows);
+  const int64_t width = metric.dimensions(), slots = row_of_slot.size();
+  const int64_t padded_slots = round_up(slots, tile_rows_);
+  const bool is_plain = grid.is_lossless && grid.top > 1 && width >= kShortestPlainRow;
+  layout_ = {is_plain ? 1 : tile_rows_,
+             grid.top == 1 ? bit_layout_.words_per_row() : divide_up(width, 4)};
   words_ = Buffer<int32_t>(padded_slots * words_per_row());
   if (grid.top > 1) norms_ = Buffer<int32_t>(padded_slots);
+  if (is_plain) {
+    plain_rows_ = MatrixView::packed(reinterpret_cast<const std::byte*>(words_.data()),
+                                     Element::kUint8, slots, 4 * words_per_row());
+  }
 
   const GridView view = grid.view();
   const int64_t lookahead = rows.rows_to_prefetch();
   std::mutex mutex;
-  int64_t largest_residual = 0;
+  int64_t largest_residual = 0, largest_extent = 0;
   const auto encode_tiles = [&](int64_t begin, int64_t end, int) {
-    std::vector<double> values(rows.columns);
-    std::vector<int32_t> coordinates(rows.columns), bits(words_per_row());
-    std::vector<uint8_t> codes(padded_columns());
-    int64_t residual = 0;
-    for (int64_t slot = begin * tile_rows; slot < end * tile_rows; ++slot) {
-      if (slot + lookahead < order.slots()) rows.prefetch_row(order.first_row(slot + lookahead));
+    Point point(metric, kernels);
+    std::vector<int32_t> coordinates(width);
+    std::vector<uint8_t> codes(round_up(width, 4)), eight(are_bits() * 32 * words_per_row());
+    int64_t residual = 0, extent = 0;
+    for (int64_t slot = begin * tile_rows_; slot < end * tile_rows_; ++slot) {
+      if (slot + lookahead < slots) rows.prefetch_row(row_of_slot[slot + lookahead]);
       // The last tile is filled up with the last row.
-      kernels.read_row(rows, order.first_row(std::min(slot, order.slots() - 1)), values.data());
-      kernels.locate(view, values.data(), coordinates.data());
+      kernels.locate(view, point.read(rows, row_of_slot[std::min(slot, slots - 1)]),
+                     coordinates.data());
       const RoundedRow rounded = kernels.round_row(view, coordinates.data(), codes.data());
       residual = std::max(residual, rounded.residual);
+      extent = std::max(extent, rounded.extent);
       if (are_bits()) {
-        pack_bits(codes.data(), words_per_row(), bits.data());
-        layout_.put(bits.data(), slot, words_.data());
+        bit_layout_.put(codes.data(), slot, eight.data(), words_.data());
       } else {
         layout_.put(codes.data(), slot, words_.data());
         norms_[slot] = rounded.norm;
@@ -52,29 +71,34 @@ Codes::Codes(const MatrixView& rows, const Grid& grid, const RowOrder& order,
     }
     const std::lock_guard lock(mutex);
     largest_residual = std::max(largest_residual, residual);
+    largest_extent = std::max(largest_extent, extent);
   };
-  team.run_ranges(padded_slots / tile_rows, tile_rows * (2 * rows.columns + 50), encode_tiles);
-  residual_ = grid.is_lossless ? 0 : residual_in_steps(largest_residual, rows.columns);
+  team.run_ranges(padded_slots / tile_rows_, tile_rows_ * (2 * width + 50), encode_tiles);
+  residual_ = grid.is_lossless ? 0 : residual_in_steps(largest_residual, view);
+  extent_ = std::sqrt(largest_extent);
 }
 
-Tiles Codes::tiles(int64_t begin, int64_t end) const {
-  return {.words = words_.data() + layout_.first_word(begin),
+Tiles Codes::tiles(int64_t begin, int64_t end, Room<int32_t>& room) const {
+  const int64_t count = divide_up(end - begin, tile_rows_);
+  const int32_t* words = words_.data() + begin * words_per_row();
+  if (plain_rows_.data) {
+    int32_t* packed = room.for_at_least(count * tile_rows_ * words_per_row());
+    TileLayout{tile_rows_, words_per_row()}.put_all(words, count * tile_rows_, packed);
+    words = packed;
+  }
+  return {.words = words,
           .norms = are_bits() ? nullptr : norms_.data() + begin,
           .words_per_row = words_per_row(),
           .run_words = run_words_,
           .first_slot = begin,
-          .count = divide_up(end - begin, layout_.tile_rows)};
+          .count = count,
+          .bit_columns = bit_layout_.columns};
 }
 
-void Codes::read(int64_t slot, uint8_t* codes) const {
-  layout_.get(words_.data(), slot, codes);
-  if (!are_bits()) return;
-  // Spreads each byte's bits over eight bytes, from the end so that none is overwritten unread.
-  for (int64_t i = 4 * words_per_row() - 1; i >= 0; --i) {
-    const uint64_t in_place = codes[i] * uint64_t{0x0101010101010101} & 0x8040201008040201;
-    const uint64_t eight = (in_place + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101;
-    std::memcpy(codes + 8 * i, &eight, sizeof eight);
-  }
+const uint8_t* Codes::read(int64_t slot, uint8_t* room) const {
+  if (plain_rows_.data) return reinterpret_cast<const uint8_t*>(plain_rows_.row(slot));
+  are_bits() ? bit_layout_.get(words_.data(), slot, room) : layout_.get(words_.data(), slot, room);
+  return room;
 }
 
 }  // namespace fastml

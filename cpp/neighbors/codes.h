@@ -1,46 +1,55 @@
-// Every row rounded to the grid, a byte or a bit to a column, in the tiles that a screen reads.
+// Every point rounded to the grid, a byte or a bit to a column, for a screen to read.
 #pragma once
 
+#include <span>
+
 #include "core/buffer.h"
+#include "neighbors/bit_layout.h"
 #include "neighbors/grid.h"
-#include "neighbors/row_order.h"
 #include "neighbors/tile_layout.h"
 
 namespace fastml {
 
-// Packs codes of 0 and 1, padded with zeros to a multiple of 32, into words.
-void pack_bits(const uint8_t* codes, int64_t words, int32_t* packed);
-
 // The length, in steps, of a residual that the kernels measured from fixed-point coordinates.
-double residual_in_steps(int64_t squared_parts, int64_t columns);
+double residual_in_steps(int64_t parts, const GridView& grid);
 
 class Codes {
  public:
   Codes() = default;
-  Codes(const MatrixView& rows, const Grid& grid, const RowOrder& order, const Kernels& kernels,
-        Team& team);
+  Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, const Metric& metric,
+        const Grid& grid, const Kernels& kernels, Team& team);
 
   bool empty() const { return words_.empty(); }
   bool are_bits() const { return norms_.empty(); }
+  const BitLayout& bit_layout() const { return bit_layout_; }
+  int64_t tile_rows() const { return tile_rows_; }
   int64_t words_per_row() const { return layout_.words_per_row; }
-  int64_t padded_columns() const { return layout_.words_per_row * (are_bits() ? 32 : 4); }
   int64_t bytes() const { return words_.bytes() + norms_.bytes(); }
 
-  // No row lies more than this many steps from its codes, once clipped to the grid.
+  // No point lies more than this many steps from its codes, once clipped to the grid.
   double residual() const { return residual_; }
+  // For inner products: no point's codes lie more than this many steps from the grid's middle.
+  double extent() const { return extent_; }
   int32_t norm(int64_t slot) const { return norms_[slot]; }
 
-  // The tiles that hold slots [begin, end); `begin` starts a tile.
-  Tiles tiles(int64_t begin, int64_t end) const;
+  // The tiles that hold slots [begin, end); `begin` starts a tile. They may be made in `room`.
+  Tiles tiles(int64_t begin, int64_t end, Room<int32_t>& room) const;
 
-  // Writes padded_columns() codes.
-  void read(int64_t slot, uint8_t* codes) const;
+  // Long rows that are the only copy lie one after another, since the exact distance would touch a
+  // cache line for each word of a row in a tile. Otherwise this has no data.
+  const MatrixView& plain_rows() const { return plain_rows_; }
+
+  // Returns the slot's codes, perhaps written to `room`, which holds the columns and three more.
+  const uint8_t* read(int64_t slot, uint8_t* room) const;
 
  private:
   TileLayout layout_;
+  BitLayout bit_layout_;
+  int64_t tile_rows_ = 0;
   int run_words_ = 0;
   Buffer<int32_t> words_, norms_;
-  double residual_ = 0;
+  MatrixView plain_rows_;
+  double residual_ = 0, extent_ = 0;
 };
 
 }  // namespace fastml

@@ -33,11 +33,12 @@ std::vector<Part> fold_parts(const MatrixView& matrix, const Kernels& kernels, T
   return parts;
 }
 
-Ranges join(const std::vector<Ranges>& parts, const Kernels& kernels) {
+Ranges join(const std::vector<Ranges>& parts) {
   Ranges all = parts[0];
   for (const Ranges& part : parts) {
-    for (const auto* ends : {&part.lows, &part.highs}) {
-      kernels.extend_ranges(ends->data(), ends->size(), all.lows.data(), all.highs.data());
+    for (size_t j = 0; j < all.lows.size(); ++j) {
+      all.lows[j] = std::min(all.lows[j], part.lows[j]);
+      all.highs[j] = std::max(all.highs[j], part.highs[j]);
     }
   }
   return all;
@@ -74,7 +75,7 @@ Ranges column_ranges(const MatrixView& matrix, const Kernels& kernels, Team& tea
     kernels.extend_ranges(values, matrix.columns, ranges.lows.data(), ranges.highs.data());
     return true;
   };
-  return join(fold_parts(matrix, kernels, team, Ranges(matrix.columns), extend), kernels);
+  return join(fold_parts(matrix, kernels, team, Ranges(matrix.columns), extend));
 }
 
 std::optional<Ranges> whole_number_ranges(const MatrixView& matrix, double widest,
@@ -90,26 +91,29 @@ std::optional<Ranges> whole_number_ranges(const MatrixView& matrix, double wides
   head.rows = std::min<int64_t>(matrix.rows, 8);
   std::optional<Ranges> ranges;
   for (const MatrixView& rows : {head, matrix}) {
-    ranges = join(fold_parts(rows, kernels, team, Ranges(matrix.columns), extend), kernels);
+    ranges = join(fold_parts(rows, kernels, team, Ranges(matrix.columns), extend));
     if (!is_whole || ranges->widest() > widest) return std::nullopt;
   }
   return ranges;
 }
 
-std::vector<double> column_deviations(const MatrixView& matrix, const Ranges& ranges,
-                                      const Kernels& kernels, Team& team) {
+Moments column_moments(const MatrixView& matrix, const Ranges& ranges, const Kernels& kernels,
+                       Team& team) {
   // Each column is brought to about [0, 1] first, so that no square overflows or underflows.
   std::vector<double> scales(matrix.columns);
   for (int64_t j = 0; j < matrix.columns; ++j) {
     scales[j] = 1 / std::max(ranges.highs[j] - ranges.lows[j], 1 / kLargestValue);
   }
   const auto unit = [&](double x, size_t j) { return (x - ranges.lows[j]) * scales[j]; };
-  const std::vector<double> means = column_means(matrix, kernels, team, unit);
+  std::vector<double> means = column_means(matrix, kernels, team, unit);
   std::vector<double> deviations = column_means(matrix, kernels, team, [&](double x, size_t j) {
     return (unit(x, j) - means[j]) * (unit(x, j) - means[j]);
   });
-  for (int64_t j = 0; j < matrix.columns; ++j) deviations[j] = std::sqrt(deviations[j]) / scales[j];
-  return deviations;
+  for (int64_t j = 0; j < matrix.columns; ++j) {
+    means[j] /= scales[j];
+    deviations[j] = std::sqrt(deviations[j]) / scales[j];
+  }
+  return {means, deviations};
 }
 
 }  // namespace fastml

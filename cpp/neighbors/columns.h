@@ -25,8 +25,11 @@ Ranges column_ranges(const MatrixView& matrix, const Kernels& kernels, Team& tea
 std::optional<Ranges> whole_number_ranges(const MatrixView& matrix, double widest,
                                           const Kernels& kernels, Team& team);
 
-// Population standard deviations.
-std::vector<double> column_deviations(const MatrixView& matrix, const Ranges& ranges,
-                                      const Kernels& kernels, Team& team);
+struct Moments {
+  std::vector<double> means_above_lows, deviations;  // of the population
+};
+
+Moments column_moments(const MatrixView& matrix, const Ranges& ranges, const Kernels& kernels,
+                       Team& team);
 
 }  // namespace fastml

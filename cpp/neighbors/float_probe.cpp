@@ -5,63 +5,87 @@
 #include <cfloat>
 #include <cmath>
 
+#include "neighbors/direction.h"
+
 namespace fastml {
 namespace {
 
 // Twice float32's unit roundoff. The spare half covers all the float64 arithmetic.
 constexpr double kEpsilon = FLT_EPSILON;
-// More than any sum of float32 underflows, in steps.
-constexpr double kUnderflow = 1e-12;
+// More than any sum of float32 underflows: in steps, and in a total of powers.
+constexpr double kUnderflow = 1e-12, kPowerUnderflow = 1e-30;
 
-constexpr int64_t kTileBytes = 128 << 10;
-
-void to_floats(const Index& index, const double* values, std::vector<float>& floats) {
-  const Grid& grid = index.grid();
-  floats.resize(index.columns());
-  index.kernels().to_floats(values, grid.centre.data(), grid.gain.data(), index.columns(),
-                            floats.data());
+// The share by which a float32 sum of so many terms may err. It is above (1 + ε/2)^terms - 1.
+double sum_error(int64_t terms) {
+  const double first_order = (terms + 4) * kEpsilon;
+  return first_order < 1 ? first_order : std::expm1(first_order);
 }
 
 }  // namespace
 
-void FloatProbe::aim(const Index& index, const double* query) {
-  std::vector<float> floats;
-  to_floats(index, query, floats);
-  words_.resize(floats.size());
-  double squared_norm = 0;
-  for (size_t j = 0; j < floats.size(); ++j) {
-    words_[j] = std::bit_cast<int32_t>(floats[j]);
-    squared_norm += double{floats[j]} * floats[j];
+void FloatProbe::aim(const double* point, Index::Scratch& scratch) {
+  const Grid& grid = index_.grid();
+  const int64_t width = index_.dimensions();
+  floats_.resize(width);
+  if (norm_ == Norm::kDot) {
+    const Direction direction(point, grid, scratch.direction);
+    std::copy(scratch.direction.begin(), scratch.direction.end(), floats_.begin());
+    steps_per_unit_ = direction.steps_per_unit;
+    residual_ = direction.shift + sum_error(width) * direction.length * grid.top * std::sqrt(width);
+    return;
   }
-  steps_per_unit_ = index.grid().steps_per_unit;
-  residual_ = 2 * kEpsilon * std::sqrt(squared_norm) + kUnderflow;
-  sum_margin_ = std::pow(1 + kEpsilon, index.columns() + 4);
+
+  index_.kernels().to_floats(point, grid.centre.data(), grid.gain.data(), width, floats_.data());
+  int64_t known = 0;
+  size_ = 0;
+  for (double x : floats_) {
+    if (std::isnan(x)) continue;
+    size_ += norm_ == Norm::kL2 ? x * x : std::abs(x);
+    ++known;
+  }
+  if (norm_ == Norm::kL2) size_ = std::sqrt(size_);
+  residual_ = 2 * kEpsilon * size_ + kUnderflow;
+  // Gower's mean is over no more columns than the query has.
+  steps_per_unit_ = norm_ == Norm::kKnownL1 ? known : grid.steps_per_unit;
+  // Below 1 the triangle inequality holds for the powers, and not for their root.
+  if (const double p = index_.metric().p; norm_ == Norm::kPower && p < 1) {
+    residual_ = width * std::pow(residual_, p);
+  }
+}
+
+double FloatProbe::limit(double radius) const {
+  const double reach = index_.metric().reach(radius) * steps_per_unit_;
+  if (norm_ == Norm::kDot) return reach + residual_;
+  const double steps = reach * (1 + kEpsilon), p = index_.metric().p;
+  double total = steps + residual_;
+  if (norm_ == Norm::kL2) total *= total;
+  if (norm_ == Norm::kPower) {
+    total = p < 1 ? std::pow(steps, p) + residual_ : std::pow(total, p);
+    total = total * kPowerExcess + kPowerUnderflow;
+  }
+  return total * (1 + sum_error(floats_.size()));
 }
 
 int32_t FloatProbe::threshold(double radius) const {
-  const double steps = radius * steps_per_unit_ * (1 + kEpsilon) + residual_;
-  const double limit = steps * steps * sum_margin_;
-  return limit < FLT_MAX ? -std::bit_cast<int32_t>(static_cast<float>(limit)) - 1 : INT32_MIN;
+  const double total = limit(radius);
+  if (!(total < FLT_MAX)) return INT32_MIN;
+  const int32_t bits =
+      std::bit_cast<int32_t>(static_cast<float>(std::max<double>(total, -FLT_MAX)));
+  // One more for the conversion, which may have rounded down.
+  return -(bits ^ (bits >> 31 & INT32_MAX)) - 2;
 }
 
-FloatTiles::FloatTiles(const Index& index)
-    : index_(index),
-      layout_{index.kernels().tile_rows, index.columns()},
-      capacity_(round_up(divide_up(kTileBytes, 4 * index.columns()), layout_.tile_rows)) {}
+bool FloatProbe::is_beyond(double total, double radius) const {
+  const double within = limit(radius);
+  if (norm_ != Norm::kL2) return total > within;
+  const double lengths = 2 * size_ + std::sqrt(within);
+  return total > within + sum_error(floats_.size()) * lengths * lengths;
+}
 
-Tiles FloatTiles::pack(int64_t begin, int64_t end, Index::Scratch& scratch) {
-  if (words_.empty()) words_ = Buffer<int32_t>(capacity_ * index_.columns());
-  const int64_t tiles = divide_up(end - begin, layout_.tile_rows);
-  for (int64_t i = 0; i < tiles * layout_.tile_rows; ++i) {
-    // The last tile is filled up with the last row.
-    if (begin + i < end) {
-      index_.prefetch(std::min(begin + i + index_.lookahead(), end - 1));
-      index_.read(begin + i, scratch.values.data(), scratch);
-      to_floats(index_, scratch.values.data(), row_);
-    }
-    layout_.put(row_.data(), i, words_.data());
-  }
-  return {words_.data(), nullptr, index_.columns(), 0, begin, tiles};
+double FloatProbe::estimate(int32_t score) const {
+  const double total = std::bit_cast<float>(-score) * (1 + 2 * sum_error(floats_.size()));
+  const double steps = (norm_ == Norm::kL2 ? std::sqrt(total) : total) + residual_;
+  return index_.metric().distance_of(steps / steps_per_unit_);
 }
 
 }  // namespace fastml

@@ -1,5 +1,5 @@
-// The wide screen's view of a query and of the rows: float32, measured from the grid's centre.
-// docs/design.md proves the bound.
+// The wide screen's view of a query: float32, in steps from the grid's centre. docs/design.md
+// proves the bound.
 #pragma once
 
 #include <vector>
@@ -10,36 +10,32 @@ namespace fastml {
 
 class FloatProbe {
  public:
-  void aim(const Index& index, const double* query);
+  explicit FloatProbe(const Index& index) : index_(index), norm_(index.metric().norm()) {}
 
-  const int32_t* words() const { return words_.data(); }
+  void aim(const double* point, Index::Scratch& scratch);
+
+  const std::vector<float>& floats() const { return floats_; }
+  const int32_t* words() const { return reinterpret_cast<const int32_t*>(floats_.data()); }
 
   // Every row within `radius` scores above this.
   int32_t threshold(double radius) const;
 
- private:
-  std::vector<int32_t> words_;
-  double steps_per_unit_ = 0;
-  double residual_ = 0;    // in steps
-  double sum_margin_ = 0;  // the factor by which a float32 sum of squares may be too high
-};
+  // Whether every row within `radius` has a lower float32 total than this, even if L2's was summed
+  // as |q|^2 + |x|^2 - 2 q.x, as other libraries do.
+  bool is_beyond(double total, double radius) const;
 
-// Float tiles are made when they are needed, a few at a time, so an index holds none.
-class FloatTiles {
- public:
-  explicit FloatTiles(const Index& index);
-
-  int64_t capacity() const { return capacity_; }
-
-  // The tiles of slots [begin, end), at most capacity() of them. They last until the next call.
-  Tiles pack(int64_t begin, int64_t end, Index::Scratch& scratch);
+  // For a sharp metric, a distance that a row of this score does not exceed unless it was clipped.
+  double estimate(int32_t score) const;
 
  private:
+  double limit(double radius) const;
+
   const Index& index_;
-  TileLayout layout_;
-  int64_t capacity_;
-  Buffer<int32_t> words_;
-  std::vector<float> row_;
+  Norm norm_;
+  std::vector<float> floats_;
+  double steps_per_unit_ = 0;
+  double size_ = 0;      // the query's length
+  double residual_ = 0;  // in steps; for a power below 1, in its units
 };
 
 }  // namespace fastml

@@ -5,78 +5,134 @@
 namespace fastml {
 namespace {
 
-const MatrixView& checked(const MatrixView& rows, std::span<const double> weights,
-                          std::span<const bool> is_left_out) {
+void check(const MatrixView& rows, const Metric& metric, std::span<const bool> is_left_out) {
   if (rows.cells() == 0) throw std::invalid_argument("an index needs a row and a column");
   if (rows.rows > RowOrder::kMostRows) {
     throw std::invalid_argument("an index holds at most 2,147,483,647 rows");
   }
-  const auto is_usable = [](double weight) { return weight >= 0 && weight <= kLargestValue; };
-  if (!weights.empty() && (std::ssize(weights) != rows.columns ||
-                           !std::all_of(weights.begin(), weights.end(), is_usable))) {
-    throw std::invalid_argument("each column needs one finite weight that is not negative");
-  }
   if (!is_left_out.empty() && std::ssize(is_left_out) != rows.rows) {
     throw std::invalid_argument("each row needs one flag");
   }
-  return rows;
+  metric.check();
 }
 
 }  // namespace
 
 Index::Scratch::Scratch(const Index& index)
-    : values(index.columns()), coordinates(index.columns()), codes(round_up(index.columns(), 32)) {}
+    : row(index.metric(), index.kernels()),
+      direction(index.dimensions()),
+      coordinates(index.dimensions()),
+      codes(round_up(index.dimensions(), 4)) {}
 
-Index::Index(const MatrixView& rows, std::span<const double> weights,
-             std::span<const bool> is_left_out, const Kernels& kernels, Team& team)
-    : kernels_(kernels),
-      weights_(weights.begin(), weights.end()),
-      grid_(checked(rows, weights, is_left_out), weights, kernels, team),
-      lookahead_(rows.rows_to_prefetch()) {
-  if (!grid_.is_lossless || !rows.has_contiguous_rows()) {
-    storage_ = Buffer<std::byte>(rows.rows * rows.row_bytes());
-    // Whole cache lines of a column-major source go to one thread.
-    constexpr int64_t kBand = 64;
-    team.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
-                    [&](int64_t begin, int64_t end, int) {
-                      kernels.copy_rows(rows, begin * kBand, std::min(rows.rows, end * kBand),
-                                        storage_.data());
-                    });
+Index::Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
+             const Kernels& kernels, Team& team)
+    : kernels_(kernels), metric_(std::move(metric)), lookahead_(rows.rows_to_prefetch()) {
+  metric_.columns = rows.columns;
+  rows.may_have_gaps = metric_.takes_gaps();
+  check(rows, metric_, is_left_out);
+
+  const Sample sample(rows, metric_, kernels);
+  const bool is_tree =
+      KdTree::can_serve(metric_) &&
+      (algorithm == Algorithm::kKdTree ||
+       (algorithm == Algorithm::kAuto && KdTree::pays(sample, metric_, rows.rows)));
+  const bool has_codes = !is_tree && dimensions() <= Grid::kMostCodedColumns &&
+                         kernels.screen_bytes[static_cast<int>(metric_.norm())];
+  grid_ = Grid(rows, metric_, sample, has_codes, kernels, team);
+
+  Element element = rows.element;
+  if (has_codes && !grid_.is_lossless && copy_as_bytes(rows, team)) {
+    element = Element::kUint8;
+  } else if (!grid_.is_lossless || !rows.has_contiguous_rows()) {
+    copy_rows(rows, team);
   }
-  copy_ = MatrixView::packed(storage_.data(), rows.element, rows.rows, rows.columns);
-
+  copy_ = MatrixView::packed(storage_.data(), element, rows.rows, rows.columns);
+  copy_.may_have_gaps = rows.may_have_gaps;
   const MatrixView& source = copy_.data ? copy_ : rows;
   order_ = RowOrder(source, is_left_out, team);
-  if (columns() <= Grid::kMostCodedColumns) codes_ = Codes(source, grid_, order_, kernels, team);
+  if (is_tree) {
+    tree_ = KdTree(source, metric_, grid_, order_.searched(), kernels, team);
+    return;
+  }
+  order_.scramble();
+  if (has_codes) codes_ = Codes(source, order_.first_rows(), metric_, grid_, kernels, team);
   if (grid_.is_lossless) {
     storage_ = {};
     copy_.data = nullptr;
+    lookahead_ = codes_.plain_rows().rows_to_prefetch();
   }
+}
+
+// Other data is given up on within its first rows.
+bool Index::copy_as_bytes(const MatrixView& rows, Team& team) {
+  if (rows.element == Element::kUint8) return false;
+  storage_ = Buffer<std::byte>(rows.cells());
+  std::atomic<bool> are_bytes = true;
+  const auto copy = [&](int64_t begin, int64_t end, int) {
+    std::vector<double> values(rows.columns);
+    for (int64_t i = begin; i < end && are_bytes; ++i) {
+      kernels_.read_row(rows, i, values.data());
+      auto* bytes = reinterpret_cast<uint8_t*>(&storage_[i * rows.columns]);
+      if (!kernels_.narrow(values.data(), rows.columns, bytes)) are_bytes = false;
+    }
+  };
+  copy(0, std::min<int64_t>(rows.rows, 8), 0);
+  if (are_bytes) team.run_ranges(rows.rows, rows.columns + 20, copy);
+  return are_bytes;
+}
+
+void Index::copy_rows(const MatrixView& rows, Team& team) {
+  storage_ = Buffer<std::byte>(rows.rows * rows.row_bytes());
+  // Whole cache lines of a column-major source go to one thread.
+  constexpr int64_t kBand = 64;
+  team.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
+                  [&](int64_t begin, int64_t end, int) {
+                    kernels_.copy_rows(rows, begin * kBand, std::min(rows.rows, end * kBand),
+                                       storage_.data());
+                  });
+}
+
+void Index::reweigh(std::span<const double> weights, double distortion) {
+  if (metric_.weights.empty()) throw std::invalid_argument("the index was made without weights");
+  Metric metric = metric_;
+  metric.weights.assign(weights.begin(), weights.end());
+  metric.distortion = distortion;
+  metric.check();
+  metric_ = std::move(metric);
 }
 
 int64_t Index::bytes() const {
-  return storage_.bytes() + codes_.bytes() + order_.bytes() + grid_.bytes() +
-         weights_.size() * sizeof(double);
+  return storage_.bytes() + codes_.bytes() + tree_.bytes() + projection_.bytes() + order_.bytes() +
+         grid_.bytes() + (metric_.weights.size() + metric_.caps.size()) * sizeof(double);
 }
 
-void Index::read(int64_t slot, double* values, Scratch& scratch) const {
-  if (copy_.data) return kernels_.read_row(copy_, order_.first_row(slot), values);
-  codes_.read(slot, scratch.codes.data());
-  kernels_.decode(grid_.view(), scratch.codes.data(), values);
+const double* Index::read(int64_t slot, Point& point, Scratch& scratch) const {
+  if (copy_.data) return point.read(copy_, order_.first_row(slot));
+  kernels_.decode(grid_.view(), codes_.read(slot, scratch.codes.data()), point.values());
+  return point.coordinates();
 }
 
-double Index::distance(const double* query, int64_t slot, Scratch& scratch) const {
-  const double* weights = weights_.empty() ? nullptr : weights_.data();
-  if (!copy_.data || copy_.element == Element::kUint8) {
-    read(slot, scratch.values.data(), scratch);
-    return kernels_.distance_to_doubles(query, scratch.values.data(), weights, columns());
+double Index::distance(const Point& query, int64_t slot, Scratch& scratch) const {
+  const int measure = static_cast<int>(metric_.measure);
+  const std::byte* row = copy_.data ? copy_.row(order_.first_row(slot)) : nullptr;
+  if (query.whole_values()) {
+    const uint8_t* bytes =
+        row ? reinterpret_cast<const uint8_t*>(row) : codes_.read(slot, scratch.codes.data());
+    return kernels_.distances_of_bytes[measure](metric_, query.whole_values(), bytes);
   }
-  const void* row = copy_.row(order_.first_row(slot));
-  return copy_.element == Element::kFloat32
-             ? kernels_.distance_to_floats(query, static_cast<const float*>(row), weights,
-                                           columns())
-             : kernels_.distance_to_doubles(query, static_cast<const double*>(row), weights,
-                                            columns());
+  if (row && copy_.element == Element::kFloat32) {
+    return kernels_.distances_to_floats[measure](metric_, query.values(),
+                                                 reinterpret_cast<const float*>(row));
+  }
+  const double* values = scratch.row.values();
+  if (!row) {
+    read(slot, scratch.row, scratch);
+  } else if (copy_.element == Element::kUint8) {
+    kernels_.read_row(copy_, order_.first_row(slot), scratch.row.values());
+  } else {
+    values = reinterpret_cast<const double*>(row);
+  }
+  return kernels_.distances_to_doubles[measure](metric_, query.values(), values);
 }
 
 }  // namespace fastml

@@ -2,22 +2,27 @@
 // take. The rest of the search is ordinary C++ that calls them through this table.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "core/matrix.h"
 #include "core/tier.h"
+#include "neighbors/metric.h"
 
 namespace fastml {
 
-// The map from a row to grid coordinates: (x - origin) * gain, clipped to [0, top].
+// The map from a point to grid coordinates: (x - origin) * gain, clipped to [0, top].
 struct GridView {
   const double* origin;
   const double* gain;
-  const int32_t* pivot;  // the code from which a query's bytes are measured
+  const int32_t* pivot;   // the code from which a query's bytes are measured
+  const int32_t* middle;  // the code of a typical value
   int64_t columns;
+  Norm norm;
   int top;
   int run_words;  // see HalfSumScore
+  bool is_hashed;
 };
 
 // Grid coordinates are held in fixed point, with this many parts to a step.
@@ -25,20 +30,30 @@ inline constexpr int kPartsPerStep = 256;
 
 inline constexpr int kLongestRun = 16;
 
+// For an inner product, the code that stands for zero in a query.
+inline constexpr int kZeroCode = 128;
+
+// The factor by which the screen for Norm::kPower may overstate a power. Reading a float's bits as
+// its logarithm errs low, and the reverse errs high by at most 2 / (e ln 2).
+inline constexpr double kPowerExcess = 1.063;
+
+// A residual is the length of coordinates - codes in parts, and in the grid's norm. It is squared
+// for L2 and inner products.
 struct RoundedRow {
-  int32_t norm;      // |codes - pivot|^2
-  int64_t residual;  // |coordinates - codes|^2, in parts
+  int32_t norm;  // what the score needs of the row alone; for L2, |codes - pivot|^2
+  int64_t residual;
+  int64_t extent;  // for inner products: |codes - middle|^2
 };
 
-// A query rounded for a screen. Its squared distance to a row's codes is `offset - score` for
-// bits, and `offset - 2 * score + row norm % 2` for bytes.
+// A query rounded for a product with bytes. Its squared distance to a row's codes is
+// `offset - 2 * score + row norm % 2`, and its product with codes - middle `score - offset / 2`.
 struct RoundedQuery {
   int64_t offset;
-  int64_t residual;  // |coordinates - rounded query|^2, in parts
+  int64_t residual;
 };
 
 // Rows in the layout that a screen reads: each tile holds word 0 of `tile_rows` rows, then word 1,
-// and so on. A 32-bit word is four byte codes, 32 bits or one float.
+// and so on. A 32-bit word is four byte codes or one float. For bits, see BitLayout.
 struct Tiles {
   const int32_t* words;
   const int32_t* norms;  // for byte codes only
@@ -46,6 +61,8 @@ struct Tiles {
   int64_t run_words;   // for byte codes only
   int64_t first_slot;  // the number of the first row
   int64_t count;
+  float power = 0;  // for Norm::kPower only
+  int64_t bit_columns = 0;
 };
 
 // A higher score means a nearer row.
@@ -64,13 +81,23 @@ struct Lookup {
 
 inline constexpr int kMostLookups = 6;
 
+// A product of float32 matrices. `right` and the result have rows of `width`, one after another.
+struct Product {
+  const float* left;
+  int64_t row_stride, depth_stride, depth;
+  const float* right;
+  int64_t width;  // a multiple of kProductColumns
+};
+inline constexpr int64_t kProductColumns = 16;
+// Terms are summed in runs of this many, which keeps the bound on a sum's error small.
+inline constexpr int64_t kProductRun = 64;
+
 struct Kernels {
   using Screen = void (*)(const Tiles& tiles, Lookup* lookups, int count);
-  template <class T>
-  using Distance = double (*)(const double* query, const T* row, const double* weights,
-                              int64_t columns);
+  template <class Q, class T>
+  using Distances = std::array<double (*)(const Metric&, const Q* query, const T* row), kMeasures>;
 
-  int tile_rows;
+  int tile_rows, bit_tile_rows;
   int lookups_per_screen;
   int lowest_pivot, highest_pivot;
 
@@ -78,10 +105,15 @@ struct Kernels {
   void (*read_row)(const MatrixView& matrix, int64_t row, double* values);
   // Copies rows [begin, end) to their places in a packed matrix. Throws BadValue.
   void (*copy_rows)(const MatrixView& matrix, int64_t begin, int64_t end, std::byte* packed);
+  // Writes the values as bytes, and says whether that lost nothing.
+  bool (*narrow)(const double* values, int64_t columns, uint8_t* bytes);
   // Widens each column's range to hold `values`, and says whether they are all whole numbers.
   bool (*extend_ranges)(const double* values, int64_t columns, double* lows, double* highs);
 
-  // Writes a row's fixed-point grid coordinates.
+  // Writes a row's point, and readies its values, which have room for one more, to be a query.
+  void (*put_on_sphere)(const Metric& metric, double* values, double* point);
+
+  // Writes a point's fixed-point grid coordinates.
   void (*locate)(const GridView& grid, const double* values, int32_t* coordinates);
   // For a grid of whole numbers: whether the coordinates lost nothing of the values.
   bool (*is_grid_point)(const GridView& grid, const double* values, const int32_t* coordinates);
@@ -94,11 +126,19 @@ struct Kernels {
   void (*to_floats)(const double* values, const double* centre, const double* gain, int64_t columns,
                     float* floats);
 
-  Screen screen_bytes, screen_bits, screen_floats;
+  // Writes rows [begin, end) of the result.
+  void (*multiply)(const Product& product, int64_t begin, int64_t end, float* out);
+  double (*dot)(const double* a, const double* b, int64_t count);
+  void (*add_multiple)(double factor, const double* x, double* sums, int64_t count);
+  double (*squared_length)(const float* x, int64_t count);
 
-  // `weights` multiply the differences, and may be null.
-  Distance<float> distance_to_floats;
-  Distance<double> distance_to_doubles;
+  Screen screen_bits;
+  Screen screen_bytes[kNorms], screen_floats[kNorms];  // by Norm; null where there is none
+
+  // By Measure.
+  Distances<int16_t, uint8_t> distances_of_bytes;
+  Distances<double, float> distances_to_floats;
+  Distances<double, double> distances_to_doubles;
 };
 
 const Kernels& kernels_for(Tier tier);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "neighbors/tree_walk.h"
+
 namespace fastml {
 namespace {
 
@@ -34,86 +36,124 @@ double break_even_share(double columns, double queries) {
   return extra_cycles / (40 + 0.15 * columns);
 }
 
-int64_t choose_longest_chunk(const Index& index) {
-  const int64_t words = index.codes().empty() ? index.columns() : index.codes().words_per_row();
+int64_t choose_longest_chunk(const Index& index, const Codes& codes, Screen screen) {
+  if (screen == Screen::kTree) return index.tree().leaf_rows();
+  const int64_t words = screen == Screen::kCodes ? codes.words_per_row() : index.dimensions();
   const int64_t rows =
       std::min({divide_up(kChunkBytes, 4 * words), kMostChunkRows, index.order().searched_slots()});
-  return round_up(rows, index.kernels().tile_rows);
+  return round_up(rows, index.tile_rows());
 }
 
 }  // namespace
 
-Pass::Pass(const Index& index, int64_t k, Method method, int64_t most_queries)
+Pass::Pass(const Index& index, Goal goal, Method method, int64_t most_queries, Team& team,
+           int worker)
     : index_(index),
-      k_(k),
+      goal_(goal),
       method_(method),
-      longest_chunk_(choose_longest_chunk(index)),
+      codes_(method.projection ? method.projection->codes() : index.codes()),
+      team_(team),
+      worker_(worker),
+      longest_chunk_(choose_longest_chunk(index, codes_, method.screen)),
       scratch_(index),
-      float_tiles_(index),
       hits_(std::min<int64_t>(most_queries, kMostLookups) * longest_chunk_),
-      queries_(most_queries, Query(index, scratch_)) {}
-
-void Pass::add_query(const MatrixView& queries, int64_t row) {
-  index_.kernels().read_row(queries, row, queries_[count_].point());
-  queries_[count_++].start(k_, RowOrder::kNone, method_.screen);
+      queries_(most_queries, Query(index, scratch_)) {
+  if (method.screen == Screen::kFloats) {
+    float_tiles_ = FloatTiles(longest_chunk_, index.metric(), index.kernels());
+  }
 }
 
-void Pass::add_fitted_row(int64_t slot, uint32_t row) {
-  index_.read(slot, queries_[count_].point(), scratch_);
-  queries_[count_++].start(k_, row, method_.screen);
+void Pass::add(const QuerySource& source, int64_t query) {
+  source.read(query, queries_[count_].point(), scratch_);
+  queries_[count_++].start(goal_, source.own_row(query), method_);
 }
 
-void Pass::run(int64_t begin, int64_t end, int64_t all_queries, Team& team, int worker) {
+void Pass::finish(Query& query) {
+  outcomes_[&query - queries_.data()] = query.finish() ? Outcome::kFound : Outcome::kGuessTooTight;
+}
+
+void Pass::search(int64_t begin, int64_t end, int64_t all_queries) {
+  outcomes_.assign(count_, Outcome::kScreenTooCoarse);
   active_.clear();
-  for (Query& query : std::span(queries_).first(count_)) active_.push_back(&query);
-  const int64_t slots = end - begin;
-  const double break_even = break_even_share(index_.columns(), all_queries);
+  for (Query& query : std::span(queries_).first(count_)) {
+    if (!query.is_indifferent()) {
+      active_.push_back(&query);
+      continue;
+    }
+    if (begin == 0) query.take_first_rows();
+    finish(query);
+  }
+  if (method_.screen == Screen::kTree) {
+    TreeWalk walk(index_, method_.guesses, hits_.data(), team_, worker_);
+    for (Query* query : active_) walk.search(*query);
+  } else {
+    scan(begin, end, all_queries);
+  }
+  for (Query* query : active_) finish(*query);
+}
+
+void Pass::decide(const Proposals& proposals, std::span<const int64_t> numbers) {
+  outcomes_.assign(count_, Outcome::kScreenTooCoarse);
+  for (int64_t i = 0; i < count_; ++i) {
+    Query& query = queries_[i];
+    if (query.is_indifferent()) continue;
+    std::vector<Hit> hits;
+    for (int64_t slot :
+         std::span(proposals.slots + numbers[i] * proposals.count, proposals.count)) {
+      if (slot >= 0 && slot < index_.order().searched_slots()) hits.push_back({uint32_t(slot), 0});
+    }
+    query.decide(hits);
+    const bool is_proved =
+        !proposals.floors || std::ssize(hits) == index_.order().searched_slots() ||
+        query.float_probe().is_beyond(proposals.floors[numbers[i]], query.radius());
+    if (is_proved && std::ssize(query.nearest()) == goal_.k) finish(query);
+  }
+}
+
+void Pass::scan(int64_t begin, int64_t end, int64_t all_queries) {
+  const int64_t slots = end - begin, k = goal_.usual_count();
+  const double break_even = method_.projection ? method_.projection->break_even_share()
+                                               : break_even_share(index_.dimensions(), all_queries);
+  // Hamming distance has no finer screen to turn to.
+  const bool may_give_up =
+      method_.screen == Screen::kCodes && index_.grid().norm != Norm::kMismatches;
 
   for (int64_t seen = 0; seen < slots && !active_.empty();) {
-    for (const int64_t mark = next_mark(seen, slots, index_.kernels().tile_rows); seen < mark;) {
+    for (const int64_t mark = next_mark(seen, slots, index_.tile_rows()); seen < mark;) {
       const int64_t length = std::min(mark - seen, longest_chunk_);
       search_chunk(begin + seen, begin + seen + length);
       seen += length;
-      if (length == longest_chunk_) team.checkpoint(worker);
+      if (length == longest_chunk_) team_.checkpoint(worker_);
     }
     if (seen == slots) break;
-    const int64_t rank = most_of_the_nearest(k_, static_cast<double>(seen) / slots);
+    const int64_t rank = most_of_the_nearest(k, static_cast<double>(seen) / slots);
     for (Query* query : active_) {
       method_.guesses ? query->guess_radius(rank) : query->decide_candidates();
     }
+    if (!may_give_up) continue;
     // Early radii are wide on any data, so the codes get a head start.
-    const double head_start = 64 + 8 * (method_.guesses ? rank : 4 * k_) + break_even * slots / 64;
-    if (method_.screen == Screen::kCodes) give_up_above(head_start + break_even * seen);
+    const double head_start = 64 + 8 * (method_.guesses ? rank : 4 * k) +
+                              break_even * slots / (method_.projection ? 0.5 : 64);
+    const double most = head_start + break_even * seen;
+    std::erase_if(active_, [&](const Query* query) { return query->burden() > most; });
   }
-
-  outcomes_.assign(count_, Outcome::kScreenTooCoarse);
-  for (Query* query : active_) {
-    query->decide_candidates();
-    outcomes_[query - queries_.data()] =
-        query->is_complete() ? Outcome::kFound : Outcome::kGuessTooTight;
-  }
-}
-
-void Pass::give_up_above(double burden) {
-  std::erase_if(active_, [&](const Query* query) { return query->burden() > burden; });
 }
 
 void Pass::search_chunk(int64_t begin, int64_t end) {
   const Kernels& kernels = index_.kernels();
-  const Codes& codes = index_.codes();
-  switch (method_.screen) {
-    case Screen::kCodes:
-      run_screen(codes.are_bits() ? kernels.screen_bits : kernels.screen_bytes,
-                 codes.tiles(begin, end));
-      break;
-    case Screen::kFloats:
-      for (int64_t slot = begin; slot < end; slot += float_tiles_.capacity()) {
-        const int64_t last = std::min(end, slot + float_tiles_.capacity());
-        run_screen(kernels.screen_floats, float_tiles_.pack(slot, last, scratch_));
-      }
-      break;
-    case Screen::kNone:
-      for (Query* query : active_) query->decide_slots(begin, end);
+  const int norm = static_cast<int>(index_.grid().norm);
+  if (method_.screen == Screen::kCodes) {
+    run_screen(codes_.are_bits() ? kernels.screen_bits : kernels.screen_bytes[norm],
+               codes_.tiles(begin, end, code_tiles_));
+  } else if (method_.screen == Screen::kFloats) {
+    float_tiles_.fill(0, end - begin, index_.grid(), kernels, [&](int64_t i) {
+      index_.prefetch(std::min(begin + i + index_.lookahead(), end - 1));
+      return index_.read(begin + i, scratch_.row, scratch_);
+    });
+    run_screen(kernels.screen_floats[norm],
+               float_tiles_.tiles(0, divide_up(end - begin, kernels.tile_rows), begin));
+  } else {
+    for (Query* query : active_) query->decide_slots(begin, end);
   }
 }
 

@@ -6,47 +6,57 @@
 
 #include "core/team.h"
 #include "neighbors/query.h"
+#include "neighbors/query_source.h"
 
 namespace fastml {
-
-struct Method {
-  Screen screen;
-  bool guesses;  // whether radii are guessed, or only ever proved
-};
 
 // Ordered by how much must change in the next attempt.
 enum class Outcome : uint8_t { kFound, kGuessTooTight, kScreenTooCoarse };
 
+// Candidates from another library's search over export_rows(), to be decided exactly.
+struct Proposals {
+  const int64_t* slots;  // `count` for each query; a negative one is no candidate
+  int64_t count;
+  // For each query, a float32 total that every other slot reaches. The query is searched in full
+  // unless that proves its result; without floors, only if it has too few candidates.
+  const double* floors;
+};
+
 class Pass {
  public:
-  Pass(const Index& index, int64_t k, Method method, int64_t most_queries);
+  Pass(const Index& index, Goal goal, Method method, int64_t most_queries, Team& team, int worker);
   Pass(const Pass&) = delete;
 
   void clear() { count_ = 0; }
-  void add_query(const MatrixView& queries, int64_t row);
-  // A fitted row as a query, which does not find itself.
-  void add_fitted_row(int64_t slot, uint32_t row);
+  void add(const QuerySource& source, int64_t query);
 
   // Searches slots [begin, end); `begin` starts a tile. `all_queries` counts the queries
   // in all blocks, which would share the cost of a wider screen.
-  void run(int64_t begin, int64_t end, int64_t all_queries, Team& team, int worker);
+  void search(int64_t begin, int64_t end, int64_t all_queries);
+  // `numbers` are those of the queries added.
+  void decide(const Proposals& proposals, std::span<const int64_t> numbers);
 
   // For the i-th query added.
   Outcome outcome(int64_t i) const { return outcomes_[i]; }
   std::span<const Neighbor> nearest(int64_t i) const { return queries_[i].nearest(); }
 
  private:
+  void scan(int64_t begin, int64_t end, int64_t all_queries);
+  void finish(Query& query);
   void search_chunk(int64_t begin, int64_t end);
   void run_screen(Kernels::Screen screen, const Tiles& tiles);
-  void give_up_above(double burden);
 
   const Index& index_;
-  int64_t k_;
+  Goal goal_;
   Method method_;
+  const Codes& codes_;
+  Team& team_;
+  int worker_;
   int64_t longest_chunk_;
 
   Index::Scratch scratch_;
-  FloatTiles float_tiles_;
+  FloatTiles float_tiles_;  // packed anew for each chunk, so that a scanned index holds none
+  Room<int32_t> code_tiles_;
   Buffer<Hit> hits_;
   std::vector<Query> queries_;
   std::vector<Outcome> outcomes_;

@@ -12,21 +12,23 @@ constexpr int64_t kCachedBytes = 400 << 10, kBlockBytes = 32 << 20;
 
 }  // namespace
 
-Plan::Plan(const Index& index, int64_t queries, int64_t k, Screen screen, const Team& team) {
+Plan::Plan(const Index& index, int64_t queries, Goal goal, Screen screen, const Team& team) {
+  const int64_t k = goal.usual_count();
   const int64_t slots = index.order().searched_slots(), columns = index.columns();
   const bool reads_codes = screen == Screen::kCodes;
-  const double cycles_to_read = (reads_codes ? 0.1 : 1.5) * slots * (columns + 4);
+  const bool is_scan = screen != Screen::kTree && screen != Screen::kProposals;
+  const double cycles_to_read = is_scan * (reads_codes ? 0.1 : 1.5) * slots * (columns + 4);
   const double cycles_a_query =
       cycles_to_read / (reads_codes ? 5 : 20) + (2 * k + 10) * (columns + 150.0);
   workers = team.workers_for(cycles_to_read + queries * cycles_a_query);
 
-  int64_t longest = kFloatsBlock;
+  int64_t longest = is_scan ? kFloatsBlock : kCachedBlock;
   if (reads_codes) longest = index.codes().bytes() > kCachedBytes ? kCodesBlock : kCachedBlock;
   longest = std::clamp<int64_t>(kBlockBytes / (16 * columns + 64 * k), 1, longest);
 
   // With few queries, reading the rows is the cost, so the threads share that.
-  const bool shares_rows = 8 * queries < longest * workers && slots > 1000 * k;
-  part_length = round_up(divide_up(slots, shares_rows ? workers : 1), index.kernels().tile_rows);
+  const bool shares_rows = is_scan && 8 * queries < longest * workers && slots > 1000 * k;
+  part_length = round_up(divide_up(slots, shares_rows ? workers : 1), index.tile_rows());
   parts = divide_up(slots, part_length);
 
   // Blocks of one length, as many for each thread.

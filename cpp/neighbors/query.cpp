@@ -14,25 +14,46 @@ constexpr int64_t kMostCandidates = 8192;
 }  // namespace
 
 Query::Query(const Index& index, Index::Scratch& scratch)
-    : index_(index), scratch_(scratch), point_(index.columns()) {}
+    : index_(index),
+      scratch_(scratch),
+      point_(index.metric(), index.kernels()),
+      code_probe_(index),
+      float_probe_(index) {}
 
-void Query::start(int64_t k, uint32_t own_row, Screen screen) {
+void Query::start(Goal goal, uint32_t own_row, const Method& method) {
+  goal_ = goal;
   own_row_ = own_row;
-  screen_ = screen;
-  if (screen == Screen::kCodes) code_probe_.aim(index_, point(), scratch_);
-  if (screen == Screen::kFloats) float_probe_.aim(index_, point());
+  if (index_.measures_bytes()) point_.try_as_bytes(scratch_.codes.data());
+  is_indifferent_ = index_.metric().is_indifferent(point_.values());
+  screen_ = is_indifferent_ ? Screen::kNone : method.screen;
+  is_sharp_ = index_.metric().is_sharp() && !method.projection;
+  if (screen_ == Screen::kCodes) {
+    code_probe_.aim(point_.coordinates(), method.projection, scratch_);
+  } else if (screen_ != Screen::kNone) {
+    float_probe_.aim(point_.coordinates(), scratch_);
+  }
   radius_ = INFINITY;
   threshold_ = INT32_MIN;
+  set_radius(goal.radius);
   candidates_.clear();
   measured_ = 0;
-  nearest_.reset(k);
+  nearest_.reset(goal.k);
+}
+
+void Query::take_first_rows() {
+  const double distance = index_.distance(point_, 0, scratch_);
+  for (uint32_t row = 0; row < index_.rows() && nearest_.size() < goal_.k && distance <= radius_;
+       ++row) {
+    if (row != own_row_ && !index_.order().is_left_out(row)) nearest_.offer({distance, row});
+  }
 }
 
 void Query::set_radius(double radius) {
-  if (radius >= radius_) return;
+  if (!(radius < radius_)) return;
   radius_ = radius;
-  if (screen_ == Screen::kCodes) threshold_ = code_probe_.threshold(radius);
-  if (screen_ == Screen::kFloats) threshold_ = float_probe_.threshold(radius);
+  if (screen_ == Screen::kNone) return;
+  threshold_ =
+      screen_ == Screen::kCodes ? code_probe_.threshold(radius) : float_probe_.threshold(radius);
 }
 
 Lookup Query::lookup(Hit* hits) const {
@@ -45,45 +66,67 @@ void Query::take(std::span<const Hit> hits) {
     hits = hits.first(hits.size() - 1);
   }
   candidates_.insert(candidates_.end(), hits.begin(), hits.end());
-  if (std::ssize(candidates_) > kMostCandidates + 4 * nearest_.k()) decide_candidates();
+  if (std::ssize(candidates_) > kMostCandidates + 4 * goal_.usual_count()) decide_candidates();
 }
 
 void Query::guess_radius(int64_t rank) {
+  if (!is_sharp_) {
+    // No row is nearer than it is, so the rank among some of them errs on the far side.
+    decide_best(rank + rank / 2 + 4);
+    if (rank < std::ssize(nearest())) set_radius(nearest()[rank].distance);
+    return keep_between(candidates_, threshold_, INT32_MAX, candidates_);
+  }
   rank += own_row_ != RowOrder::kNone;
   if (measured_ > 0) return decide_candidates();
   if (rank >= std::ssize(candidates_)) return;
   const Hit hit = nth_best(candidates_, rank + 1);
-  double radius = screen_ == Screen::kCodes ? code_probe_.estimate(index_.codes(), hit) : 0;
+  double radius = screen_ == Screen::kCodes ? code_probe_.estimate(hit) : -INFINITY;
   // Clipping makes a score too good, so a row's true distance has a say.
-  if (screen_ != Screen::kCodes || !code_probe_.is_exact()) {
-    radius = std::max(radius, index_.distance(point(), hit.slot, scratch_));
-  }
+  if (!is_exact()) radius = std::max(index_.distance(point_, hit.slot, scratch_), radius);
   set_radius(radius);
   keep_between(candidates_, threshold_, INT32_MAX, candidates_);
 }
 
-void Query::decide_candidates() {
-  // The best k shrink the radius, which spares most of the others.
-  const int64_t best = nearest_.k() + (own_row_ != RowOrder::kNone);
-  if (std::ssize(candidates_) > best) {
-    const int32_t below_best = nth_best(candidates_, best).score - 1;
-    keep_between(candidates_, below_best, INT32_MAX, scratch_.hits);
-    measure(scratch_.hits);
-    keep_between(candidates_, threshold_, below_best, candidates_);
+bool Query::tighten(bool guesses) {
+  const int64_t count = candidates_.size();
+  if (guesses && is_sharp_ && measured_ == 0) {
+    if (count < wanted() + (radius_ < INFINITY ? 1 + wanted() / 2 : 0)) return false;
+    set_radius(float_probe_.estimate(nth_best(candidates_, wanted()).score));
+    keep_between(candidates_, threshold_, INT32_MAX, candidates_);
+    // Where float32 cannot tell the candidates apart, only their distances can.
+    if (std::ssize(candidates_) < 2 * wanted() + 8) return true;
+  } else if (count < (radius_ < INFINITY ? 1 + wanted() / 4 : 1) || goal_.is_by_radius()) {
+    return false;
   }
-  measure(candidates_);
-  candidates_.clear();
+  decide_candidates();
+  return true;
 }
 
-void Query::measure(std::span<const Hit> hits) {
+void Query::decide_candidates() {
+  // The best shrink the radius, which spares most of the others.
+  for (int64_t count = wanted(); !candidates_.empty(); count *= 4) decide_best(count);
+}
+
+void Query::decide_best(int64_t count) {
+  if (std::ssize(candidates_) <= count + 2) {
+    decide(candidates_);
+    return candidates_.clear();
+  }
+  const int32_t below_best = nth_best(candidates_, count).score - 1;
+  keep_between(candidates_, below_best, INT32_MAX, scratch_.hits);
+  decide(scratch_.hits);
+  keep_between(candidates_, threshold_, below_best, candidates_);
+}
+
+void Query::decide(std::span<const Hit> hits) {
   if (hits.empty()) return;
-  if (screen_ == Screen::kCodes && code_probe_.is_exact()) {
-    for (Hit hit : hits) offer(code_probe_.estimate(index_.codes(), hit), hit.slot);
+  if (is_exact()) {
+    for (Hit hit : hits) offer(code_probe_.estimate(hit), hit.slot);
   } else {
-    const int64_t lookahead = index_.lookahead(), count = hits.size();
+    const int64_t count = hits.size(), lookahead = std::min(index_.lookahead(), count);
     for (int64_t i = -lookahead; i < count; ++i) {
       if (i + lookahead < count) index_.prefetch(hits[i + lookahead].slot);
-      if (i >= 0) offer(index_.distance(point(), hits[i].slot, scratch_), hits[i].slot);
+      if (i >= 0) offer(index_.distance(point_, hits[i].slot, scratch_), hits[i].slot);
     }
   }
   measured_ += hits.size();
@@ -93,9 +136,20 @@ void Query::measure(std::span<const Hit> hits) {
 void Query::decide_slots(int64_t begin, int64_t end) {
   for (int64_t slot = begin; slot < end; ++slot) {
     index_.prefetch(std::min(slot + index_.lookahead(), end - 1));
-    offer(index_.distance(point(), slot, scratch_), slot);
+    offer(index_.distance(point_, slot, scratch_), slot);
   }
   settle();
+}
+
+int64_t Query::burden() const {
+  if (is_exact()) return 0;
+  return measured_ + candidates_.size() - (goal_.is_by_radius() ? nearest_.size() : 0);
+}
+
+bool Query::finish() {
+  decide_candidates();
+  nearest_.settle();
+  return goal_.is_by_radius() || nearest_.kth_distance() <= radius_;
 }
 
 void Query::offer(double distance, int64_t slot) {
@@ -107,6 +161,8 @@ void Query::offer(double distance, int64_t slot) {
 }
 
 void Query::settle() {
+  // A fixed radius has no use for the order before the end.
+  if (goal_.is_by_radius()) return;
   nearest_.settle();
   set_radius(nearest_.kth_distance());
 }

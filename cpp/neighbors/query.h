@@ -12,48 +12,82 @@
 namespace fastml {
 
 // What stands between a query and the exact distance.
-enum class Screen { kCodes, kFloats, kNone };
+enum class Screen { kProposals, kTree, kCodes, kFloats, kNone };
+
+struct Method {
+  Screen screen;
+  bool guesses = false;                    // whether radii are guessed, or only ever proved
+  const Projection* projection = nullptr;  // whose codes to read in place of the index's
+};
+
+// What is wanted for each query: its k nearest rows, or every row within a radius.
+struct Goal {
+  static constexpr int64_t kEveryRow = int64_t{1} << 40;
+
+  bool is_by_radius() const { return k == kEveryRow; }
+  // A guess at the number of results, for weighing costs.
+  int64_t usual_count() const { return is_by_radius() ? 50 : k; }
+
+  int64_t k = kEveryRow;
+  double radius = INFINITY;
+};
 
 class Query {
  public:
   Query(const Index& index, Index::Scratch& scratch);
 
-  // The caller writes the query here before start().
-  double* point() { return point_.data(); }
+  // The caller reads the query into this before start().
+  Point& point() { return point_; }
 
   // `own_row` is never found, and may be RowOrder::kNone.
-  void start(int64_t k, uint32_t own_row, Screen screen);
+  void start(Goal goal, uint32_t own_row, const Method& method);
+
+  // Such a query needs no screen: take_first_rows() answers it.
+  bool is_indifferent() const { return is_indifferent_; }
+  void take_first_rows();
 
   Lookup lookup(Hit* hits) const;
   void take(std::span<const Hit> hits);
 
   // Shrinks the radius to about that of the candidate of this rank (0 is the best). It is only a
-  // guess that the k nearest lie within that; is_complete() tells in the end.
+  // guess that the k nearest lie within that; finish() tells in the end.
   void guess_radius(int64_t rank);
 
-  // Both measure rows exactly, and shrink the radius to the k-th distance.
+  // For a tree, whose radius should follow the k-th best closely. Says whether it may have shrunk.
+  bool tighten(bool guesses);
+
+  // Each measures rows exactly, and shrinks the radius to the k-th distance.
   void decide_candidates();
   void decide_slots(int64_t begin, int64_t end);
+  void decide(std::span<const Hit> hits);
 
-  // How many rows the screen has failed to spare an exact distance.
-  int64_t burden() const { return measured_ + candidates_.size(); }
+  // How many exact distances the screen has failed to spare.
+  int64_t burden() const;
 
-  // Once every row is screened and every candidate decided: whether no row can have been missed.
-  bool is_complete() const { return nearest_.kth_distance() <= radius_; }
+  double radius() const { return radius_; }
+  const FloatProbe& float_probe() const { return float_probe_; }
+
+  // Once every row is screened: decides the rest, and says whether no row can have been missed.
+  bool finish();
   std::span<const Neighbor> nearest() const { return nearest_.nearest(); }
 
  private:
+  bool is_exact() const { return screen_ == Screen::kCodes && code_probe_.is_exact(); }
+  int64_t wanted() const { return goal_.k + (own_row_ != RowOrder::kNone); }
+  void decide_best(int64_t count);
   void set_radius(double radius);
-  void measure(std::span<const Hit> hits);
   void offer(double distance, int64_t slot);
   void settle();
 
   const Index& index_;
   Index::Scratch& scratch_;
-  std::vector<double> point_;
+  Point point_;
+  Goal goal_;
   uint32_t own_row_ = RowOrder::kNone;
+  bool is_indifferent_ = false;
 
   Screen screen_ = Screen::kNone;
+  bool is_sharp_ = true;  // whether a score tells a distance, and is not just a bound
   CodeProbe code_probe_;
   FloatProbe float_probe_;
   double radius_ = INFINITY;  // no row within it has been dismissed

@@ -81,12 +81,19 @@ RowOrder::RowOrder(const MatrixView& rows, std::span<const bool> is_left_out, Te
     searched = chain_copies(rows, searched, next_copy_, team);
   }
   searched_slots_ = searched.size();
+  first_row_ = std::move(searched);
+  first_row_.insert(first_row_.end(), left_out.begin(), left_out.end());
+  first_row_.shrink_to_fit();
+}
 
-  first_row_.resize(searched.size() + left_out.size());
+void RowOrder::scramble() {
+  const std::vector<uint32_t> in_order = first_row_;
   Scramble scramble(searched_slots_);
-  for (int64_t slot = 0; slot < searched_slots_; ++slot)
-    first_row_[slot] = searched[scramble.next()];
-  std::copy(left_out.begin(), left_out.end(), first_row_.begin() + searched_slots_);
+  for (uint32_t& row : searched()) row = in_order[scramble.next()];
+}
+
+bool RowOrder::is_left_out(uint32_t row) const {
+  return std::binary_search(first_row_.begin() + searched_slots_, first_row_.end(), row);
 }
 
 std::vector<uint32_t> RowOrder::slot_of_each_row() const {

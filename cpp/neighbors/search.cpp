@@ -3,77 +3,126 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "neighbors/plan.h"
+#include "neighbors/query_source.h"
 
 namespace fastml {
 namespace {
 
 // Packing float tiles costs about as much as this many queries' exact distances.
 constexpr size_t kFewestFloatQueries = 3;
+constexpr int64_t kQueriesToPrefetch = 8;
 
-// Puts the query of that number in a pass.
-using AddQuery = std::function<void(Pass& pass, int64_t query)>;
 using QueryList = std::vector<int64_t>;
 
 // Every query first tries the cheapest method. Those that it fails are gathered from all blocks,
 // and share another round.
 class Rounds {
  public:
-  Rounds(const Index& index, const Results& results, Team& team, const AddQuery& add_query)
-      : index_(index), results_(results), team_(team), add_query_(add_query) {}
+  Rounds(const Index& index, const Request& request, const Deliver& deliver, Team& team)
+      : index_(index),
+        request_(request),
+        source_(index, request.queries),
+        deliver_(deliver),
+        team_(team),
+        waiting_(source_.size()) {
+    std::iota(waiting_.begin(), waiting_.end(), 0);
+  }
 
-  void search(int64_t count) {
-    QueryList queries(count);
-    std::iota(queries.begin(), queries.end(), 0);
-    if (index_.order().searched_slots() > results_.k + 8) {
-      if (!index_.codes().empty()) queries = try_screen(Screen::kCodes, queries);
-      if (queries.size() >= kFewestFloatQueries) queries = try_screen(Screen::kFloats, queries);
+  void search() {
+    const Goal goal = request_.goal;
+    const Metric& metric = index_.metric();
+    if (index_.order().searched_slots() > (goal.is_by_radius() ? 0 : goal.k) + 8) {
+      if (request_.proposals) try_screen(Screen::kProposals);
+      if (!index_.tree().empty()) {
+        sort_by_leaf();
+        try_screen(Screen::kTree);
+      }
+      if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), team_)) {
+        try_screen(Screen::kCodes, fewer);
+      }
+      if (!index_.codes().empty()) try_screen(Screen::kCodes);
+      if (index_.kernels().screen_floats[static_cast<int>(metric.norm())] &&
+          (waiting_.size() >= kFewestFloatQueries || metric.measure == Measure::kMinkowski)) {
+        try_screen(Screen::kFloats);
+      }
     }
-    run({Screen::kNone, false}, queries);
+    run({Screen::kNone}, waiting_);
   }
 
  private:
-  // Returns the queries that need a finer screen.
-  QueryList try_screen(Screen screen, QueryList queries) {
-    QueryList unserved;
-    for (bool guesses : {true, false}) {
-      const std::vector<Outcome> outcomes = run({screen, guesses}, queries);
+  // Leaves the queries that need a finer screen waiting.
+  void try_screen(Screen screen, const Projection* projection = nullptr) {
+    QueryList queries = std::exchange(waiting_, {});
+    bool guesses = screen != Screen::kProposals && !request_.goal.is_by_radius();
+    for (; !queries.empty(); guesses = false) {
+      const std::vector<Outcome> outcomes = run({screen, guesses, projection}, queries);
       QueryList again;
       for (size_t i = 0; i < queries.size(); ++i) {
-        if (outcomes[i] == Outcome::kGuessTooTight) again.push_back(queries[i]);
-        if (outcomes[i] == Outcome::kScreenTooCoarse) unserved.push_back(queries[i]);
+        if (outcomes[i] == Outcome::kFound) continue;
+        (guesses && outcomes[i] == Outcome::kGuessTooTight ? again : waiting_)
+            .push_back(queries[i]);
       }
       queries = std::move(again);
     }
-    return unserved;
+  }
+
+  // Queries that follow each other then read the same leaves, which stay in the cache.
+  void sort_by_leaf() {
+    const KdTree& tree = index_.tree();
+    if (std::ssize(waiting_) < tree.leaves() / 16 + 16) return;
+    std::vector<uint32_t> leaves(waiting_.size());
+    team_.run_ranges(leaves.size(), 300 + index_.columns(), [&](int64_t begin, int64_t end, int) {
+      Index::Scratch scratch(index_);
+      for (int64_t i = begin; i < end; ++i) {
+        leaves[i] = tree.leaf_of(source_.read(waiting_[i], scratch.row, scratch));
+      }
+    });
+    std::vector<int64_t> places(tree.leaves());
+    for (uint32_t leaf : leaves) ++places[leaf];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), int64_t{0});
+    QueryList sorted(waiting_.size());
+    for (size_t i = 0; i < leaves.size(); ++i) sorted[places[leaves[i]]++] = waiting_[i];
+    waiting_ = std::move(sorted);
   }
 
   std::vector<Outcome> run(Method method, const QueryList& queries) {
     if (queries.empty()) return {};
-    const int64_t k = results_.k, count = queries.size(), slots = index_.order().searched_slots();
-    const Plan plan(index_, count, k, method.screen, team_);
+    const int64_t count = queries.size(), slots = index_.order().searched_slots();
+    const Plan plan(index_, count, request_.goal, method.screen, team_);
     std::vector<std::unique_ptr<Pass>> passes(plan.workers);
     // By query, then by part.
     std::vector<Outcome> outcomes(count * plan.parts);
-    std::vector<Neighbor> found(plan.parts > 1 ? outcomes.size() * k : 0, {INFINITY, INT64_MAX});
+    std::vector<std::vector<Neighbor>> found(plan.parts > 1 ? outcomes.size() : 0);
 
     team_.run(plan.blocks * plan.parts, plan.workers, [&](int64_t task, int worker) {
       const int64_t part = task % plan.parts, first = task / plan.parts * plan.block_length;
       const int64_t last = std::min(first + plan.block_length, count);
       auto& pass = passes[worker];
-      if (!pass) pass = std::make_unique<Pass>(index_, k, method, plan.block_length);
+      if (!pass) {
+        pass =
+            std::make_unique<Pass>(index_, request_.goal, method, plan.block_length, team_, worker);
+      }
       pass->clear();
-      for (int64_t i = first; i < last; ++i) add_query_(*pass, queries[i]);
-      const int64_t begin = part * plan.part_length;
-      pass->run(begin, std::min(begin + plan.part_length, slots), count, team_, worker);
+      for (int64_t i = first; i < last; ++i) {
+        source_.prefetch(queries[std::min(i + kQueriesToPrefetch, count - 1)]);
+        pass->add(source_, queries[i]);
+      }
+      if (method.screen == Screen::kProposals) {
+        pass->decide(*request_.proposals, std::span(queries).subspan(first, last - first));
+      } else {
+        const int64_t begin = part * plan.part_length;
+        pass->search(begin, std::min(begin + plan.part_length, slots), count);
+      }
       for (int64_t i = first; i < last; ++i) {
         const std::span<const Neighbor> nearest = pass->nearest(i - first);
         outcomes[i * plan.parts + part] = pass->outcome(i - first);
-        if (plan.parts == 1) {
-          write(nearest, queries[i]);
-        } else {
-          std::copy(nearest.begin(), nearest.end(), &found[(i * plan.parts + part) * k]);
+        if (plan.parts > 1) {
+          found[i * plan.parts + part].assign(nearest.begin(), nearest.end());
+        } else if (outcomes[i] == Outcome::kFound) {
+          deliver_(queries[i], nearest);
         }
       }
     });
@@ -81,48 +130,40 @@ class Rounds {
     for (int64_t i = 0; plan.parts > 1 && i < count; ++i) {
       const auto of_parts = outcomes.begin() + i * plan.parts;
       outcomes[i] = *std::max_element(of_parts, of_parts + plan.parts);
-      const auto nearest = std::span(found).subspan(i * plan.parts * k, plan.parts * k);
-      std::partial_sort(nearest.begin(), nearest.begin() + k, nearest.end());
-      write(nearest.first(k), queries[i]);
+      if (outcomes[i] != Outcome::kFound) continue;
+      deliver_(queries[i], merged(std::span(found).subspan(i * plan.parts, plan.parts)));
     }
     outcomes.resize(count);
     return outcomes;
   }
 
-  // A later round overwrites what a failed attempt wrote.
-  void write(std::span<const Neighbor> nearest, int64_t query) const {
-    for (size_t i = 0; i < nearest.size(); ++i) {
-      results_.distances[query * results_.k + i] = nearest[i].distance;
-      results_.rows[query * results_.k + i] = nearest[i].row;
+  std::vector<Neighbor> merged(std::span<const std::vector<Neighbor>> parts) const {
+    std::vector<Neighbor> all;
+    for (const std::vector<Neighbor>& part : parts) {
+      const auto middle = all.insert(all.end(), part.begin(), part.end());
+      std::inplace_merge(all.begin(), middle, all.end());
+      all.resize(std::min<int64_t>(all.size(), request_.goal.k));
     }
+    return all;
   }
 
   const Index& index_;
-  const Results& results_;
+  const Request& request_;
+  const QuerySource source_;
+  const Deliver& deliver_;
   Team& team_;
-  const AddQuery& add_query_;
+  QueryList waiting_;
 };
-
-void check_k(int64_t k, int64_t available) {
-  if (k < 1 || k > available) throw std::invalid_argument("k must be from 1 to the rows to find");
-}
 
 }  // namespace
 
-void search(const Index& index, const MatrixView& queries, const Results& results, Team& team) {
-  check_k(results.k, index.order().searched_rows());
-  if (queries.columns != index.columns()) {
-    throw std::invalid_argument("the queries and the index differ in width");
+void search(const Index& index, const Request& request, const Deliver& deliver, Team& team) {
+  const Goal goal = request.goal;
+  const int64_t available = index.order().searched_rows() - !request.queries;
+  if (!goal.is_by_radius() && (goal.k < 1 || goal.k > available)) {
+    throw std::invalid_argument("k must be from 1 to the rows to find");
   }
-  const AddQuery add_query = [&](Pass& pass, int64_t i) { pass.add_query(queries, i); };
-  Rounds(index, results, team, add_query).search(queries.rows);
-}
-
-void search_fitted_rows(const Index& index, const Results& results, Team& team) {
-  check_k(results.k, index.order().searched_rows() - 1);
-  const std::vector<uint32_t> slots = index.order().slot_of_each_row();
-  const AddQuery add_query = [&](Pass& pass, int64_t i) { pass.add_fitted_row(slots[i], i); };
-  Rounds(index, results, team, add_query).search(index.rows());
+  if (index.order().searched_rows() > 0) Rounds(index, request, deliver, team).search();
 }
 
 }  // namespace fastml

@@ -1,22 +1,25 @@
-// The k-nearest-neighbour search: checks a request and divides it among the threads.
+// The search: checks a request and divides it among the threads.
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "core/team.h"
-#include "neighbors/index.h"
+#include "neighbors/pass.h"
 
 namespace fastml {
 
-// Where results go: k entries a query, nearest first, ties in row order.
-struct Results {
-  int64_t k;
-  double* distances;
-  int64_t* rows;
+struct Request {
+  // With none, each fitted row is a query, and does not find itself.
+  std::optional<MatrixView> queries;
+  Goal goal;
+  std::optional<Proposals> proposals = {};
 };
 
-// Throws BadValue.
-void search(const Index& index, const MatrixView& queries, const Results& results, Team& team);
+// Takes one query's results, nearest first and ties in row order. Any thread may call it.
+using Deliver = std::function<void(int64_t query, std::span<const Neighbor> nearest)>;
 
-// Each fitted row is a query, and does not find itself.
-void search_fitted_rows(const Index& index, const Results& results, Team& team);
+// Throws BadValue.
+void search(const Index& index, const Request& request, const Deliver& deliver, Team& team);
 
 }  // namespace fastml

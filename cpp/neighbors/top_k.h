@@ -2,24 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "neighbors/neighbor.h"
+
 namespace fastml {
-
-struct Neighbor {
-  double distance;  // not negative
-  int64_t row;
-
-  bool operator<(const Neighbor& other) const {
-    // The bits of a distance order as it does, and a borrow from the rows breaks a tie.
-    return std::bit_cast<int64_t>(distance) <
-           std::bit_cast<int64_t>(other.distance) + (row < other.row);
-  }
-};
 
 // Offers gather unsorted, and settle() merges them in, which suits a k of 1 or of a million.
 class TopK {
@@ -28,12 +18,14 @@ class TopK {
     k_ = k;
     nearest_.clear();
     offers_.clear();
-    nearest_.reserve(k + 8);
-    offers_.reserve(k + 8);
+    nearest_.reserve(std::min<int64_t>(k, 64) + 8);
+    offers_.reserve(std::min<int64_t>(k, 64) + 8);
   }
 
   int64_t k() const { return k_; }
   std::span<const Neighbor> nearest() const { return nearest_; }
+
+  int64_t size() const { return nearest_.size() + offers_.size(); }
 
   // As of the last settle().
   double kth_distance() const {
@@ -49,7 +41,7 @@ class TopK {
   }
 
   void settle() {
-    sort_offers();
+    sort_neighbors(offers_);
     int64_t kept = nearest_.size();
     nearest_.resize(kept + offers_.size());
     for (int64_t offered = offers_.size(); offered > 0; --offered) {
@@ -64,20 +56,6 @@ class TopK {
   }
 
  private:
-  // A few are put in place by counting, which has no branch to mispredict.
-  void sort_offers() {
-    constexpr size_t kFew = 16;
-    if (offers_.size() < 2 || offers_.size() > kFew)
-      return std::sort(offers_.begin(), offers_.end());
-    Neighbor unsorted[kFew];
-    const auto all = std::span(unsorted, std::copy(offers_.begin(), offers_.end(), unsorted));
-    for (Neighbor offer : all) {
-      size_t place = 0;
-      for (Neighbor other : all) place += other < offer;
-      offers_[place] = offer;
-    }
-  }
-
   int64_t k_ = 0;
   std::vector<Neighbor> nearest_, offers_;
 };

@@ -33,14 +33,7 @@ struct Simd {
     return Ints(_mm256_madd_epi16(__m256i(sums), __m256i(factor)));
   }
 
-  static Bytes count_bits(Bytes bytes) {
-    const __m256i table =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    return Bytes(_mm256_shuffle_epi8(table, __m256i(bytes & 15))) +
-           Bytes(_mm256_shuffle_epi8(table, __m256i(bytes >> 4)));
-  }
-
-  static Floats add_square(Floats sums, Floats x) { return _mm256_fmadd_ps(x, x, sums); }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 
   static unsigned lanes_above(Ints a, Ints b) { return _mm256_movemask_ps(__m256(a > b)); }
 };

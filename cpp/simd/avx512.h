@@ -25,13 +25,7 @@ struct Simd {
     return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(rows), __m512i(query)));
   }
 
-  static Bytes count_bits(Bytes bytes) {
-    const __m512i table = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
-    return Bytes(_mm512_shuffle_epi8(table, __m512i(bytes & 15))) +
-           Bytes(_mm512_shuffle_epi8(table, __m512i(bytes >> 4)));
-  }
-
-  static Floats add_square(Floats sums, Floats x) { return _mm512_fmadd_ps(x, x, sums); }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 
   static unsigned lanes_above(Ints a, Ints b) {
     return _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));

@@ -38,16 +38,8 @@ struct Simd {
     return ((Ints(sums) << 16 >> 16) + (Ints(sums) >> 16)) * (factor >> 16);
   }
 
-  // The number of set bits in each byte.
-  static Bytes count_bits(Bytes bytes) {
-    Halves x = Halves(bytes);
-    x -= x >> 1 & 0x5555;
-    x = (x & 0x3333) + (x >> 2 & 0x3333);
-    return Bytes((x + (x >> 4)) & 0x0F0F);
-  }
-
-  // sums + x * x, fused or not.
-  static Floats add_square(Floats sums, Floats x) { return sums + x * x; }
+  // a * b + c, fused or not.
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return a * b + c; }
 
   // Bit i is set if a[i] > b[i].
   static unsigned lanes_above(Ints a, Ints b) {

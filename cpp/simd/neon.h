@@ -31,10 +31,8 @@ struct Simd {
     return Ints(vdotq_u32(uint32x4_t(sums), uint8x16_t(rows), uint8x16_t(query)));
   }
 
-  static Bytes count_bits(Bytes bytes) { return Bytes(vcntq_u8(uint8x16_t(bytes))); }
-
-  static Floats add_square(Floats sums, Floats x) {
-    return Floats(vfmaq_f32(float32x4_t(sums), float32x4_t(x), float32x4_t(x)));
+  static Floats multiply_add(Floats a, Floats b, Floats c) {
+    return Floats(vfmaq_f32(float32x4_t(c), float32x4_t(a), float32x4_t(b)));
   }
 
   static unsigned lanes_above(Ints a, Ints b) {

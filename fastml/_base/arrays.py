@@ -62,13 +62,14 @@ def _check_number(cell: Any, complaint: str, index: tuple[int, ...], place: Plac
         raise error_type(f"{complaint} {cell!r:.60} at {place(index)} ({error})") from None
 
 
-def is_usable(values: Array) -> Array:
-    """False for NaN, infinity and magnitudes at which a distance could overflow."""
-    return np.abs(values) <= np.float64(LARGEST_VALUE)
+def is_usable(values: Array, takes_gaps: bool = False) -> Array:
+    """False for infinity, magnitudes at which a distance could overflow, and NaN if no gap."""
+    sizes, limit = np.abs(values), np.float64(LARGEST_VALUE)
+    return ~(sizes > limit) if takes_gaps else sizes <= limit
 
 
-def check_usable(values: Array, name: str, place: Place) -> None:
-    usable = is_usable(values)
+def check_usable(values: Array, name: str, place: Place, takes_gaps: bool = False) -> None:
+    usable = is_usable(values, takes_gaps)
     if usable.all():
         return
     index = tuple(map(int, np.unravel_index(np.argmin(usable), usable.shape)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastml._base.types import Array
 
-MISSING = -1
+MISSING = UNSEEN = -1
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,31 @@ class Coded:
         return np.array([*self.values, None], dtype=object)[self.codes]
 
 
+@dataclass
+class Categories:
+    """A cell becomes its place among `values`, or UNSEEN."""
+
+    name: str
+    values: list[Any]
+
+    def encode(self, column: Coded) -> Array:
+        code_of = {value: code for code, value in enumerate(self.values)}
+        codes = [*(code_of.get(value, UNSEEN) for value in column.values), np.nan]
+        encoded: Array = np.array(codes, np.float32 if len(code_of) < 2**24 else float)[
+            column.codes
+        ]
+        return encoded
+
+    def including(self, column: Coded) -> "Categories":
+        """With the column's new values at the end, so that the others keep their codes."""
+        return Categories(self.name, list(dict.fromkeys([*self.values, *column.values])))
+
+
 def is_missing(cell: Any) -> bool:
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def is_gap(column: Array) -> Array:
+    """For numbers, dates, and object arrays whose missing cells are None or NaN."""
+    gaps: Array = column != column
+    return gaps | np.equal(column, np.array(None)) if column.dtype == object else gaps

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastml._base.arrays import as_array
+from fastml._base.arrays import as_array, check_usable
 from fastml._base.frames import Frame, as_frame
 from fastml._base.numbers import KIND_NAMES
 from fastml._base.types import Array, Data
@@ -21,6 +21,7 @@ def as_table(X: Data) -> Frame | Array:
 class Columns:
     width: int
     names: tuple[Hashable, ...] | None
+    takes_gaps: bool = False  # whether NaN is a missing cell, and not an error
 
     def match(self, X: Data, estimator_name: str) -> Frame | Array:
         """X with these columns in this order: by name if both have names, else by position."""
@@ -33,6 +34,10 @@ class Columns:
                 f"{self.width} features as input"
             )
         return table
+
+    def check_values(self, matrix: Array) -> None:
+        """Raise an error that names the first cell which the kernels refuse."""
+        check_usable(matrix, "X", lambda index: self._place(*index), self.takes_gaps)
 
     def feature_names(self) -> Array:
         if self.names is None or not all(isinstance(name, str) for name in self.names):

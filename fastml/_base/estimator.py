@@ -59,6 +59,10 @@ class Estimator:
 
         return Tags(estimator_type=None, target_tags=TargetTags(required=False))
 
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep the constructor's arguments, given as its `locals()`."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise not_fitted_error(f"This {type(self).__name__} is not fitted yet: call fit first")

@@ -42,7 +42,7 @@ def needs_origin(values: Array) -> bool:
 def choose_origin(column: Array) -> int:
     """The whole number in the column's range that is nearest to 0, so no value gets larger."""
     values = measure_from(0, column).astype(np.float64)
-    origin = np.clip(0, values.min(), values.max())
+    origin = np.clip(0, np.fmin.reduce(values), np.fmax.reduce(values))
     return 0 if np.isnan(origin) else int(origin)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fastml._base.estimator import Estimator
-from fastml._base.targets import Labels, read_numbers
-from fastml._base.types import Array, Data
+from fastml._base.targets import Labels, check_alike, read_numbers
+from fastml._base.types import Array, Data, Floats
 from fastml._base.weights import read_sample_weight, relative
 
 
@@ -31,15 +31,8 @@ class Classifier(Predictor):
         labels = Labels.encode(y, len(predicted))
         truth = labels.decode(labels.codes)
         _check_outputs(truth, predicted)
-        if isinstance(truth.flat[0], str) != isinstance(predicted.flat[0], str):
-            raise ValueError(
-                f"y holds labels such as {truth.item(0)!r}, but the model was fitted on labels "
-                f"such as {predicted.item(0)!r}: one is text and the other is not"
-            )
-        is_right = (truth == predicted).reshape(len(truth), -1).all(axis=1)
-        return float(
-            np.average(is_right, weights=relative(read_sample_weight(sample_weight, len(truth))))
-        )
+        check_alike(truth, predicted)
+        return accuracy(truth, predicted, read_sample_weight(sample_weight, len(truth)))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -57,19 +50,7 @@ class Regressor(Predictor):
         rows = len(predicted)
         truth, predicted = read_numbers(y, rows).reshape(rows, -1), predicted.reshape(rows, -1)
         _check_outputs(truth, predicted)
-        weights = relative(read_sample_weight(sample_weight, rows))
-        if rows < 2:
-            return np.nan
-
-        # In units of the targets' spread, the squares neither overflow nor vanish.
-        spread = np.ptp(truth, axis=0)
-        unit = np.where(spread > 0, spread, 1)
-        shifted = (truth - truth[0]) / unit
-        centred = shifted - np.average(shifted, axis=0, weights=weights)
-        variance = np.average(centred**2, axis=0, weights=weights)
-        with np.errstate(all="ignore"):
-            error = np.average(((truth - predicted) / unit) ** 2, axis=0, weights=weights)
-            return float(np.where(variance > 0, 1 - error / variance, error == 0).mean())
+        return r_squared(truth, predicted, read_sample_weight(sample_weight, rows))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags
@@ -78,6 +59,28 @@ class Regressor(Predictor):
         tags.estimator_type = "regressor"
         tags.regressor_tags = RegressorTags()
         return tags
+
+
+def accuracy(truth: Array, predicted: Array, weights: Floats | None) -> float:
+    is_right = (truth == predicted).reshape(len(truth), -1).all(axis=1)
+    return float(np.average(is_right, weights=relative(weights)))
+
+
+def r_squared(truth: Floats, predicted: Floats, weights: Floats | None) -> float:
+    """Both have a column for each output."""
+    weights = relative(weights)
+    if len(truth) < 2:
+        return np.nan
+
+    # In units of the targets' spread, the squares neither overflow nor vanish.
+    spread = np.ptp(truth, axis=0)
+    unit = np.where(spread > 0, spread, 1)
+    shifted = (truth - truth[0]) / unit
+    centred = shifted - np.average(shifted, axis=0, weights=weights)
+    variance = np.average(centred**2, axis=0, weights=weights)
+    with np.errstate(all="ignore"):
+        error = np.average(((truth - predicted) / unit) ** 2, axis=0, weights=weights)
+        return float(np.where(variance > 0, 1 - error / variance, error == 0).mean())
 
 
 def _check_outputs(truth: Array, predicted: Array) -> None:

@@ -1,11 +1,15 @@
 """What `fit` learns about the columns of X, so that later input is read in the same way."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from fastml._base.arrays import as_real, check_usable
+from fastml._base.arrays import as_real
+from fastml._base.categories import Categories, Coded, is_gap
 from fastml._base.columns import Columns, as_table
+from fastml._base.frames import Frame
+from fastml._base.mixed import MixedColumns, keeping_types, plain_matrix
 from fastml._base.numbers import (
     choose_origin,
     kernel_dtype,
@@ -28,27 +32,33 @@ class Schema(Columns):
     origins: dict[int, int] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, X: Data) -> tuple["Schema", Array]:
+    def learn(cls, X: Data, may_shift: bool = True) -> tuple["Schema", Array]:
+        """`may_shift` lets a column be measured from an origin near its values."""
         table = as_table(X)
         schema = cls(table.shape[1], getattr(table, "names", None))
-        cells = schema._as_real(table if isinstance(table, np.ndarray) else table.cells())
-        if isinstance(cells, list) or needs_origin(cells):
-            columns = enumerate(_columns_of(cells))
-            schema.origins = {
-                j: choose_origin(column) for j, column in columns if needs_origin(column)
-            }
-        schema.time_kinds = _time_kinds(cells)
-        return schema, schema._as_matrix(cells)
+        return schema, schema._learn_cells(_cells_of(table), may_shift)
 
     def encode(self, X: Data, estimator_name: str) -> Array:
-        table = self.match(X, estimator_name)
-        cells = self._as_real(table if isinstance(table, np.ndarray) else table.cells())
-        self._check_kinds(_time_kinds(cells))
+        return self._encode_cells(_cells_of(self.match(X, estimator_name)))
+
+    def extended(self, X: Data, estimator_name: str) -> tuple["Schema", Array]:
+        """`encode` for more rows to fit, with the schema that knows them too."""
+        return self, self.encode(X, estimator_name)
+
+    def _learn_cells(self, cells: Cells, may_shift: bool) -> Array:
+        cells = self._as_real(cells)
+        if may_shift and (isinstance(cells, list) or needs_origin(cells)):
+            columns = enumerate(_columns_of(cells))
+            self.origins = {
+                j: choose_origin(column) for j, column in columns if needs_origin(column)
+            }
+        self.time_kinds = _time_kinds(cells)
         return self._as_matrix(cells)
 
-    def check_values(self, matrix: Array) -> None:
-        """Raise an error that names the first cell which the kernels refuse."""
-        check_usable(matrix, "X", lambda index: self._place(*index))
+    def _encode_cells(self, cells: Cells) -> Array:
+        cells = self._as_real(cells)
+        self._check_kinds(_time_kinds(cells))
+        return self._as_matrix(cells)
 
     def _as_real(self, cells: Cells) -> Cells:
         if isinstance(cells, list) or kind_of(cells):
@@ -74,6 +84,64 @@ class Schema(Columns):
         ]
         dtype = np.result_type(*{kernel_dtype(column.dtype) for column in columns})
         return np.array(columns, dtype).T
+
+
+@dataclass
+class MixedSchema(Schema, MixedColumns):
+    """It also takes columns of categories, as their codes."""
+
+    categories: dict[int, Categories] = field(default_factory=dict)
+
+    @classmethod
+    def learn_mixed(
+        cls, X: Data, categorical_features: Any, takes_gaps: bool
+    ) -> tuple["MixedSchema", Array]:
+        table = keeping_types(X, as_table(X))
+        schema = cls(table.shape[1], getattr(table, "names", None), takes_gaps)
+        chosen = schema._positions(categorical_features)
+        cells: Cells | None = None if chosen else plain_matrix(table)
+        if cells is None:
+            columns = [schema._read(table, j, j in chosen or None) for j in range(schema.width)]
+            schema.categories = {
+                j: Categories(str(j), column.values)
+                for j, column in enumerate(columns)
+                if isinstance(column, Coded)
+            }
+            cells = schema._with_codes(columns)
+        return schema, schema._learn_cells(cells, may_shift=True)
+
+    def encode(self, X: Data, estimator_name: str) -> Array:
+        return self._encode_cells(self._with_codes(self._columns(X, estimator_name)))
+
+    def extended(self, X: Data, estimator_name: str) -> tuple["MixedSchema", Array]:
+        columns, categories = self._columns(X, estimator_name), dict(self.categories)
+        for j, column in enumerate(columns if categories else ()):
+            if isinstance(column, Coded):
+                categories[j] = categories[j].including(column)
+        schema = replace(self, categories=categories)
+        return schema, schema._encode_cells(schema._with_codes(columns))
+
+    def _columns(self, X: Data, estimator_name: str) -> Array | list[Array | Coded]:
+        table = keeping_types(X, self.match(X, estimator_name))
+        if not (self.categories or self.time_kinds) and (matrix := plain_matrix(table)) is not None:
+            return matrix
+        return [self._read(table, j, j in self.categories) for j in range(self.width)]
+
+    def _with_codes(self, columns: Array | list[Array | Coded]) -> Cells:
+        if not isinstance(columns, list):
+            return columns
+        cells = []
+        for j, column in enumerate(columns):
+            if isinstance(column, Coded):
+                column = self.categories[j].encode(column)
+            elif j in self.time_kinds and is_gap(column).all():
+                column = np.full(len(column), "NaT", f"{self.time_kinds[j]}8[s]")
+            cells.append(column)
+        return cells
+
+
+def _cells_of(table: Frame | Array) -> Cells:
+    return table if isinstance(table, np.ndarray) else table.cells()
 
 
 def _columns_of(cells: Cells) -> list[Array]:

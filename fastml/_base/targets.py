@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fastml._base.arrays import as_array, as_floats
 from fastml._base.frames import as_declared
+from fastml._base.growing import appended
 from fastml._base.types import Array, Data, Floats
 
 
@@ -46,10 +47,39 @@ class Labels:
         outputs = [_encode(column) for column in labels.reshape(rows, -1).T]
         return cls([classes.astype(dtype) for classes, _ in outputs], [c for _, c in outputs])
 
+    def __add__(self, more: "Labels") -> "Labels":
+        """The rows of both, in time proportional to `more` unless it brings new classes."""
+        if len(more.classes) != len(self.classes):
+            raise ValueError(
+                f"y has {len(more.classes)} outputs, but the model has {len(self.classes)}"
+            )
+        before = self.including(more.classes)
+        codes = zip(before.codes, more.including(before.classes).codes, strict=True)
+        return Labels(before.classes, [appended(*pair) for pair in codes])
+
+    def including(self, classes: Sequence[Array]) -> "Labels":
+        """With these classes of each output too."""
+        outputs = []
+        for known, codes, more in zip(self.classes, self.codes, classes, strict=True):
+            check_alike(more, known)
+            joined = np.union1d(known, more)
+            if len(joined) > len(known):
+                codes = np.searchsorted(joined, known).astype(np.int32)[codes]
+            outputs.append((joined, codes))
+        return Labels([joined for joined, _ in outputs], [codes for _, codes in outputs])
+
     def decode(self, codes: Sequence[Array]) -> Array:
         """Labels for each output's codes: a vector for one output, or else a matrix."""
         outputs = [classes[output] for classes, output in zip(self.classes, codes, strict=True)]
         return outputs[0] if len(outputs) == 1 else np.column_stack(outputs)
+
+
+def check_alike(labels: Array, fitted: Array, name: str = "y") -> None:
+    if isinstance(labels.flat[0], str) != isinstance(fitted.flat[0], str):
+        raise ValueError(
+            f"{name} holds labels such as {labels.item(0)!r}, but the model was fitted on labels "
+            f"such as {fitted.item(0)!r}: one is text and the other is not"
+        )
 
 
 def _read(y: Data, rows: int) -> Array:

@@ -55,18 +55,9 @@ def apply_class_weight(
     return product
 
 
-def scaled_below_one(weights: Floats) -> Floats:
-    """Scaled along the last axis by a power of two: no tie changes, and no sum overflows."""
-    _, exponent = np.frexp(weights.max(axis=-1, keepdims=True))
-    scaled: Floats = np.ldexp(weights, -exponent)
-    return scaled
-
-
 def relative(weights: Floats | None) -> Floats | None:
-    """At most 1, and too large to vanish when multiplied by another weight, unless zero."""
-    if weights is None:
-        return None
-    return np.where(weights > 0, np.maximum(scaled_below_one(weights), 1e-300), 0)
+    """Scaled below 1 by a power of two, so that no sum overflows."""
+    return None if weights is None else np.ldexp(weights, -np.frexp(weights.max())[1])
 
 
 def _look_up(class_weight: Mapping[Any, float], classes: Array) -> Floats:

@@ -1,7 +1,20 @@
 """Exact nearest-neighbour search, classification and regression."""
 
-from fastml.neighbors._classifier import KNeighborsClassifier
-from fastml.neighbors._nearest import NearestNeighbors
-from fastml.neighbors._regressor import KNeighborsRegressor
+from fastml.neighbors._choosing import KNeighborsClassifierCV, KNeighborsRegressorCV
+from fastml.neighbors._classifier import KNeighborsClassifier, RadiusNeighborsClassifier
+from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._nearest import NearestNeighbors, kneighbors_graph, radius_neighbors_graph
+from fastml.neighbors._regressor import KNeighborsRegressor, RadiusNeighborsRegressor
 
-__all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"]
+__all__ = [
+    "FaissIndex",
+    "KNeighborsClassifier",
+    "KNeighborsClassifierCV",
+    "KNeighborsRegressor",
+    "KNeighborsRegressorCV",
+    "NearestNeighbors",
+    "RadiusNeighborsClassifier",
+    "RadiusNeighborsRegressor",
+    "kneighbors_graph",
+    "radius_neighbors_graph",
+]

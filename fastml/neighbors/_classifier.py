@@ -2,18 +2,106 @@
 
 from typing import Any, Self
 
+import numpy as np
+
 from fastml._base.parameters import check_choice
 from fastml._base.predictors import Classifier
-from fastml._base.schema import Schema
-from fastml._base.targets import Labels
-from fastml._base.types import Array, Data, Floats
-from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight, relative
-from fastml.neighbors._voting import NeighborVoting, Weights
+from fastml._base.targets import Labels, check_alike
+from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
+from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._kneighbors import KNeighbors
+from fastml.neighbors._radius import RadiusNeighbors
+from fastml.neighbors._voting import Ballots, NeighborVoting, Weights
 
-_TIE_BREAKS = ("first_class", "nearest")
+
+class NeighborClassifier(NeighborVoting, Classifier):
+    tie_break: str
+    class_weight: ClassWeight
+    _labels: Labels
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Keep a copy of the rows and their labels. `y` may have a column for each output.
+
+        A row's `sample_weight` multiplies its vote. Rows of weight zero are never neighbours.
+        """
+        self._learn(X, y, None, sample_weight, adds=False)
+        return self
+
+    def partial_fit(
+        self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
+    ) -> Self:
+        """Add rows after those already fitted. They may bring new classes.
+
+        `classes` join `classes_` even if no row has them yet.
+        """
+        if "balanced" in np.ravel(np.array([self.class_weight], object)).tolist():
+            raise ValueError(
+                "partial_fit cannot take class_weight='balanced', which needs all rows: pass a dict"
+            )
+        self._learn(X, y, classes, sample_weight, self.__sklearn_is_fitted__())
+        return self
+
+    def predict(self, X: Data) -> Array:
+        """The label of each row of X or, for None, of each fitted row from the others."""
+        return self._elect(self._ballots(self._neighborhoods(X)))
+
+    def predict_proba(self, X: Data) -> Floats | list[Floats]:
+        """Each class's share of the votes, ordered as `classes_`; a list for several outputs."""
+        ballots, outputs = self._ballots(self._neighborhoods(X)), []
+        for output in range(len(self._labels.classes)):
+            shares = self._shares(ballots, output)
+            if (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
+                shares[voteless] = self._without_votes(voteless, output)[1]
+            outputs.append(shares)
+        return outputs if self.outputs_2d_ else outputs[0]
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        self._prefers_nearest()
+
+    def _prefers_nearest(self) -> bool:
+        check_choice("tie_break", self.tie_break, ("first_class", "nearest"))
+        return self.tie_break == "nearest"
+
+    def _learn(self, X: Data, y: Data, classes: Data, sample_weight: Data, adds: bool) -> None:
+        metric, schema, rows = self._read_rows(X, adds)
+        labels = Labels.encode(y, len(rows))
+        if classes is not None:
+            by_output = classes if len(labels.classes) > 1 else [classes]
+            labels = labels.including([Labels.encode(c, len(c)).classes[0] for c in by_output])
+        joined = self._labels + labels if adds else labels
+        weights = read_sample_weight(sample_weight, len(rows))
+        added = Labels(joined.classes, [codes[-len(rows) :] for codes in joined.codes])
+        weights = apply_class_weight(self.class_weight, added, weights)
+        row_weights = self._all_row_weights(weights, len(rows), adds)
+        self._keep_rows(metric, schema, rows, weights, adds)
+        self._labels, self._row_weights = joined, row_weights
+        self.outputs_2d_ = len(joined.classes) > 1
+        self.classes_ = joined.classes if self.outputs_2d_ else joined.classes[0]
+
+    def _shares(self, ballots: Ballots, output: int) -> Floats:
+        classes, codes = self._labels.classes[output], self._labels.codes[output]
+        shares: Floats = self._votes.class_shares(*ballots, codes, len(classes))
+        return shares
+
+    def _elect(self, ballots: Ballots) -> Array:
+        outputs, labels = [], self._labels
+        for output, (classes, codes) in enumerate(zip(labels.classes, labels.codes, strict=True)):
+            winners = self._votes.elect(*ballots, codes, len(classes), self._prefers_nearest())
+            if (voteless := (winners < 0).nonzero()[0]).size:
+                # The winner -1 then picks the last.
+                classes = np.append(classes, self._without_votes(voteless, output)[0])
+            outputs.append(classes[winners])
+        return np.column_stack(outputs) if self.outputs_2d_ else outputs[0]
+
+    def _without_votes(self, queries: RowNumbers, output: int) -> tuple[Array, Floats]:
+        """The label, in an array, and the shares for queries that have no voter."""
+        shares = self._shares(self._ballot_of_all_rows(), output)[0]
+        return self._labels.classes[output][[shares.argmax()]], shares
 
 
-class KNeighborsClassifier(NeighborVoting, Classifier):
+class KNeighborsClassifier(KNeighbors, NeighborClassifier):
     """Predicts the class that the k nearest fitted rows vote for.
 
     Parameters
@@ -52,48 +140,69 @@ class KNeighborsClassifier(NeighborVoting, Classifier):
         metric: str = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str = "auto",
+        algorithm: str | FaissIndex = "auto",
         leaf_size: int = 30,
         scale: str | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(n_neighbors, metric, p, metric_params, algorithm, leaf_size, scale, n_jobs)
-        self.weights = weights
-        self.tie_break = tie_break
-        self.class_weight = class_weight
+        self._store(locals())
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Keep a copy of the rows and their labels. `y` may have a column for each output.
 
-        A row's `sample_weight` multiplies its vote. Rows of weight zero are never neighbours.
-        """
-        self._check_parameters()
-        check_choice("tie_break", self.tie_break, _TIE_BREAKS)
-        schema, rows = Schema.learn(X)
-        labels = Labels.encode(y, len(rows))
-        weights = read_sample_weight(sample_weight, len(rows))
-        weights = apply_class_weight(self.class_weight, labels, weights)
-        self._fit_rows(schema, rows, weights)
-        self._labels, self._row_weights = labels, relative(weights)
-        self.outputs_2d_ = len(labels.classes) > 1
-        self.classes_ = labels.classes if self.outputs_2d_ else labels.classes[0]
-        return self
+class RadiusNeighborsClassifier(RadiusNeighbors, NeighborClassifier):
+    """Predicts the class that the fitted rows within a radius vote for.
 
-    def predict(self, X: Data) -> Array:
-        """The label of each row of X or, for None, of each fitted row from the others."""
-        check_choice("tie_break", self.tie_break, _TIE_BREAKS)
-        neighbors, weights = self._voters(X)
-        winners = [
-            self._votes.elect(neighbors, weights, codes, len(classes), self.tie_break == "nearest")
-            for classes, codes in zip(self._labels.classes, self._labels.codes, strict=True)
-        ]
-        return self._labels.decode(winners)
+    Parameters
+    ----------
+    radius : float, default=1.0
+    outlier_label : a label, "most_frequent", or a list with one for each output, optional
+        For a query with no row within the radius, which is otherwise an error. Its probability
+        is 1 for that label, and 0 for every other class.
+    weights, tie_break, class_weight
+        As for `KNeighborsClassifier`. A callable gets an array of arrays of distances.
+    metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
+        As for `NearestNeighbors`.
 
-    def predict_proba(self, X: Data) -> Floats | list[Floats]:
-        """Each class's share of the votes, ordered as `classes_`; a list for several outputs."""
-        neighbors, weights = self._voters(X)
-        shares: list[Floats] = [
-            self._votes.class_shares(neighbors, weights, codes, len(classes))
-            for classes, codes in zip(self._labels.classes, self._labels.codes, strict=True)
-        ]
-        return shares if self.outputs_2d_ else shares[0]
+    Examples
+    --------
+    >>> model = RadiusNeighborsClassifier(2, outlier_label="none").fit([[0], [1], [9]], list("aab"))
+    >>> model.predict([[2], [5]]).tolist()
+    ['a', 'none']
+    """
+
+    outlier_label: Any
+
+    def __init__(
+        self,
+        radius: float = 1.0,
+        *,
+        weights: Weights = "uniform",
+        tie_break: str = "first_class",
+        class_weight: ClassWeight = None,
+        outlier_label: Any = None,
+        metric: str = "minkowski",
+        p: float = 2,
+        metric_params: dict[str, Any] | None = None,
+        algorithm: str | FaissIndex = "auto",
+        leaf_size: int = 30,
+        scale: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def _without_votes(self, queries: RowNumbers, output: int) -> tuple[Array, Floats]:
+        chosen, classes = self.outlier_label, self._labels.classes[output]
+        if chosen is None:
+            raise ValueError(
+                f"No neighbors found within the radius for {len(queries)} rows of X, first row "
+                f"{queries[0]}: use a larger radius, or set outlier_label"
+            )
+        if isinstance(chosen, str) and chosen == "most_frequent":
+            label = super()._without_votes(queries, output)[0]
+        else:
+            if np.ndim(chosen) and len(chosen) != len(self._labels.classes):
+                raise ValueError(
+                    f"outlier_label must hold one label for each output, not {chosen!r}"
+                )
+            label = np.array([chosen[output] if np.ndim(chosen) else chosen])
+            check_alike(label, classes, "outlier_label")
+        return label, (classes == label).astype(float)

@@ -1,29 +1,78 @@
 """How far each column spreads. Scaling divides a column's differences by that."""
 
+from dataclasses import dataclass, replace
+from typing import Any
+
 import numpy as np
 
 from fastml import _native
 from fastml._base.numbers import relative_noise
 from fastml._base.runtime import tier
 from fastml._base.types import Array, Floats
-
-SCALES = (None, "minmax", "standard")
-
-
-def minimums_and_spreads(rows: Array, scale: str, threads: int) -> tuple[Floats, Floats]:
-    """The spread is the range or the standard deviation, and 0 for a constant column."""
-    lows, highs, deviations = _native.describe_columns(rows, scale == "standard", tier(), threads)
-    spreads = deviations if scale == "standard" else highs - lows
-    # A range of a few last bits is rounding noise, which scaling would blow up to a whole unit.
-    spreads[highs - lows <= relative_noise(rows.dtype) * np.maximum(-lows, highs)] = 0
-    return lows, spreads
+from fastml.neighbors._metrics import Metric
 
 
-def column_weights(rows: Array, scale: str, threads: int) -> Floats:
-    _, spreads = minimums_and_spreads(rows, scale, threads)
-    too_narrow = np.flatnonzero((spreads > 0) & (spreads < 2 / _native.LARGEST_VALUE))
-    if len(too_narrow):
-        column = too_narrow[0]
-        raise ValueError(f"column {column} spreads over {spreads[column]:g}, too little to scale")
-    weights: Floats = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
-    return weights
+@dataclass(frozen=True)
+class Summary:
+    """Of each column of some rows. Only standard scaling has means and deviations."""
+
+    count: int
+    dtype: np.dtype[Any]
+    lows: Floats
+    highs: Floats
+    means_above_lows: Floats
+    deviations: Floats
+
+    @classmethod
+    def of(cls, rows: Array, metric: Metric, threads: int) -> "Summary":
+        needs = metric.scale == "standard", metric.name == "gower"
+        return cls(len(rows), rows.dtype, *_native.describe_columns(rows, *needs, tier(), threads))
+
+    def __add__(self, other: "Summary") -> "Summary":
+        both = replace(
+            self,
+            count=self.count + other.count,
+            dtype=np.result_type(self.dtype, other.dtype),
+            lows=np.minimum(self.lows, other.lows),
+            highs=np.maximum(self.highs, other.highs),
+        )
+        if not self.deviations.size:
+            return both
+        a, b = self.count / both.count, other.count / both.count
+        mine, theirs = (each.lows - both.lows + each.means_above_lows for each in (self, other))
+        within = np.hypot(np.sqrt(a) * self.deviations, np.sqrt(b) * other.deviations)
+        deviations = np.hypot(within, np.sqrt(a * b) * (mine - theirs))
+        return replace(both, means_above_lows=a * mine + b * theirs, deviations=deviations)
+
+    def spreads(self) -> Floats:
+        """The standard deviation or else the range, and 0 for a constant column."""
+        ranges = self.highs - self.lows
+        # A range of a few last bits is rounding noise, which scaling would blow up to a whole unit.
+        is_noise = ranges <= relative_noise(self.dtype) * np.maximum(-self.lows, self.highs)
+        return np.where(is_noise, 0, self.deviations if self.deviations.size else ranges)
+
+    def scaled(self, rows: Array) -> Floats:
+        """Measured from the mean or else the minimum, in units of the spread."""
+        means = self.means_above_lows if self.deviations.size else 0
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled: Floats = (rows - self.lows - means) * self.inverse_spreads()
+        return scaled
+
+    def inverse_spreads(self) -> Floats:
+        spreads = self.spreads()
+        too_narrow = np.flatnonzero((spreads > 0) & (spreads < 2 / _native.LARGEST_VALUE))
+        if len(too_narrow):
+            j = too_narrow[0]
+            raise ValueError(f"column {j} spreads over {spreads[j]:g}, too little to scale")
+        inverses: Floats = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
+        return inverses
+
+
+def column_weights(metric: Metric, summary: Summary | None) -> Floats | None:
+    """What multiplies each column's differences."""
+    if summary is None or metric.depends_on_origin:
+        return metric.factors
+    weights = summary.inverse_spreads()
+    if metric.is_categorical is not None:
+        weights[metric.is_categorical] = 1
+    return weights if metric.factors is None else weights * metric.factors

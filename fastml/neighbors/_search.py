@@ -1,131 +1,118 @@
-"""What all neighbour estimators share: the search parameters, the index and `kneighbors`."""
+"""What all neighbour estimators share: the search parameters and the fitted rows."""
 
-from typing import Any, ClassVar, Literal, overload
-
-import numpy as np
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
 
 from fastml._base.estimator import Estimator
-from fastml._base.parameters import check_choice, check_count
+from fastml._base.parameters import check_choice
 from fastml._base.runtime import thread_count
 from fastml._base.schema import Schema
-from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.types import Array, Data, Floats
 from fastml._native import BadValueError
-from fastml.neighbors._index import ExactIndex, Index
-from fastml.neighbors._scaling import SCALES
+from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._index import Index, NativeIndex
+from fastml.neighbors._metrics import Metric, learn_metric
 
-_METRICS = ("minkowski", "euclidean", "l2")
-_ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
+_ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree", "faiss")
+
+_Result = TypeVar("_Result")
 
 
 class NeighborSearch(Estimator):
-    _index_type: ClassVar[type[Index]] = ExactIndex
+    _index_type: ClassVar[type[Index]] = NativeIndex
     _schema: Schema
+    _metric: Metric
+    _index: Index
+    _n_left_out: int
 
-    def __init__(
-        self,
-        n_neighbors: int,
-        metric: str,
-        p: float,
-        metric_params: dict[str, Any] | None,
-        algorithm: str,
-        leaf_size: int,
-        scale: str | None,
-        n_jobs: int | None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.metric = metric
-        self.p = p
-        self.metric_params = metric_params
-        self.algorithm = algorithm
-        self.leaf_size = leaf_size
-        self.scale = scale
-        self.n_jobs = n_jobs
+    metric: str
+    p: float
+    metric_params: dict[str, Any] | None
+    algorithm: str | FaissIndex
+    leaf_size: int
+    scale: str | None
+    n_jobs: int | None
+    n_samples_fit_: int
 
-    @overload
-    def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: Literal[True] = True
-    ) -> tuple[Floats, RowNumbers]: ...
-
-    @overload
-    def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, *, return_distance: Literal[False]
-    ) -> RowNumbers: ...
-
-    def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
-    ) -> tuple[Floats, RowNumbers] | RowNumbers:
-        """Find the fitted rows nearest to each row of X.
-
-        Parameters
-        ----------
-        X : array-like or frame of shape (n_queries, n_features), optional
-            If left out, each fitted row is a query, and is not its own neighbour.
-        n_neighbors : int, optional
-            By default, the estimator's.
-        return_distance : bool, default=True
-
-        Returns
-        -------
-        distances : float64 array of shape (n_queries, n_neighbors)
-            Only if `return_distance`.
-        indices : int64 array of shape (n_queries, n_neighbors)
-            Row numbers, nearest first. Rows at one distance come in the order they were fitted.
-        """
+    @property
+    def nbytes_(self) -> int:
+        """The memory that the fitted rows take, in bytes, without any FAISS index."""
         self._check_fitted()
-        k = check_count("n_neighbors", self.n_neighbors if n_neighbors is None else n_neighbors)
-        self._check_enough_rows(k, leaves_self_out=X is None)
-        queries = None if X is None else self._schema.encode(X, type(self).__name__)
+        return self._index.nbytes
+
+    @property
+    def algorithm_(self) -> str:
+        """What searches the rows: "brute", "kd_tree" or "faiss"."""
+        self._check_fitted()
+        return self._index.algorithm
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.metric == "gower"
+        return tags
+
+    def _check_parameters(self) -> None:
+        if not isinstance(self.algorithm, FaissIndex):
+            check_choice("algorithm", self.algorithm, _ALGORITHMS, " or a FaissIndex")
+
+    def _faiss(self) -> FaissIndex | None:
+        if isinstance(self.algorithm, FaissIndex):
+            return self.algorithm
+        return FaissIndex() if self.algorithm == "faiss" else None
+
+    def _read_rows(self, X: Data, adds: bool) -> tuple[Metric, Schema, Array]:
+        """`adds` means that the rows join those already fitted."""
+        self._check_parameters()
+        if not adds:
+            return learn_metric(X, self.metric, self.p, self.metric_params, self.scale)
+        metric = self._metric
+        if metric.scale and metric.depends_on_origin:
+            raise ValueError(
+                f"partial_fit cannot rescale earlier rows under the metric {metric.name!r}: "
+                "scale the rows yourself, and pass scale=None"
+            )
+        schema, rows = self._schema.extended(X, type(self).__name__)
+        metric.check_rows(rows)
+        return metric, schema, rows
+
+    def _keep_rows(
+        self, metric: Metric, schema: Schema, rows: Array, weights: Floats | None, adds: bool
+    ) -> None:
+        """Call this before setting anything else, so that a failure leaves the model whole."""
+        algorithm = self._faiss() or ("auto" if self.algorithm == "ball_tree" else self.algorithm)
+        index = self._index if adds else self._index_type(metric, algorithm)
+        is_left_out = None if weights is None or weights.all() else weights == 0
         try:
-            distances, indices = self._index.nearest(queries, k, thread_count(self.n_jobs))
+            index.add(rows, is_left_out, thread_count(self.n_jobs))
+        except BadValueError:
+            schema.check_values(rows)
+            raise
+        self._metric, self._schema, self._index = metric, schema, index
+        if not adds:
+            self.n_samples_fit_ = self._n_left_out = 0
+        self.n_samples_fit_ += len(rows)
+        self._n_left_out += 0 if is_left_out is None else int(is_left_out.sum())
+        self.effective_metric_ = metric.name
+        self.effective_metric_params_ = dict(self.metric_params or {})
+        if metric.name == "minkowski":
+            self.effective_metric_params_["p"] = metric.p
+
+    def _encode(self, X: Data) -> Array | None:
+        self._check_fitted()
+        if X is None:
+            return None
+        queries = self._schema.encode(X, type(self).__name__)
+        self._metric.check_rows(queries)
+        return queries
+
+    def _search(self, method: Callable[..., _Result], queries: Array | None, *goal: Any) -> _Result:
+        try:
+            return method(queries, *goal, thread_count(self.n_jobs))
         except BadValueError:
             if queries is not None:
                 self._schema.check_values(queries)
             raise
-        if self._is_scaled and np.isinf(distances[:, -1]).any():
-            row = np.argmax(distances[:, -1])
-            raise ValueError(f"row {row} of X is so far out that its scaled distances overflow")
-        return (distances, indices) if return_distance else indices
 
-    @property
-    def nbytes_(self) -> int:
-        """The memory that the fitted rows take, in bytes."""
-        self._check_fitted()
-        return self._index.nbytes
-
-    def _check_parameters(self) -> None:
-        check_count("n_neighbors", self.n_neighbors)
-        check_choice("metric", self.metric, _METRICS)
-        if self.metric == "minkowski" and self.p != 2:
-            raise ValueError(f"p={self.p!r} is not supported: only Euclidean distance (p=2) is")
-        if self.metric_params:
-            raise ValueError("metric_params is not supported: Euclidean distance takes none")
-        check_choice("algorithm", self.algorithm, _ALGORITHMS)
-        check_choice("scale", self.scale, SCALES)
-
-    def _fit_rows(self, schema: Schema, rows: Array, row_weights: Floats | None = None) -> None:
-        """Call this before setting anything else, so a failed fit leaves the last one whole."""
-        is_left_out = None if row_weights is None or row_weights.all() else row_weights == 0
-        try:
-            self._index = self._index_type(rows, self.scale, is_left_out, thread_count(self.n_jobs))
-        except BadValueError:
-            schema.check_values(rows)
-            raise
-        self._schema = schema
-        self._is_scaled = self.scale is not None
-        self._n_left_out = 0 if is_left_out is None else int(is_left_out.sum())
-        self.n_samples_fit_ = len(rows)
-        self.effective_metric_ = "euclidean"
-        self.effective_metric_params_: dict[str, Any] = {}
-
-    def _check_enough_rows(self, k: int, leaves_self_out: bool) -> None:
-        if k <= self.n_samples_fit_ - self._n_left_out - leaves_self_out:
-            return
-        message = (
-            f"n_neighbors = {k} is more than there are rows to find: "
-            f"n_samples_fit = {self.n_samples_fit_}"
-        )
-        if self._n_left_out:
-            message += f", of which {self._n_left_out} have a weight of zero"
-        if leaves_self_out:
-            message += ", and a row is not its own neighbour"
-        raise ValueError(message)
+    def _overflow(self, query: Any) -> ValueError:
+        kind = "scaled distances" if self._metric.scale else "distances"
+        return ValueError(f"row {query} of X is so far out that its {kind} overflow")

@@ -1,8 +1,8 @@
 """The estimators in plain NumPy: slow, and written to be read.
 
 They take the same parameters and check their input in the same way, but share none of the kernels'
-arithmetic. `search.py` finds the neighbours, and `votes.py` turns them into predictions.
-`growing.py` grows trees, and `trees.py` walks and prunes them.
+arithmetic. `search.py` finds the neighbours by the metrics of `distances.py`, and `votes.py` turns
+them into predictions. `growing.py` grows trees, and `trees.py` walks and prunes them.
 """
 
 from fastml import neighbors, tree
@@ -15,8 +15,12 @@ __all__ = [
     "DecisionTreeRegressor",
     "ID3Classifier",
     "KNeighborsClassifier",
+    "KNeighborsClassifierCV",
     "KNeighborsRegressor",
+    "KNeighborsRegressorCV",
     "NearestNeighbors",
+    "RadiusNeighborsClassifier",
+    "RadiusNeighborsRegressor",
 ]
 
 
@@ -35,6 +39,34 @@ class KNeighborsClassifier(neighbors.KNeighborsClassifier):
 
 class KNeighborsRegressor(neighbors.KNeighborsRegressor):
     """`fastml.KNeighborsRegressor` in plain NumPy."""
+
+    _index_type = PlainIndex
+    _votes = votes
+
+
+class KNeighborsClassifierCV(neighbors.KNeighborsClassifierCV):
+    """`fastml.KNeighborsClassifierCV` in plain NumPy."""
+
+    _index_type = PlainIndex
+    _votes = votes
+
+
+class KNeighborsRegressorCV(neighbors.KNeighborsRegressorCV):
+    """`fastml.KNeighborsRegressorCV` in plain NumPy."""
+
+    _index_type = PlainIndex
+    _votes = votes
+
+
+class RadiusNeighborsClassifier(neighbors.RadiusNeighborsClassifier):
+    """`fastml.RadiusNeighborsClassifier` in plain NumPy."""
+
+    _index_type = PlainIndex
+    _votes = votes
+
+
+class RadiusNeighborsRegressor(neighbors.RadiusNeighborsRegressor):
+    """`fastml.RadiusNeighborsRegressor` in plain NumPy."""
 
     _index_type = PlainIndex
     _votes = votes

@@ -1,60 +1,84 @@
 """Nearest neighbours by definition: measure the distance to every row, and sort."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fastml._base.arrays import is_usable
 from fastml._base.numbers import relative_noise
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml._native import BadValueError
+from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._metrics import Metric
+from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.reference.distances import distances, lengths
 
 
 class PlainIndex:
-    def __init__(
-        self, rows: Array, scale: str | None, is_left_out: Flags | None, threads: int
-    ) -> None:
-        self.rows = checked(rows)
-        self.candidates = np.arange(len(rows))
-        if is_left_out is not None:
-            self.candidates = self.candidates[~is_left_out]
-        self.spreads = spreads(rows[self.candidates], scale)
-        self.nbytes = self.rows.nbytes
+    algorithm = "brute"
 
-    def nearest(self, queries: Array | None, k: int, threads: int) -> tuple[Floats, RowNumbers]:
-        distances, neighbors = [], []
-        for i, query in enumerate(self.rows if queries is None else checked(queries)):
-            others = self.candidates[self.candidates != i] if queries is None else self.candidates
-            with np.errstate(over="ignore"):
-                distance = lengths((self.rows[others] - query) / self.spreads)
+    def __init__(self, metric: Metric, algorithm: str | FaissIndex) -> None:
+        self.metric = metric
+        self.batches: list[Array] = []
+        self.is_searched = np.zeros(0, bool)
+
+    def add(self, rows: Array, is_left_out: Flags | None, threads: int) -> None:
+        self.check(rows)
+        self.batches.append(rows.copy())
+        flags = np.ones(len(rows), bool) if is_left_out is None else ~is_left_out
+        self.is_searched = np.append(self.is_searched, flags)
+        self.nbytes = sum(batch.nbytes for batch in self.batches)
+
+    def nearest(
+        self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
+    ) -> tuple[Floats, RowNumbers]:
+        found = [(distance[:k], rows[:k]) for distance, rows in self.rankings(queries)]
+        distance, rows = map(np.array, zip(*found, strict=True))
+        return distance, rows
+
+    def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods:
+        found = [
+            (each[each <= radius], rows[each <= radius]) for each, rows in self.rankings(queries)
+        ]
+        distance, rows = map(np.concatenate, zip(*found, strict=True))
+        return Neighborhoods(distance, rows, np.cumsum([0, *(len(each) for each, _ in found)]))
+
+    def rankings(self, queries: Array | None) -> Iterator[tuple[Floats, RowNumbers]]:
+        """For each query, every row's distance and number, nearest first."""
+        metric, rows = self.metric, np.concatenate(self.batches)
+        asked = rows if queries is None else self.check(queries)
+        with np.errstate(all="ignore"):
+            lows, means, units = scaling(rows[self.is_searched], metric.scale)
+            units = units if metric.factors is None else units / metric.factors
+            rows, asked = rows.astype(np.float64), asked.astype(np.float64)
+            if metric.depends_on_origin:
+                rows, asked = ((each - lows - means) / units for each in (rows, asked))
+        for i, query in enumerate(asked):
+            others = np.flatnonzero(self.is_searched)
+            others = others[others != i] if queries is None else others
+            with np.errstate(all="ignore"):
+                distance = distances(metric, rows[others], query, units)
             # A stable sort leaves rows at one distance in their first order.
-            nearest = np.argsort(distance, kind="stable")[:k]
-            distances.append(distance[nearest])
-            neighbors.append(others[nearest])
-        return np.array(distances), np.array(neighbors)
+            order = np.argsort(distance, kind="stable")
+            yield distance[order], others[order]
+
+    def check(self, rows: Array) -> Array:
+        if not is_usable(rows, takes_gaps=self.metric.name == "gower").all():
+            raise BadValueError
+        return rows
 
 
-def lengths(vectors: Floats) -> Floats:
-    """sqrt(sum(x²)) of each row, in units of a power of two that keeps the squares in range."""
-    _, exponents = np.frexp(np.abs(vectors).max(axis=1))
-    squares = np.ldexp(vectors, -exponents[:, None]) ** 2
-    result: Floats = np.ldexp(np.sqrt(squares.sum(axis=1)), exponents)
-    return result
-
-
-def spreads(rows: Array, scale: str | None) -> Floats:
-    """What each column's differences are divided by."""
+def scaling(rows: Array, scale: str | None) -> tuple[Floats, Floats, Floats]:
+    """A scaled value is (value - low - mean) / unit."""
+    zeros = np.zeros(rows.shape[1])
     if scale is None:
-        return np.ones(rows.shape[1])
+        return zeros, zeros, zeros + 1
     noise = relative_noise(rows.dtype)
     rows = rows.astype(np.float64)
-    shifted = rows - rows.min(axis=0)
-    ranges = shifted.max(axis=0)
-    deviations = lengths((shifted - shifted.mean(axis=0)).T) / np.sqrt(len(rows))
+    lows = np.fmin.reduce(rows)
+    ranges, means = np.fmax.reduce(rows - lows), (rows - lows).mean(axis=0)
+    deviations = lengths((rows - lows - means).T) / np.sqrt(len(rows))
     # A column that varies in its last bits alone is constant. Infinity takes it out of distances.
-    is_constant = ranges <= noise * np.abs(rows).max(axis=0)
-    return np.where(is_constant, np.inf, ranges if scale == "minmax" else deviations)
-
-
-def checked(rows: Array) -> Floats:
-    if not is_usable(rows).all():
-        raise BadValueError
-    return rows.astype(np.float64)
+    varies = ranges > noise * np.fmax.reduce(np.abs(rows))
+    means, spreads = (means, deviations) if scale == "standard" else (zeros, ranges)
+    return lows, means, np.where(varies, spreads, np.inf)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base.categories import Categories
 from fastml._base.types import Array, Flags
-from fastml.tree._features import Categories, Feature
+from fastml.tree._features import Feature
 from fastml.tree._structure import Tree
 
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from fastml._base.categories import Categories
 from fastml._base.types import Array, Floats
 from fastml.tree._coverage import Candidate, RowSets
-from fastml.tree._features import Categories
 from fastml.tree._schema import TreeSchema
 
 _MOST_EXHAUSTIVE, _CLIMBS = 10, 11

@@ -121,10 +121,6 @@ class TreeEstimator(Predictor):
     @abstractmethod
     def _losses(self, answers: Array, y: Array) -> Array: ...
 
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keep the constructor's arguments, given as its `locals()`."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
-
     def _check_one_output(self, outputs: int) -> None:
         if outputs != 1:
             raise ValueError(f"y has {outputs} columns, but multi-output trees are not supported")

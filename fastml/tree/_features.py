@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.categories import Coded
+from fastml._base.categories import Categories, is_gap
 from fastml._base.types import Array, Floats
-
-UNSEEN = -1
 
 
 @dataclass
@@ -19,22 +17,6 @@ class Numbers:
 
     def value_at(self, threshold: float) -> Any:
         return threshold
-
-
-@dataclass
-class Categories:
-    """A cell becomes its place among `values`, or UNSEEN."""
-
-    name: str
-    values: list[Any]
-
-    def encode(self, column: Coded) -> Array:
-        code_of = {value: code for code, value in enumerate(self.values)}
-        codes = [*(code_of.get(value, UNSEEN) for value in column.values), np.nan]
-        encoded: Array = np.array(codes, np.float32 if len(code_of) < 2**24 else float)[
-            column.codes
-        ]
-        return encoded
 
 
 @dataclass
@@ -73,9 +55,3 @@ class Levels:
 
 
 Feature = Numbers | Categories | Levels
-
-
-def is_gap(column: Array) -> Array:
-    """For numbers, dates, and object arrays whose missing cells are None or NaN."""
-    gaps: Array = column != column
-    return gaps | np.equal(column, np.array(None)) if column.dtype == object else gaps

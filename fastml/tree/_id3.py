@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from fastml._base.categories import Categories
 from fastml._base.weights import ClassWeight
 from fastml.tree._classifier import TreeClassifier
 from fastml.tree._estimator import check_limit
-from fastml.tree._features import Categories
 from fastml.tree._structure import Tree
 from fastml.tree._training import Examples, GrowthOptions
 

@@ -28,11 +28,13 @@ EXPECTED_FAILURES = {
 @pytest.mark.parametrize(
     ("module", "name"),
     [(fastml, name) for name in reference.__all__]
-    + [(reference, name) for name in fastml.neighbors.__all__],
+    + [(reference, name) for name in reference.__all__ if "Neighbors" in name],
 )
 def test_check_estimator(module, name):
     # The checks fit on columns of up to 300 distinct numbers.
     options = {"max_categories": None} if name == "ID3Classifier" else {}
+    # Some checks predict far from the fitted rows, which a radius of 1 makes an error or a warning.
+    options |= {"radius": np.inf, "weights": "distance"} if "Radius" in name else {}
     expected = EXPECTED_FAILURES if name.startswith("KNeighbors") else {}
     results = check_estimator(
         getattr(module, name)(**options), expected_failed_checks=expected, on_skip=None

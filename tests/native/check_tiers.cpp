@@ -38,15 +38,18 @@ MatrixView view(const T* data, int64_t rows, int64_t columns) {
   return MatrixView::packed(reinterpret_cast<const std::byte*>(data), element, rows, columns);
 }
 
-std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries) {
+std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
+                           const Metric& metric) {
   const Kernels& plain = kernels_for(Tier::kBaseline);
-  std::vector<double> query(rows.columns), row(rows.columns);
+  Point query(metric, plain);
+  std::vector<double> row(rows.columns);
   std::vector<Neighbor> nearest, all(rows.rows);
+  const auto distance = plain.distances_to_doubles[static_cast<int>(metric.measure)];
   for (int64_t q = 0; q < queries.rows; ++q) {
-    plain.read_row(queries, q, query.data());
+    query.read(queries, q);
     for (int64_t i = 0; i < rows.rows; ++i) {
       plain.read_row(rows, i, row.data());
-      all[i] = {plain.distance_to_doubles(query.data(), row.data(), nullptr, rows.columns), i};
+      all[i] = {distance(metric, query.values(), row.data()), i};
     }
     std::partial_sort(all.begin(), all.begin() + kK, all.end());
     nearest.insert(nearest.end(), all.begin(), all.begin() + kK);
@@ -54,26 +57,47 @@ std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries) {
   return nearest;
 }
 
-template <class T>
-bool check(Kind kind, int64_t columns, uint64_t& digest) {
-  std::vector<T> data((kRows + kQueries) * columns);
-  for (size_t i = 0; i < data.size(); ++i) data[i] = kind(i / columns, i % columns);
-  const MatrixView rows = view(data.data(), kRows, columns);
-  const MatrixView queries = view(&data[kRows * columns], kQueries, columns);
+struct Trial {
+  Kind kind;
+  int64_t columns;
+  Measure measure = Measure::kEuclidean;
+  int64_t rows = kRows;
+  bool projects = false;
+};
 
-  const std::vector<Neighbor> expected = scan(rows, queries);
+template <class T>
+bool check(const Trial& trial, uint64_t& digest) {
+  const int64_t columns = trial.columns;
+  std::vector<T> data((trial.rows + kQueries) * columns);
+  for (size_t i = 0; i < data.size(); ++i) data[i] = trial.kind(i / columns, i % columns);
+  const MatrixView rows = view(data.data(), trial.rows, columns);
+  const MatrixView queries = view(&data[trial.rows * columns], kQueries, columns);
+  Metric metric = {trial.measure, columns, 3};
+  if (metric.takes_gaps()) metric.weights = metric.caps = std::vector<double>(columns, 0.5);
+
+  const std::vector<Neighbor> expected = scan(rows, queries, metric);
   for (Neighbor neighbor : expected) {
+    // The C library's pow may differ between CPUs in its last bit.
+    if (trial.measure == Measure::kMinkowski) break;
     digest = (digest * 31 + std::bit_cast<uint64_t>(neighbor.distance)) * 31 + neighbor.row;
   }
   for (Tier tier : supported_tiers()) {
-    Team team(2);
-    std::vector<double> distances(expected.size());
-    std::vector<int64_t> found(expected.size());
-    search(Index(rows, {}, {}, kernels_for(tier), team), queries,
-           {kK, distances.data(), found.data()}, team);
-    for (size_t i = 0; i < expected.size(); ++i) {
-      if (distances[i] != expected[i].distance || found[i] != expected[i].row) {
-        std::printf("%s is wrong on %d columns\n", name_of(tier).data(), static_cast<int>(columns));
+    for (Algorithm algorithm : {Algorithm::kBrute, Algorithm::kKdTree}) {
+      if (algorithm == Algorithm::kKdTree && columns > 6) continue;
+      Team team(2);
+      const Index index(rows, metric, algorithm, {}, kernels_for(tier), team);
+      std::atomic<int64_t> right = 0;
+      const Deliver compare = [&](int64_t query, std::span<const Neighbor> found) {
+        const auto is_same = [](Neighbor a, Neighbor b) {
+          return a.distance == b.distance && a.row == b.row;
+        };
+        right += std::ranges::equal(found, std::span(expected).subspan(query * kK, kK), is_same);
+      };
+      const bool is_ready = !trial.projects || index.projection(1'000'000, kK, team);
+      search(index, {queries, {kK}}, compare, team);
+      if (right != kQueries || !is_ready) {
+        std::printf("%s is wrong on %d columns, metric %d\n", name_of(tier).data(),
+                    static_cast<int>(columns), static_cast<int>(trial.measure));
         return false;
       }
     }
@@ -87,10 +111,21 @@ int main() {
   uint64_t digest = 0;
   for (Kind kind : kKinds) {
     for (int64_t columns : {1, 6, 64, 131}) {
-      if (!check<float>(kind, columns, digest) || !check<double>(kind, columns, digest)) return 1;
+      if (!check<float>({kind, columns}, digest) || !check<double>({kind, columns}, digest))
+        return 1;
+    }
+    for (int m = 1; m < kMeasures; ++m) {
+      const Measure measure = static_cast<Measure>(m);
+      if (measure == Measure::kHaversine) continue;
+      if (!check<float>({kind, 5, measure, 400}, digest) ||
+          !check<float>({kind, 270, measure, 300}, digest))
+        return 1;
     }
   }
-  if (!check<float>(kKinds[5], 1030, digest)) return 1;
+  const Kind few_axes = [](int64_t, int64_t column) { return bell() / (column + 1); };
+  if (!check<float>({kKinds[5], 1030}, digest) ||
+      !check<float>({few_axes, 200, Measure::kEuclidean, 30'000, true}, digest))
+    return 1;
   std::printf("%s %016llx\n", name_of(supported_tiers().back()).data(),
               static_cast<unsigned long long>(digest));
 }

@@ -1,9 +1,10 @@
-"""Seeded search problems, of the kinds that strain a screen."""
+"""Seeded search problems, of the kinds that strain a screen, and how to compare answers."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
 
 
 def gaussian(random, shape):
@@ -120,3 +121,58 @@ def problems(draw, kinds):
     k = int(min(n_rows, random.choice([1, 2, 5, 10, 10, 70, 400])))
     description = f"{kind.__name__} {rows.shape} {rows.dtype}, offset {offset}, queries: {twist}"
     return Problem(description, k, rows, queries)
+
+
+METRICS = [
+    *(
+        {"metric": name}
+        for name in [
+            "euclidean",
+            "sqeuclidean",
+            "manhattan",
+            "chebyshev",
+            "cosine",
+            "inner_product",
+        ]
+    ),
+    *({"metric": name} for name in ("hamming", "haversine", "gower")),
+    *({"metric": "minkowski", "p": p} for p in (0.5, 1.5, 3, 40)),
+    {"metric": "manhattan", "scale": "standard"},
+    {"metric": "chebyshev", "scale": "minmax"},
+]
+
+
+def algorithms_for(options):
+    """The exact ones."""
+    return ["brute", "kd_tree"] + ["faiss"] * (options["metric"] not in ("hamming", "gower"))
+
+
+def suited(problem, options):
+    """The problem's rows and queries, changed into what the metric takes."""
+    data, metric = [problem.rows, problem.queries], options["metric"]
+    if metric == "haversine":
+        data = [np.sin(each[:, [0, -1]]) * np.float32([np.pi / 2, np.pi]) for each in data]
+    elif metric == "gower":
+        random = np.random.default_rng(problem.k)
+        data = [np.where(random.random(each.shape) < 0.2, np.nan, each) for each in data]
+    elif metric in ("sqeuclidean", "inner_product") and np.abs(data[0], dtype=float).max() > 1e100:
+        data = [each * 1e-160 for each in data]
+    return data
+
+
+def assert_same(result, expected):
+    assert_array_equal(result[1], expected[1])
+    assert_array_equal(result[0], expected[0])
+
+
+def assert_agrees(result, ranking, atol=0):
+    """`ranking` is the reference's for all rows. Rows within 1e-12 of each other may swap."""
+    (distances, rows), (all_distances, all_rows) = result, ranking
+    assert_allclose(distances, all_distances[:, : rows.shape[1]], rtol=1e-12, atol=atol)
+    for query in range(len(rows)):
+        distance_of = dict(zip(all_rows[query], all_distances[query], strict=True))
+        assert_allclose(
+            distances[query], [distance_of[row] for row in rows[query]], rtol=1e-12, atol=atol
+        )
+        pairs = list(zip(distances[query], rows[query], strict=True))
+        assert pairs == sorted(set(pairs))

@@ -87,7 +87,7 @@ def test_unfitted(method):
         ("tie_break", "random"),
         ("metric", "precomputed"),
         ("metric", max),
-        ("p", 1),
+        ("p", 0),
         ("metric_params", {"w": 1}),
         ("algorithm", "fast"),
         ("scale", True),
@@ -145,3 +145,22 @@ def test_scaled_distances_that_overflow():
     model = fastml.NearestNeighbors(1, scale="minmax").fit(np.arange(99).reshape(-1, 1) * 1e-200)
     with pytest.raises(ValueError, match="row 1 of X is so far out"):
         model.kneighbors([[0], [1e200]])
+
+
+@pytest.mark.parametrize(
+    ("options", "X", "message"),
+    [
+        ({"metric": "haversine"}, [[1, 1], [59.9, 10.7]], r"row 1 .* latitude 59.9.* np.radians"),
+        ({"metric": "haversine"}, [[1, 1, 1]] * 2, "needs 2 columns"),
+        ({"metric": "haversine"}, [[1, 1], [1, np.inf]], "infinity at row 1, column 1"),
+        ({"metric": "cosine"}, [[1, 1], [np.nan, 1]], "NaN .* row 1, column 0"),
+        ({"metric": "hamming", "scale": "minmax"}, [[0], [1]], "scale must be None"),
+        ({"metric": "inner_product", "weights": "distance"}, [[0], [1]], "distances of 0 or more"),
+        ({"metric": "inner_product"}, [[1], [1e200]], "row 1 .* overflow"),
+        ({"metric": "sqeuclidean"}, [[1], [1e200]], "row 0 .* overflow"),
+        ({"metric": "cosine", "metric_params": {"w": [1]}}, [[0], [1]], "'w', which 'cosine'"),
+    ],
+)
+def test_what_a_metric_cannot_take(library, options, X, message):
+    with pytest.raises(ValueError, match=message):
+        library.KNeighborsRegressor(2, **options).fit(X, [0, 1]).predict(X)

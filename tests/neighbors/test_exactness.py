@@ -14,26 +14,10 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import fastml
 from fastml import NearestNeighbors, _native, reference
-from tests.neighbors.problems import INTEGER_KINDS, REAL_KINDS, problems
+from tests.neighbors.problems import INTEGER_KINDS, REAL_KINDS, assert_agrees, assert_same, problems
 
 ALL_KINDS = REAL_KINDS + INTEGER_KINDS
 scales = st.sampled_from([None, None, "minmax", "standard"])
-
-
-def assert_same(result, expected):
-    assert_array_equal(result[1], expected[1])
-    assert_array_equal(result[0], expected[0])
-
-
-def assert_agrees(result, ranking):
-    """`ranking` is the reference's for all rows. Rows within 1e-12 of each other may swap."""
-    (distances, rows), (all_distances, all_rows) = result, ranking
-    assert_allclose(distances, all_distances[:, : rows.shape[1]], rtol=1e-12)
-    for query in range(len(rows)):
-        distance_of = dict(zip(all_rows[query], all_distances[query], strict=True))
-        assert_allclose(distances[query], [distance_of[row] for row in rows[query]], rtol=1e-12)
-        pairs = list(zip(distances[query], rows[query], strict=True))
-        assert pairs == sorted(set(pairs))
 
 
 @given(problems(ALL_KINDS), scales)

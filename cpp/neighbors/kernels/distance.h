@@ -1,47 +1,189 @@
-// The one routine that decides. Its additions come in a fixed order and are never fused, so a pair
-// of rows has the same distance, to the bit, on every tier.
+// The one routine that decides, for each metric. Its additions come in a fixed order and are never
+// fused, so a pair of rows has the same distance, to the bit, on every tier.
 #pragma once
 
 namespace fastml::FASTML_TIER {
 
-// Column j is added to partial sum j % 8, which any vector width can do.
-template <class Difference>
-inline double sum_of_squares(int64_t columns, Difference difference) {
-  constexpr int kSums = 8;
-  double sums[kSums] = {};
+// Between rows of bytes nothing rounds, so any order gives the result of the fixed one.
+template <class Term, class Join>
+  requires std::is_integral_v<std::invoke_result_t<Term, int64_t>>
+inline double fold(int64_t columns, Term term, Join join) {
+  int32_t total = 0;
+  for (int64_t j = 0; j < columns; ++j) total = join(total, term(j));
+  return total;
+}
+
+// Column j goes to partial result j % 8, which any vector width can do.
+template <class Term, class Join>
+inline double fold(int64_t columns, Term term, Join join) {
+  constexpr int kParts = 8;
+  double parts[kParts] = {};
   int64_t j = 0;
-  for (; j + kSums <= columns; j += kSums) {
+  for (; j + kParts <= columns; j += kParts) {
 #pragma omp simd
-    for (int lane = 0; lane < kSums; ++lane) {
-      const double x = difference(j + lane);
-      sums[lane] += x * x;
-    }
+    for (int lane = 0; lane < kParts; ++lane) parts[lane] = join(parts[lane], term(j + lane));
   }
   double rest = 0;
-  for (; j < columns; ++j) {
-    const double x = difference(j);
-    rest += x * x;
-  }
-  return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) +
-         rest;
+  for (; j < columns; ++j) rest = join(rest, term(j));
+  if (columns < kParts) return rest;
+  const auto half = [&](int i) {
+    return join(join(parts[i], parts[i + 4]), join(parts[i + 2], parts[i + 6]));
+  };
+  return join(join(half(0), half(1)), rest);
 }
 
-template <class Difference>
-inline double norm(int64_t columns, Difference difference) {
-  const double sum = sum_of_squares(columns, difference);
-  if (sum > 1e-250 && sum < 1e300) [[likely]] {
-    return std::sqrt(sum);
+inline double sum(int64_t columns, auto term) {
+  return fold(columns, term, [](auto a, auto b) { return a + b; });
+}
+
+inline double sum_of_squares(int64_t columns, auto value) {
+  return sum(columns, [&](int64_t j) { return value(j) * value(j); });
+}
+
+inline double largest(int64_t columns, auto value) {
+  const auto magnitude = [&](int64_t j) { return std::abs(value(j)); };
+  return fold(columns, magnitude, [](auto a, auto b) { return a > b ? a : b; });
+}
+
+inline bool is_safe_sum(double total) { return total > 1e-250 && total < 1e300; }
+
+inline double length(int64_t columns, auto value) {
+  const double total = sum_of_squares(columns, value);
+  if (is_safe_sum(total)) [[likely]] {
+    return std::sqrt(total);
   }
   // The squares overflowed or may have lost bits. Scaling by a power of two rounds nothing.
-  const double scale = sum > 1 ? 0x1p-600 : 0x1p600;
-  const auto scaled = [&](int64_t j) { return difference(j) * scale; };
-  return std::sqrt(sum_of_squares(columns, scaled)) / scale;
+  const double scale = total > 1 ? 0x1p-600 : 0x1p600;
+  return std::sqrt(sum_of_squares(columns, [&](int64_t j) { return value(j) * scale; })) / scale;
 }
 
-template <class T>
-double distance(const double* query, const T* row, const double* weights, int64_t columns) {
-  if (weights) return norm(columns, [=](int64_t j) { return (query[j] - row[j]) * weights[j]; });
-  return norm(columns, [=](int64_t j) { return query[j] - row[j]; });
+inline double minkowski_length(int64_t columns, double p, auto value) {
+  const auto sum_of_powers = [&](auto base) {
+    if (p == 3) return sum(columns, [&](int64_t j) { return base(j) * base(j) * base(j); });
+    return sum(columns, [&](int64_t j) { return std::pow(base(j), p); });
+  };
+  const double total = sum_of_powers([&](int64_t j) { return std::abs(value(j)); });
+  if (is_safe_sum(total)) return std::pow(total, 1 / p);
+  const double unit = largest(columns, value);
+  if (unit == 0 || unit == INFINITY) return unit;
+  return unit *
+         std::pow(sum_of_powers([&](int64_t j) { return std::abs(value(j)) / unit; }), 1 / p);
+}
+
+inline int32_t widened(uint8_t x) { return x; }
+inline double widened(double x) { return x; }
+
+// Calls `use(value, sum of its squares)`, with the values scaled by a power of two if two such sums
+// could not be multiplied.
+inline double with_moderate_values(int64_t columns, const auto* values, auto use) {
+  const auto plain = [=](int64_t j) { return widened(values[j]); };
+  const double squares = sum_of_squares(columns, plain);
+  if (squares > 1e-100 && squares < 1e100) [[likely]] {
+    return use(plain, squares);
+  }
+  int exponent;
+  std::frexp(largest(columns, plain), &exponent);
+  const auto scaled = [=](int64_t j) { return std::ldexp(plain(j), -exponent); };
+  return use(scaled, sum_of_squares(columns, scaled));
+}
+
+// float32's nearest to a pole lies just beyond it.
+inline double latitude(double radians) {
+  return std::clamp(radians, -std::numbers::pi / 2, std::numbers::pi / 2);
+}
+
+// Makes the unit vector of a row. Its `values`, with room for one more, become fit to be a query.
+inline void put_on_sphere(const Metric& metric, double* values, double* __restrict point) {
+  const int64_t columns = metric.columns;
+  if (metric.measure == Measure::kHaversine) {
+    values[0] = latitude(values[0]);
+    const double ring = values[2] = std::cos(values[0]);
+    point[0] = ring * std::cos(values[1]);
+    point[1] = ring * std::sin(values[1]);
+    point[2] = std::sin(values[0]);
+    return;
+  }
+  values[columns] = with_moderate_values(columns, values, [&](auto value, double squares) {
+    const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
+    for (int64_t j = 0; j < columns; ++j) point[j] = (values[j] = value(j)) * scale;
+    return squares;
+  });
+}
+
+// From the inner product, so that whole numbers at one angle tie exactly.
+inline double cosine(const auto* query, const auto* row, int64_t columns) {
+  double query_squares;
+  std::memcpy(&query_squares, query + columns, sizeof query_squares);
+  return with_moderate_values(columns, row, [&](auto value, double squares) {
+    const double product = sum(columns, [&](int64_t j) { return query[j] * value(j); });
+    const double lengths = std::sqrt(query_squares * squares);
+    return lengths > 0 ? std::clamp(1 - product / lengths, 0.0, 2.0) : 1;
+  });
+}
+
+inline double haversine(const auto* query, const auto* row) {
+  const double north = latitude(row[0]);
+  const double sines[] = {
+      std::sin((query[0] - north) / 2),
+      std::sin((query[1] - row[1]) / 2) * std::sqrt(query[2] * std::cos(north))};
+  return 2 * std::asin(std::min(length(2, [&](int64_t j) { return sines[j]; }), 1.0));
+}
+
+inline double gower(const Metric& metric, const auto* query, const auto* row) {
+  const double *weights = metric.weights.data(), *caps = metric.caps.data();
+  const double shared = sum(metric.columns, [&](int64_t j) {
+    return query[j] == query[j] && row[j] == row[j] ? 1.0 : 0.0;
+  });
+  const double total = sum(metric.columns, [&](int64_t j) {
+    const double term = std::abs(query[j] - row[j]) * weights[j], cap = caps[j];
+    return term > cap ? cap : term > 0 ? term : 0;
+  });
+  return shared > 0 ? total / shared : INFINITY;
+}
+
+template <Measure kMeasure>
+inline double of_differences(const Metric& metric, auto difference) {
+  const int64_t columns = metric.columns;
+  if constexpr (kMeasure == Measure::kEuclidean) {
+    return length(columns, difference);
+  } else if constexpr (kMeasure == Measure::kSquaredEuclidean) {
+    return sum_of_squares(columns, difference);
+  } else if constexpr (kMeasure == Measure::kManhattan) {
+    return sum(columns, [&](int64_t j) { return std::abs(difference(j)); });
+  } else if constexpr (kMeasure == Measure::kChebyshev) {
+    return largest(columns, difference);
+  } else {
+    return minkowski_length(columns, metric.p, difference);
+  }
+}
+
+template <Measure kMeasure, class Q, class T>
+double distance(const Metric& metric, const Q* query, const T* row) {
+  const int64_t columns = metric.columns;
+  if constexpr (kMeasure == Measure::kCosine) {
+    return cosine(query, row, columns);
+  } else if constexpr (kMeasure == Measure::kInnerProduct) {
+    const double product = sum(columns, [=](int64_t j) { return query[j] * row[j]; });
+    // Any overflow comes first in the results, where the caller finds it.
+    return std::isfinite(product) ? 0 - product : -INFINITY;
+  } else if constexpr (kMeasure == Measure::kHamming) {
+    return sum(columns, [=](int64_t j) { return Q(query[j] != row[j]) + 0; }) / columns;
+  } else if constexpr (kMeasure == Measure::kHaversine) {
+    return haversine(query, row);
+  } else if constexpr (kMeasure == Measure::kGower) {
+    return gower(metric, query, row);
+  } else if (metric.weights.empty()) {
+    return of_differences<kMeasure>(metric, [=](int64_t j) -> Q { return query[j] - row[j]; });
+  } else {
+    return of_differences<kMeasure>(metric, [=, weights = metric.weights.data()](int64_t j) {
+      return (query[j] - row[j]) * weights[j];
+    });
+  }
+}
+
+template <class Q, class T, size_t... kMeasure>
+constexpr Kernels::Distances<Q, T> all_distances(std::index_sequence<kMeasure...>) {
+  return {distance<static_cast<Measure>(kMeasure), Q, T>...};
 }
 
 }  // namespace fastml::FASTML_TIER

@@ -6,7 +6,8 @@ namespace fastml::FASTML_TIER {
 
 // Converts `count` values that lie `stride` bytes apart. Throws BadValue.
 template <class From, class To>
-inline void convert(const std::byte* source, int64_t stride, int64_t count, To* __restrict target) {
+inline void convert(const std::byte* source, int64_t stride, int64_t count, bool may_have_gaps,
+                    To* __restrict target) {
   constexpr From kLimit = std::min<double>(kLargestValue, std::numeric_limits<From>::max());
   std::conditional_t<sizeof(From) == 8, int64_t, int32_t> is_bad = 0;
   const auto take = [&](int64_t j, From value) {
@@ -19,12 +20,15 @@ inline void convert(const std::byte* source, int64_t stride, int64_t count, To* 
     for (int64_t j = 0; j < count; ++j)
       take(j, *reinterpret_cast<const From*>(source + j * stride));
   }
-  if (is_bad) throw BadValue();
+  if (!is_bad) return;
+  const auto is_too_large = [](From value) { return std::abs(double(value)) > kLimit; };
+  if (!may_have_gaps || std::any_of(target, target + count, is_too_large)) throw BadValue();
 }
 
 inline void read_row(const MatrixView& matrix, int64_t row, double* values) {
   with_type(matrix.element, [&](auto zero) {
-    convert<decltype(zero)>(matrix.row(row), matrix.column_stride, matrix.columns, values);
+    convert<decltype(zero)>(matrix.row(row), matrix.column_stride, matrix.columns,
+                            matrix.may_have_gaps, values);
   });
 }
 
@@ -37,10 +41,21 @@ inline void copy_rows(const MatrixView& matrix, int64_t begin, int64_t end, std:
     for (int64_t j = 0; j < matrix.columns; j += strip) {
       for (int64_t i = begin; i < end; ++i) {
         convert<T>(matrix.row(i) + j * matrix.column_stride, matrix.column_stride,
-                   std::min(strip, matrix.columns - j), target + i * matrix.columns + j);
+                   std::min(strip, matrix.columns - j), matrix.may_have_gaps,
+                   target + i * matrix.columns + j);
       }
     }
   });
+}
+
+inline bool narrow(const double* __restrict values, int64_t columns, uint8_t* __restrict bytes) {
+  int64_t is_off = 0;
+  for (int64_t j = 0; j < columns; ++j) {
+    const int32_t whole = values[j] > 0 ? (values[j] < 255 ? values[j] : 255) : 0;
+    bytes[j] = whole;
+    is_off |= whole != values[j];
+  }
+  return !is_off;
 }
 
 inline bool extend_ranges(const double* __restrict values, int64_t columns, double* __restrict lows,

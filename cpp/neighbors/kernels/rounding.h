@@ -5,15 +5,19 @@
 
 namespace fastml::FASTML_TIER {
 
-template <class T>
-inline T clip(T x, T low, T high) {
-  x = x > low ? x : low;
-  return x < high ? x : high;
-}
+inline double clip(double x, double low, double high) { return lesser(greater(x, low), high); }
 
 inline void locate(const GridView& grid, const double* __restrict values,
                    int32_t* __restrict coordinates) {
   const double *origin = grid.origin, *gain = grid.gain, top = grid.top;
+  if (grid.is_hashed) {
+    // Equal values get equal codes, which is all that a count of mismatches needs.
+    for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
+      const uint64_t bits = std::bit_cast<uint64_t>(values[j] + 0.0);
+      coordinates[j] = (uint32_t(bits ^ bits >> 32) * 0x9E3779B1 >> 24) * kPartsPerStep;
+    }
+    return;
+  }
   for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
     const double steps = clip((values[j] - origin[j]) * gain[j], 0.0, top);
     coordinates[j] = static_cast<int32_t>(steps * kPartsPerStep + 0.5);
@@ -28,18 +32,36 @@ inline bool is_grid_point(const GridView& grid, const double* values, const int3
   return !is_off;
 }
 
-inline RoundedRow round_row(const GridView& grid, const int32_t* __restrict coordinates,
-                            uint8_t* __restrict codes) {
-  const int32_t* pivot = grid.pivot;
-  uint32_t norm = 0, residual = 0;
+template <Norm kNorm>
+inline RoundedRow round_row_in(const GridView& grid, const int32_t* __restrict coordinates,
+                               uint8_t* __restrict codes) {
+  const int32_t *pivot = grid.pivot, *middle = grid.middle;
+  uint32_t norm = 0, residual = 0, extent = 0;
   for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
     const int32_t code = uint32_t(coordinates[j] + kPartsPerStep / 2) / kPartsPerStep;
     const int32_t error = coordinates[j] - code * kPartsPerStep;
     codes[j] = code;
-    norm += (code - pivot[j]) * (code - pivot[j]);
-    residual += error * error;
+    if constexpr (kNorm == Norm::kL2) {
+      norm += (code - pivot[j]) * (code - pivot[j]);
+      residual += error * error;
+    } else if constexpr (kNorm == Norm::kDot) {
+      norm += 2 * (kZeroCode - pivot[j]) * code;
+      residual += error * error;
+      extent += (code - middle[j]) * (code - middle[j]);
+    } else {
+      norm += code;
+      const uint32_t gap = std::abs(error);
+      residual = kNorm == Norm::kMax ? std::max(residual, gap) : residual + gap;
+    }
   }
-  return {static_cast<int32_t>(norm), residual};
+  return {static_cast<int32_t>(norm), residual, extent};
+}
+
+inline RoundedRow round_row(const GridView& grid, const int32_t* coordinates, uint8_t* codes) {
+  if (grid.norm == Norm::kL2) return round_row_in<Norm::kL2>(grid, coordinates, codes);
+  if (grid.norm == Norm::kDot) return round_row_in<Norm::kDot>(grid, coordinates, codes);
+  if (grid.norm == Norm::kMax) return round_row_in<Norm::kMax>(grid, coordinates, codes);
+  return round_row_in<Norm::kL1>(grid, coordinates, codes);
 }
 
 inline void decode(const GridView& grid, const uint8_t* codes, double* __restrict values) {
@@ -119,7 +141,9 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
       const int32_t steps = run.factors[j] * run.multiplier;
       const int32_t error = run.parts[j] - steps * kPartsPerStep;
       bytes[first + j] = run.factors[j];
-      query.offset += steps * (steps + 2 * pivot[j]);
+      query.offset += grid.norm == Norm::kDot
+                          ? 2 * (steps + pivot[j] - kZeroCode) * grid.middle[first + j]
+                          : steps * (steps + 2 * pivot[j]);
       query.residual += error * error;
     }
   }
@@ -129,7 +153,8 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
 inline void to_floats(const double* __restrict values, const double* centre, const double* gain,
                       int64_t columns, float* __restrict floats) {
   for (int64_t j = 0; j < columns; ++j) {
-    floats[j] = static_cast<float>(clip((values[j] - centre[j]) * gain[j], -1e30, 1e30));
+    // Unlike clip(), this lets a missing value through.
+    floats[j] = static_cast<float>(std::clamp((values[j] - centre[j]) * gain[j], -1e30, 1e30));
   }
 }
 

@@ -4,12 +4,14 @@
 //   for each run:  sums = open(score);  sums = add(sums, word)...;  score = close(score, sums)
 //
 // so that the inner loop may use sums narrower than the score. `header` is the query's pair of
-// words for the run.
+// words for the run. kQueries is how many queries fit the registers.
 #pragma once
 
 namespace fastml::FASTML_TIER {
 
 using Ints = Simd::Ints;
+using Bytes = Simd::Bytes;
+using Floats = Simd::Floats;
 
 inline constexpr int kLanes = sizeof(Ints) / sizeof(int32_t);
 inline constexpr int kTileRows = kLanes * Simd::kRowVectors;
@@ -17,17 +19,40 @@ inline constexpr bool kHasHalfSums = !std::is_same_v<Simd::Sums, Ints>;
 
 inline Ints broadcast(int32_t word) { return word - Ints{}; }
 
-inline Ints load(const int32_t* words) {
-  Ints vector;
-  std::memcpy(&vector, words, sizeof vector);
+template <class Vector = Ints>
+inline Vector load(const void* memory) {
+  Vector vector;
+  std::memcpy(&vector, memory, sizeof vector);
   return vector;
 }
 
-// query . row - |row - pivot|^2 / 2
-template <class Isa>
-struct FullSumScore {
-  using Sums = typename Isa::Sums;
+template <class Vector>
+inline Vector lesser(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+
+template <class Vector>
+inline Vector greater(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
+// What most scores share: one run, from zero.
+template <class Vector>
+struct PlainScore {
+  using Sums = Vector;
   static constexpr bool kHasRuns = false;
+  static constexpr int kQueries = 3;
+
+  static Ints first(const Tiles&, int64_t) { return Ints{}; }
+  static Sums open(Ints, const int32_t*) { return Sums{}; }
+  float power;
+};
+
+// query . row - norm / 2
+template <class Isa>
+struct FullSumScore : PlainScore<typename Isa::Sums> {
+  using Sums = typename Isa::Sums;
+  static constexpr int kQueries = Isa::kQueries;
 
   static Ints first(const Tiles& tiles, int64_t row) { return -(load(tiles.norms + row) >> 1); }
   static Sums open(Ints score, const int32_t*) { return score; }
@@ -51,37 +76,85 @@ struct HalfSumScore : FullSumScore<Isa> {
   }
 };
 
-using ByteScore = std::conditional_t<kHasHalfSums, HalfSumScore<Simd>, FullSumScore<Simd>>;
+using ProductScore = std::conditional_t<kHasHalfSums, HalfSumScore<Simd>, FullSumScore<Simd>>;
 
-// Minus the number of bits that differ.
-struct BitScore {
-  using Sums = Simd::Bytes;
-  static constexpr bool kHasRuns = true;
+// 2 * sum(min(query, row)) - sum(row), since |a - b| = a + b - 2 min(a, b).
+template <class Isa>
+struct OverlapScore : PlainScore<typename Isa::Sums> {
+  using Sums = typename Isa::Sums;
+  static constexpr bool kHasRuns = kHasHalfSums;
 
-  static int64_t run_words(const Tiles&) { return 31; }  // a byte counts up to 31 * 8
-  static Ints first(const Tiles&, int64_t) { return Ints{}; }
-  static Sums open(Ints, const int32_t*) { return Sums{}; }
+  static int64_t run_words(const Tiles&) { return INT16_MAX / (2 * 255); }
+  static Ints first(const Tiles& tiles, int64_t row) { return -load(tiles.norms + row); }
   static Sums add(Sums sums, Ints rows, Ints query) {
-    return sums + Simd::count_bits(Sums(rows ^ query));
+    return Isa::add_products(sums, Ints(lesser(Bytes(rows), Bytes(query))), broadcast(0x01010101));
   }
   static Ints close(Ints score, Sums sums, const int32_t*) {
-    const Ints pairs = (Ints(sums) & 0x00FF00FF) + (Ints(sums) >> 8 & 0x00FF00FF);
-    return score - (pairs & 0xFFFF) - (pairs >> 16);
+    if constexpr (kHasHalfSums) {
+      return score + Isa::join_halves(sums, broadcast(0x00020002));
+    } else {
+      return score + sums + sums;
+    }
   }
 };
 
-// Minus the bit pattern of the float32 squared distance, which orders as the number does.
-// Differences, unlike a dot product, do not cancel far from the centre.
-struct FloatScore {
-  using Sums = Simd::Floats;
-  static constexpr bool kHasRuns = false;
-
-  static Ints first(const Tiles&, int64_t) { return Ints{}; }
-  static Sums open(Ints, const int32_t*) { return Sums{}; }
+// Minus the largest difference of two bytes.
+struct WidestGapScore : PlainScore<Bytes> {
   static Sums add(Sums sums, Ints rows, Ints query) {
-    return Simd::add_square(sums, Sums(rows) - Sums(query));
+    const Bytes a = Bytes(rows), b = Bytes(query);
+    return greater(sums, Bytes(greater(a, b) - lesser(a, b)));
   }
-  static Ints close(Ints, Sums sums, const int32_t*) { return -Ints(sums); }
+  static Ints close(Ints, Sums sums, const int32_t*) {
+    sums = greater(sums, Bytes(Ints(sums) >> 16));
+    return -(Ints(greater(sums, Bytes(Ints(sums) >> 8))) & 0xFF);
+  }
+};
+
+// The number of equal bytes.
+struct MatchScore : PlainScore<Bytes> {
+  static constexpr bool kHasRuns = true;
+
+  static int64_t run_words(const Tiles&) { return UINT8_MAX; }
+  static Sums add(Sums sums, Ints rows, Ints query) {
+    return sums - Bytes(Bytes(rows) == Bytes(query));
+  }
+  static Ints close(Ints score, Sums sums, const int32_t*) {
+    const Ints pairs = (Ints(sums) & 0x00FF00FF) + (Ints(sums) >> 8 & 0x00FF00FF);
+    return score + (pairs & 0xFFFF) + (pairs >> 16);
+  }
+};
+
+// Minus a float32 total, as an integer that orders as the number does. Differences, unlike a dot
+// product, do not cancel far from the centre.
+template <Norm kNorm>
+struct FloatScore : PlainScore<Floats> {
+  static constexpr int kQueries = kNorm == Norm::kL2 ? Simd::kQueries : 3;
+
+  Sums add(Sums sums, Ints rows, Ints query) const {
+    const Floats difference = Floats(rows) - Floats(query);
+    const Floats gap = Floats(Ints(difference) & INT32_MAX);
+    if constexpr (kNorm == Norm::kL2) return Simd::multiply_add(difference, difference, sums);
+    if constexpr (kNorm == Norm::kL1) return sums + gap;
+    if constexpr (kNorm == Norm::kMax) return greater(sums, gap);
+    if constexpr (kNorm == Norm::kDot)
+      return Simd::multiply_add(-Floats(rows), Floats(query), sums);
+    if constexpr (kNorm == Norm::kPower) return sums + roughly_raised(gap);
+    // NaN fails the first comparison, and adds nothing.
+    if constexpr (kNorm == Norm::kKnownL1)
+      return sums + lesser(greater(gap, Floats{}), 1 - Floats{});
+  }
+  static Ints close(Ints, Sums sums, const int32_t*) {
+    const Ints bits = Ints(sums);
+    return kNorm == Norm::kDot ? -(bits ^ (bits >> 31 & INT32_MAX)) : -bits;
+  }
+
+  // A float's bits, read as an integer, are nearly its logarithm. See kPowerExcess.
+  Floats roughly_raised(Floats x) const {
+    constexpr float kOne = 0x3F800000, kHuge = 0x7F000000;
+    const Floats bits = Simd::multiply_add(__builtin_convertvector(Ints(x), Floats),
+                                           power - Floats{}, kOne * (1 - power) - Floats{});
+    return Floats(__builtin_convertvector(lesser(greater(bits, Floats{}), kHuge - Floats{}), Ints));
+  }
 };
 
 }  // namespace fastml::FASTML_TIER

@@ -37,6 +37,8 @@ void screen_tiles(const Tiles tiles, Lookup* lookups) {
   const int32_t* queries[kQueries];
   FASTML_UNROLL for (int q = 0; q < kQueries; ++q) queries[q] = lookups[q].words;
   const int32_t* words = tiles.words;
+  Score scorer;
+  scorer.power = tiles.power;
 
   for (int64_t row = 0; row < tiles.count * kTileRows; row += kTileRows) {
     Ints scores[kQueries][kVectors];
@@ -61,7 +63,7 @@ void screen_tiles(const Tiles tiles, Lookup* lookups) {
         FASTML_UNROLL for (int q = 0; q < kQueries; ++q) {
           const Ints query = broadcast(queries[q][word]);
           FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
-            sums[q][v] = Score::add(sums[q][v], rows[v], query);
+            sums[q][v] = scorer.add(sums[q][v], rows[v], query);
           }
         }
         words += kTileRows;
@@ -80,17 +82,18 @@ void screen_tiles(const Tiles tiles, Lookup* lookups) {
   }
 }
 
-template <class Score, int kQueries = Simd::kQueries>
+template <class Score, int kQueries = Score::kQueries>
 void screen(const Tiles& tiles, Lookup* lookups, int count) {
-  if constexpr (kQueries > 1) {
-    if (count < kQueries) return screen<Score, kQueries - 1>(tiles, lookups, count);
-  }
-  if constexpr (Score::kHasRuns) {
-    if (tiles.words_per_row > Score::run_words(tiles)) {
-      return screen_tiles<Score, kQueries, false>(tiles, lookups);
+  for (; count >= kQueries; count -= kQueries, lookups += kQueries) {
+    if constexpr (Score::kHasRuns) {
+      if (tiles.words_per_row > Score::run_words(tiles)) {
+        screen_tiles<Score, kQueries, false>(tiles, lookups);
+        continue;
+      }
     }
+    screen_tiles<Score, kQueries, true>(tiles, lookups);
   }
-  screen_tiles<Score, kQueries, true>(tiles, lookups);
+  if constexpr (kQueries > 1) screen<Score, kQueries - 1>(tiles, lookups, count);
 }
 
 }  // namespace fastml::FASTML_TIER

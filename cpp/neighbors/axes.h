@@ -1,0 +1,49 @@
+// Orthonormal directions along which a sample of points spreads the most.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/team.h"
+#include "neighbors/kernels.h"
+
+namespace fastml {
+
+// Rows of float32, one after another.
+struct FloatRows {
+  const float* row(int64_t i) const { return &values[i * width]; }
+  float* row(int64_t i) { return &values[i * width]; }
+  int64_t count() const { return values.size() / width; }
+
+  int64_t width;
+  std::vector<float> values;
+};
+
+class Axes {
+ public:
+  // About `count` principal axes, roughly in order, or fewer if the points span fewer.
+  Axes(const FloatRows& points, int64_t count, const Kernels& kernels, Team& team);
+
+  int64_t count() const { return axes_.size(); }
+
+  // Keeps the space of the first `count`, but turns its axes so that each has a like share of the
+  // spread. One grid then suits them all.
+  void keep_and_even_out(int64_t count);
+
+  // An exactly orthonormal set lies no farther from these, in the spectral norm.
+  double flaw() const;
+
+  // The axes as columns, filled up with zeros to a width that a Product takes.
+  FloatRows matrix() const;
+  FloatRows project(const FloatRows& points, Team& team) const;
+
+ private:
+  FloatRows multiply(const Product& product, int64_t rows, Team& team) const;
+  void orthonormalise();
+
+  const Kernels& kernels_;
+  int64_t width_;
+  std::vector<std::vector<double>> axes_;
+};
+
+}  // namespace fastml

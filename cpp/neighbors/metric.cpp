@@ -1,0 +1,96 @@
+#include "neighbors/metric.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numbers>
+
+#include "core/matrix.h"
+
+namespace fastml {
+namespace {
+
+// Covers the float64 rounding of a distance, and of the bounds' own arithmetic.
+constexpr double kRoundingMargin = 1 + 1e-8;
+// Beyond this, float32 cannot hold the powers, and the largest difference is nearly the distance.
+constexpr double kLargestPower = 10;
+
+}  // namespace
+
+void Metric::check() const {
+  const auto is_usable = [](double weight) { return weight >= 0 && weight <= kLargestValue; };
+  if (!weights.empty() &&
+      (std::ssize(weights) != columns || !std::all_of(weights.begin(), weights.end(), is_usable))) {
+    throw std::invalid_argument("each column needs one finite weight that is not negative");
+  }
+  if (measure == Measure::kGower && (weights.empty() || std::ssize(caps) != columns)) {
+    throw std::invalid_argument("Gower distance needs a weight and a cap for each column");
+  }
+  if (measure == Measure::kHaversine && columns != 2) {
+    throw std::invalid_argument("haversine distance needs two columns");
+  }
+  if (!(p > 0)) throw std::invalid_argument("p must be above zero");
+}
+
+Norm Metric::norm() const {
+  switch (measure) {
+    case Measure::kManhattan:
+      return Norm::kL1;
+    case Measure::kChebyshev:
+      return Norm::kMax;
+    case Measure::kMinkowski:
+      return p > kLargestPower ? Norm::kMax : Norm::kPower;
+    case Measure::kInnerProduct:
+      return Norm::kDot;
+    case Measure::kHamming:
+      return Norm::kMismatches;
+    case Measure::kGower:
+      return Norm::kKnownL1;
+    default:
+      return Norm::kL2;
+  }
+}
+
+double Metric::reach(double distance) const {
+  const double margin = kRoundingMargin * distortion;
+  switch (measure) {
+    case Measure::kSquaredEuclidean:
+      return std::sqrt(distance + columns * DBL_MIN) * margin;
+    case Measure::kCosine:
+      return std::sqrt(2 * (distance + (columns + 32) * DBL_EPSILON)) * margin;
+    case Measure::kHaversine:
+      return 2 * std::sin(std::min(distance, std::numbers::pi) / 2) * margin + 1e-14;
+    case Measure::kHamming:
+      return distance * columns * margin;
+    case Measure::kInnerProduct:
+      return distance;  // its rounding depends on the query: see Direction
+    default:
+      // A subnormal distance is rounded by a step that is no longer relative.
+      return (distance + columns * DBL_TRUE_MIN) * margin;
+  }
+}
+
+double Metric::distance_of(double length) const {
+  length *= distortion;
+  switch (measure) {
+    case Measure::kSquaredEuclidean:
+      return length * length;
+    case Measure::kCosine:
+      return length * length / 2;
+    case Measure::kHaversine:
+      return 2 * std::asin(std::min(length / 2, 1.0));
+    case Measure::kHamming:
+      return length / columns;
+    default:
+      return length;
+  }
+}
+
+bool Metric::is_indifferent(const double* query) const {
+  const auto all_are = [&](auto test) { return std::all_of(query, query + columns, test); };
+  if (measure == Measure::kGower) return all_are([](double x) { return std::isnan(x); });
+  return (measure == Measure::kCosine || measure == Measure::kInnerProduct) &&
+         all_are([](double x) { return x == 0; });
+}
+
+}  // namespace fastml

@@ -1,0 +1,69 @@
+// What distance means, and how it bounds what a screen measures.
+//
+// A screen sees each row as a point, which for most metrics is the row itself, and measures the
+// length between two points in one of a few norms. A row within some distance of a query lies
+// within reach() of it there.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace fastml {
+
+enum class Measure {
+  kEuclidean,
+  kSquaredEuclidean,
+  kManhattan,
+  kChebyshev,
+  kMinkowski,
+  kCosine,
+  kInnerProduct,
+  kHamming,
+  kHaversine,
+  kGower,
+};
+inline constexpr int kMeasures = 10;
+
+enum class Norm {
+  kL2,
+  kL1,
+  kMax,
+  kDot,         // minus the inner product
+  kMismatches,  // how many coordinates differ
+  kPower,       // Minkowski's
+  kKnownL1,     // L1 over the coordinates that both points have, each counting at most 1
+};
+inline constexpr int kNorms = 7;
+
+struct Metric {
+  Measure measure = Measure::kEuclidean;
+  int64_t columns = 0;
+  double p = 2;
+  std::vector<double> weights = {};  // multiply each column's differences; may be empty
+  std::vector<double> caps = {};     // Gower: the most that each column adds
+  // If the points were made with other weights, the largest factor between those and these.
+  double distortion = 1;
+
+  // Throws std::invalid_argument.
+  void check() const;
+
+  Norm norm() const;
+  int64_t dimensions() const { return measure == Measure::kHaversine ? 3 : columns; }
+  // Whether points are unit vectors, and not the rows themselves.
+  bool is_on_sphere() const {
+    return measure == Measure::kCosine || measure == Measure::kHaversine;
+  }
+  // Whether the length between two points tells their distance, and is not just a bound on it.
+  bool is_sharp() const { return measure != Measure::kMinkowski && measure != Measure::kGower; }
+  bool takes_gaps() const { return measure == Measure::kGower; }
+
+  // Errs on the far side, by more than the exact routine's rounding.
+  double reach(double distance) const;
+  // For a sharp metric, the distance of two points this far apart.
+  double distance_of(double length) const;
+
+  // Whether every row is at one distance from this query.
+  bool is_indifferent(const double* query) const;
+};
+
+}  // namespace fastml

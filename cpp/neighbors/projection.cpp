@@ -1,0 +1,265 @@
+#include "neighbors/projection.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <mutex>
+#include <numeric>
+
+#include "neighbors/index.h"
+
+namespace fastml {
+namespace {
+
+constexpr int64_t kFewestDimensions = 96, kMostAxes = 191;
+constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024, kTrialQueries = 48;
+constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
+
+// What making a projection may cost before it is known to pay, in cycles for each dimension.
+constexpr double kTrialCycles = 200e3;
+// A query that comes alone is not made to wait for a projection.
+constexpr int64_t kSmallestBatch = 64, kFewestQueries = 600;
+
+// The rounding of the reduced codes passes rows about this much farther away.
+constexpr double kSlack = 1.05;
+
+double median(std::vector<double> values) {
+  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
+  return values[values.size() / 2];
+}
+
+// About how many dimensions share the spread: the mean squared cosine of two points is its inverse.
+double effective_dimensions(const FloatRows& points, const Kernels& kernels) {
+  std::vector<std::vector<double>> units;
+  for (int64_t i = 0; i < points.count(); ++i) {
+    std::vector<double>& unit = units.emplace_back(points.row(i), points.row(i) + points.width);
+    const double length = std::sqrt(kernels.squared_length(points.row(i), points.width));
+    for (double& x : unit) x /= length + DBL_MIN;
+  }
+  double squares = 0, pairs = 0;
+  for (size_t i = 0; i < units.size(); ++i) {
+    for (size_t j = i + 1; j < std::min(i + 9, units.size()); ++j, ++pairs) {
+      squares += std::pow(kernels.dot(units[i].data(), units[j].data(), points.width), 2);
+    }
+  }
+  return pairs / squares;
+}
+
+// For each multiple of kProductColumns as the reduced dimensions: how many of the points would pass
+// the screen of one of them that seeks its nearest.
+std::vector<double> crowds(const FloatRows& points, const Axes& axes, const Kernels& kernels,
+                           Team& team) {
+  const FloatRows along = axes.project(points, team);
+  const int64_t count = points.count(), options = divide_up(axes.count() + 1, kProductColumns);
+  const auto n_axes = [&](int64_t option) {
+    return std::min(axes.count(), (option + 1) * kProductColumns - 1);
+  };
+  std::vector<double> squares(count), remainders(count * options);
+  for (int64_t i = 0; i < count; ++i) {
+    squares[i] = kernels.squared_length(points.row(i), points.width);
+    for (int64_t option = 0; option < options; ++option) {
+      const double rest = squares[i] - kernels.squared_length(along.row(i), n_axes(option));
+      remainders[i * options + option] = std::sqrt(std::max(rest, 0.0));
+    }
+  }
+
+  FloatRows queries = {kTrialQueries, std::vector<float>(points.width * kTrialQueries)};
+  for (int64_t q = 0; q < kTrialQueries; ++q) {
+    for (int64_t j = 0; j < points.width; ++j) queries.row(j)[q] = points.row(q)[j];
+  }
+  std::vector<float> products(count * kTrialQueries);
+  kernels.multiply({points.row(0), points.width, 1, points.width, queries.row(0), kTrialQueries},
+                   kTrialQueries, count, products.data());
+
+  std::vector<double> passed(options);
+  for (int64_t q = 0; q < kTrialQueries; ++q) {
+    double limit = INFINITY;
+    for (int64_t i = kTrialQueries; i < count; ++i) {
+      limit = std::min(limit, squares[q] + squares[i] - 2 * products[i * kTrialQueries + q]);
+    }
+    limit *= kSlack * kSlack;
+    for (int64_t i = kTrialQueries; i < count; ++i) {
+      double total = 0;
+      for (int64_t option = 0, j = 0; option < options && total <= limit; ++option) {
+        for (; j < n_axes(option); ++j) total += std::pow(along.row(q)[j] - along.row(i)[j], 2);
+        const double gap = remainders[q * options + option] - remainders[i * options + option];
+        passed[option] += (total + gap * gap <= limit) / double{kTrialQueries};
+      }
+    }
+  }
+  return passed;
+}
+
+}  // namespace
+
+ScanCosts::ScanCosts(const Index& index)
+    : slots(index.order().searched_slots()),
+      width(index.dimensions()),
+      exact(150 +
+            width * (index.measures_bytes() ? 0.2 : 0.3 + 0.15 * size_of(index.copy().element))) {}
+
+double ScanCosts::of_projection(int64_t dimensions, double crowd, int64_t k) const {
+  // The crowd was counted about the sample's nearest row, and thins more slowly than k falls.
+  const double passed = crowd * std::pow(k, 0.7) * std::pow(slots / kTrialSample, 0.3);
+  return of_codes(dimensions) + (std::max<double>(passed, k) + 60) * exact + width * dimensions / 8;
+}
+
+std::unique_ptr<Projection> Projection::make(const Index& index, int64_t queries, int64_t k,
+                                             Team& team) {
+  std::unique_ptr<Projection> projection(new Projection(index, INFINITY));
+  const FloatRows glance = projection->sample(0, kGlance, team);
+  if (!(effective_dimensions(glance, index.kernels()) < 0.4 * glance.width)) return nullptr;
+  std::vector<double> squares(kGlance);
+  for (int64_t i = 0; i < kGlance; ++i) {
+    squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
+  }
+  projection->radius_ = std::min(3 * std::sqrt(median(squares)), 1e6);
+  if (!projection->choose_axes(queries, k, team)) return nullptr;
+  projection->encode_rows(team);
+  return projection;
+}
+
+double Projection::to_ball(const double* point, float* floats) const {
+  const Kernels& kernels = index_.kernels();
+  const int64_t width = index_.dimensions();
+  kernels.to_floats(point, index_.grid().centre.data(), index_.grid().gain.data(), width, floats);
+  const double squares = kernels.squared_length(floats, width);
+  if (squares <= radius_ * radius_) return squares;
+  for (float& x : std::span(floats, width)) x *= radius_ / std::sqrt(squares);
+  return kernels.squared_length(floats, width);
+}
+
+// Slots are scrambled, so any run of them is a fair sample.
+FloatRows Projection::sample(int64_t first, int64_t count, Team& team) const {
+  const int64_t width = index_.dimensions();
+  FloatRows points = {width, std::vector<float>(count * width)};
+  team.run_ranges(count, 3 * width, [&](int64_t begin, int64_t end, int) {
+    Index::Scratch scratch(index_);
+    for (int64_t i = begin; i < end; ++i)
+      to_ball(index_.read(first + i, scratch.row, scratch), points.row(i));
+  });
+  return points;
+}
+
+bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
+  const Kernels& kernels = index_.kernels();
+  const int64_t width = index_.dimensions();
+  const int64_t most = std::min(round_up(width / 3, kProductColumns) - 1, kMostAxes);
+  Axes axes(sample(0, kAxesSample, team), most, kernels, team);
+  if (axes.count() == 0) return false;
+
+  const ScanCosts costs(index_);
+  const std::vector<double> options =
+      crowds(sample(kAxesSample, kTrialSample, team), axes, kernels, team);
+  double least = costs.without_projection(k);
+  for (size_t i = 0; i < options.size(); ++i) {
+    const int64_t dimensions = (i + 1) * kProductColumns;
+    const double to_make = costs.slots * width * (dimensions / 13.0 + 2);
+    const double cost = costs.of_projection(dimensions, options[i], k) + to_make / queries;
+    if (cost >= least) continue;
+    least = cost;
+    crowd_ = options[i];
+    n_axes_ = std::min(dimensions - 1, axes.count());
+  }
+  if (n_axes_ == 0) return false;
+
+  axes.keep_and_even_out(n_axes_);
+  matrix_ = axes.matrix();
+  // Rounding the point twice and the axes once, and a sum in runs; all with ε doubled.
+  const int64_t roundings = 3 + kProductRun + divide_up(width, kProductRun);
+  relative_error_ = axes.flaw() + std::sqrt(n_axes_) * roundings * FLT_EPSILON * 0.505;
+  return relative_error_ < 1e-3;
+}
+
+double Projection::reduce(int64_t count, auto point, float* reduced) const {
+  const Kernels& kernels = index_.kernels();
+  const int64_t width = index_.dimensions();
+  Buffer<float> floats(count * width), along(count * matrix_.width);
+  std::vector<double> squares(count);
+  for (int64_t i = 0; i < count; ++i) squares[i] = to_ball(point(i), &floats[i * width]);
+  kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, count,
+                   along.data());
+
+  double largest = 0;
+  for (int64_t i = 0; i < count; ++i, reduced += dimensions()) {
+    std::copy_n(&along[i * matrix_.width], n_axes_, reduced);
+    const double rest =
+        std::sqrt(std::max(squares[i] - kernels.squared_length(reduced, n_axes_), 0.0));
+    reduced[n_axes_] = rest;
+    // The subtraction cancels, so a short remainder has the root of its error.
+    const double doubt = 2.01 * relative_error_ * squares[i];
+    const double of_rest = doubt / std::max(rest, std::sqrt(doubt) + DBL_MIN);
+    largest = std::max(largest, 2 * relative_error_ * std::sqrt(squares[i]) + of_rest);
+  }
+  return largest + 1e-12;  // for float32's underflow
+}
+
+void Projection::encode_rows(Team& team) {
+  constexpr int64_t kBand = 48;
+  const int64_t slots = index_.order().searched_slots();
+  Buffer<float> reduced(slots * dimensions());
+  std::mutex mutex;
+  const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
+    Index::Scratch scratch(index_);
+    for (int64_t first = begin * kBand; first < end * kBand; first += kBand) {
+      const auto point = [&](int64_t i) {
+        index_.prefetch(std::min(first + i + index_.lookahead(), slots - 1));
+        return index_.read(first + i, scratch.row, scratch);
+      };
+      const double error =
+          reduce(std::min(kBand, slots - first), point, &reduced[first * dimensions()]);
+      const std::lock_guard lock(mutex);
+      row_error_ = std::max(row_error_, error);
+    }
+  };
+  team.run_ranges(divide_up(slots, kBand), kBand * index_.dimensions() * dimensions() / 50.0,
+                  reduce_bands);
+
+  const Kernels& kernels = index_.kernels();
+  const auto rows = MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.data()),
+                                       Element::kFloat32, slots, dimensions());
+  const Metric euclidean = {.columns = dimensions()};
+  std::vector<uint32_t> in_order(slots);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  grid_ = Grid(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, team);
+  grid_.run_words = kLongestRun / 2;  // finer queries spare more exact distances than they cost
+  codes_ = Codes(rows, in_order, euclidean, grid_, kernels, team);
+}
+
+double Projection::reduce_query(const double* point, double* reduced) const {
+  std::vector<float> floats(dimensions());
+  const double error = reduce(1, [&](int64_t) { return point; }, floats.data());
+  std::copy(floats.begin(), floats.end(), reduced);
+  return error + row_error_;
+}
+
+bool Projection::pays_for(int64_t k) const {
+  const ScanCosts costs(index_);
+  return costs.of_projection(dimensions(), crowd_, k) < costs.without_projection(k);
+}
+
+double Projection::break_even_share() const {
+  const ScanCosts costs(index_);
+  return costs.of_codes(costs.width) / costs.exact / costs.slots;
+}
+
+const Projection* LazyProjection::get(const Index& index, int64_t queries, int64_t k, Team& team) {
+  if (index.grid().norm != Norm::kL2 || index.codes().empty() || index.codes().are_bits() ||
+      index.dimensions() < kFewestDimensions || index.order().searched_slots() < kFewestSlots) {
+    return nullptr;
+  }
+  const int64_t so_far = queries_ += queries;
+  const ScanCosts costs(index);
+  if (!made_ && k < least_k_declined_ && queries >= kSmallestBatch && so_far >= kFewestQueries &&
+      so_far * costs.without_projection(k) > 3 * kTrialCycles * costs.width) {
+    // As many queries again are likely to follow.
+    std::unique_ptr<Projection> fresh = Projection::make(index, 2 * so_far, k, team);
+    const Projection* none = nullptr;
+    if (!fresh) least_k_declined_ = k;
+    if (fresh && made_.compare_exchange_strong(none, fresh.get())) fresh.release();
+  }
+  const Projection* projection = made_;
+  return projection && projection->pays_for(k) ? projection : nullptr;
+}
+
+}  // namespace fastml

@@ -1,0 +1,83 @@
+// A first screen that reads fewer dimensions. Each point is reduced to its coordinates along some
+// principal axes and the length of what remains, which can only bring two points closer. The
+// reduced points have their own grid and codes. docs/design.md proves the bound.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "neighbors/axes.h"
+#include "neighbors/codes.h"
+
+namespace fastml {
+
+class Index;
+
+// Cycles for each query, by which the screens are compared.
+struct ScanCosts {
+  explicit ScanCosts(const Index& index);
+
+  double of_codes(int64_t dimensions) const { return slots * (dimensions + 12) / 52; }
+  // `crowd` rows pass the screen for each that truly is as near.
+  double of_projection(int64_t dimensions, double crowd, int64_t k) const;
+  double without_projection(int64_t k) const { return of_codes(width) + (1.5 * k + 20) * exact; }
+
+  double slots, width, exact;
+};
+
+class Projection {
+ public:
+  // Null unless it would save time over so many queries for k neighbours.
+  static std::unique_ptr<Projection> make(const Index& index, int64_t queries, int64_t k,
+                                          Team& team);
+
+  const Grid& grid() const { return grid_; }
+  const Codes& codes() const { return codes_; }
+  int64_t dimensions() const { return n_axes_ + 1; }
+  int64_t bytes() const { return codes_.bytes() + grid_.bytes() + 4 * matrix_.values.size(); }
+  bool pays_for(int64_t k) const;
+  // The share of the rows that may pass before the index's own codes would be cheaper.
+  double break_even_share() const;
+
+  // Returns how far the errors of this reduction and of any row's may add up to, in the index's
+  // steps.
+  double reduce_query(const double* point, double* reduced) const;
+
+ private:
+  Projection(const Index& index, double radius) : index_(index), radius_(radius) {}
+
+  // The point in steps from the centre, drawn in to `radius_` so that an outlier's rounding errors
+  // are no larger than others'. That too moves no two points apart. Returns its squared length.
+  double to_ball(const double* point, float* floats) const;
+  FloatRows sample(int64_t first, int64_t count, Team& team) const;
+  bool choose_axes(int64_t queries, int64_t k, Team& team);
+  void encode_rows(Team& team);
+  // Writes dimensions() floats for each of `count` points, and returns the largest error.
+  double reduce(int64_t count, auto point, float* reduced) const;
+
+  const Index& index_;
+  double radius_;
+  int64_t n_axes_ = 0;
+  double crowd_ = 0;
+  FloatRows matrix_ = {};
+  double relative_error_ = 0, row_error_ = 0;
+  Grid grid_;
+  Codes codes_;
+};
+
+// Makes a projection once enough queries have come. It takes no lock, which a fork could inherit:
+// of two threads that make one at once, the second throws its own away.
+class LazyProjection {
+ public:
+  ~LazyProjection() { delete made_.load(); }
+
+  // Null unless it pays for these queries.
+  const Projection* get(const Index& index, int64_t queries, int64_t k, Team& team);
+  int64_t bytes() const { return made_ ? made_.load()->bytes() : 0; }
+
+ private:
+  std::atomic<const Projection*> made_ = nullptr;
+  std::atomic<int64_t> queries_ = 0, least_k_declined_ = INT64_MAX;
+};
+
+}  // namespace fastml

@@ -1,0 +1,131 @@
+"""FAISS as a source of candidates, which the exact routine then decides among."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastml import _native
+from fastml._base.extras import import_extra
+from fastml._base.parameters import check_count
+from fastml._base.types import Array, Floats, RowNumbers
+
+_METRIC_OF_NORM = {"l2": "L2", "l1": "L1", "max": "Linf", "dot": "INNER_PRODUCT", "power": "Lp"}
+# FAISS squares coordinates in float32. Clipping moves no two points apart.
+_LARGEST_COORDINATE = 1e15
+
+_has_inherited_threads = False
+
+
+def _note_fork() -> None:
+    global _has_inherited_threads
+    _has_inherited_threads = "faiss" in sys.modules
+
+
+os.register_at_fork(after_in_child=_note_fork)
+
+
+@dataclass(init=False, repr=False)
+class FaissIndex:
+    """A FAISS index to search with, as an estimator's `algorithm`.
+
+    Distances are always true, and k real rows are always found. With any index but "Flat", some of
+    the nearest rows may be missed: `measure_recall` tells how many.
+
+    Parameters
+    ----------
+    factory : str, default="Flat"
+        Any FAISS factory string, such as "IVF1024,Flat", "HNSW32" or "IVF1024,PQ16".
+    overfetch : int, optional
+        FAISS proposes this many candidates for each neighbour wanted. By default 10 for a product
+        quantiser, and otherwise 2.
+    **parameters
+        FAISS's search parameters, such as `nprobe` or `efSearch`. Their values, and `overfetch`,
+        may be changed through `set_params` without fitting again.
+    """
+
+    factory: str
+    overfetch: int | None
+    parameters: dict[str, float]
+
+    def __init__(
+        self, factory: str = "Flat", *, overfetch: int | None = None, **parameters: float
+    ) -> None:
+        if not isinstance(factory, str):
+            raise TypeError(f"factory must be a string such as 'IVF1024,Flat', not {factory!r}")
+        self.factory, self.parameters = factory.strip(), parameters
+        self.overfetch = None if overfetch is None else check_count("overfetch", overfetch)
+
+    def __repr__(self) -> str:
+        named = self.parameters | ({"overfetch": self.overfetch} if self.overfetch else {})
+        return (
+            f"FaissIndex({', '.join([repr(self.factory), *map('%s=%r'.__mod__, named.items())])})"
+        )
+
+
+class Proposer:
+    """A FAISS index over the points of a native one."""
+
+    def __init__(self, native: _native.Index, settings: FaissIndex, p: float, threads: int) -> None:
+        if native.norm not in _METRIC_OF_NORM:
+            raise ValueError("FAISS has no Hamming or Gower distance here: use algorithm='auto'")
+        self._native, self.settings = native, settings
+        points = _tamed(native.float_rows(threads))
+        with self._calling(threads) as faiss:
+            metric = getattr(faiss, f"METRIC_{_METRIC_OF_NORM[native.norm]}")
+            self._index = faiss.index_factory(points.shape[1], settings.factory, metric)
+            for part in self._index, getattr(self._index, "storage", None) or self._index:
+                part.metric_arg = p
+            self._tune(faiss, settings)
+            self._index.train(points)
+            self._index.add(points)
+
+    def propose(
+        self, queries: Array | None, k: int, wish: FaissIndex, threads: int
+    ) -> tuple[RowNumbers, Floats | None]:
+        """The candidates and, from the flat index, the total that no other row falls below."""
+        points, fitted = _tamed(self._native.float_queries(queries, threads)), self.settings
+        is_flat = fitted.factory == "Flat"
+        with self._calling(threads) as faiss:
+            is_alike = (wish.factory, *sorted(wish.parameters)) == (
+                fitted.factory,
+                *sorted(fitted.parameters),
+            )
+            if is_alike and wish != fitted:
+                self._tune(faiss, wish)
+            overfetch = self.settings.overfetch or (10 if "PQ" in fitted.factory else 2)
+            count = overfetch * k + (queries is None) + 8 * is_flat
+            totals, slots = self._index.search(points, min(count, self._index.ntotal))
+        floors = totals[:, -1] * (-1.0 if self._native.norm == "dot" else 1.0)
+        return slots, floors if is_flat else None
+
+    def _tune(self, faiss: Any, settings: FaissIndex) -> None:
+        for name, value in settings.parameters.items():
+            faiss.ParameterSpace().set_index_parameter(self._index, name, float(value))
+        self.settings = settings
+
+    @contextmanager
+    def _calling(self, threads: int) -> Iterator[Any]:
+        faiss = import_extra("faiss", "faiss")
+        before = faiss.omp_get_max_threads()
+        # OpenMP's pool does not survive a fork, and the child would wait for it for ever.
+        faiss.omp_set_num_threads(1 if _has_inherited_threads else threads)
+        try:
+            yield faiss
+        except RuntimeError as error:
+            reason = re.sub(r"^Error in .*:\d+: (Error: '.*' failed: )?", "", str(error))
+            raise ValueError(f"FAISS cannot use {self.settings!r}: {reason}") from None
+        finally:
+            faiss.omp_set_num_threads(before)
+
+
+def _tamed(points: Array) -> Array:
+    """A zero query has no direction, and the native search answers it alone."""
+    np.fmin(points, _LARGEST_COORDINATE, out=points)
+    tamed: Array = np.fmax(points, -_LARGEST_COORDINATE, out=points)
+    return tamed

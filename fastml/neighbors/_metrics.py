@@ -1,0 +1,106 @@
+"""From an estimator's parameters to the one metric that they mean."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fastml._base.arrays import as_array, as_floats
+from fastml._base.parameters import check_choice, check_number
+from fastml._base.schema import MixedSchema, Schema
+from fastml._base.types import Array, Data, Floats
+
+_NAMES = (
+    *("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"),
+    *("cosine", "inner_product", "hamming", "haversine", "gower"),
+)
+_ALIASES = {
+    "l2": "euclidean",
+    "l1": "manhattan",
+    "cityblock": "manhattan",
+    "infinity": "chebyshev",
+    "p": "minkowski",
+}
+_NAME_OF_POWER = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
+_PARAMETERS = {"minkowski": {"p", "w"}, "gower": {"categorical_features"}}
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    p: float = 2
+    scale: str | None = None
+    factors: Floats | None = None  # on each column's differences, beside any scaling
+    is_categorical: Array | None = None  # for Gower distance, by column
+
+    @property
+    def depends_on_origin(self) -> bool:
+        """Whether moving all rows together changes their distances."""
+        return self.name in ("cosine", "inner_product")
+
+    @cached_property
+    def may_overflow(self) -> bool:
+        """Whether an infinite distance is possible, and is an error."""
+        is_weighted = self.scale is not None or self.factors is not None
+        is_risky = self.name in ("sqeuclidean", "inner_product", "minkowski")
+        return (is_weighted or is_risky) and self.name != "gower"
+
+    def check_rows(self, rows: Array) -> None:
+        if self.name != "haversine":
+            return
+        if rows.shape[1] != 2:
+            raise ValueError(
+                f"haversine distance needs 2 columns, latitude and longitude, not {rows.shape[1]}"
+            )
+        for angles, name, limit in zip(rows.T, ("latitude", "longitude"), (0.5, 2), strict=True):
+            # NaN and infinity have their own error.
+            is_beyond = (np.abs(angles) > limit * np.pi * (1 + 1e-7)) & np.isfinite(angles)
+            if is_beyond.any():
+                row = np.argmax(is_beyond)
+                raise ValueError(
+                    f"row {row} of X has the {name} {angles[row]:g}, but haversine distance takes "
+                    "latitude and longitude in radians: pass np.radians(X)"
+                )
+
+
+def learn_metric(
+    X: Data, name: Any, p: Any, parameters: dict[str, Any] | None, scale: str | None
+) -> tuple[Metric, Schema, Array]:
+    """The metric, and X read as it needs."""
+    check_choice("metric", name, (*_NAMES, *_ALIASES))
+    check_choice("scale", scale, (None, "minmax", "standard"))
+    name, parameters = _ALIASES.get(name, name), dict(parameters or {})
+    if unknown := parameters.keys() - _PARAMETERS.get(name, set()):
+        raise ValueError(f"metric_params has {unknown.pop()!r}, which {name!r} does not take")
+    if scale and name in ("hamming", "haversine", "gower"):
+        raise ValueError(f"scale must be None for {name} distance, which has its own units")
+
+    metric = Metric(name, scale=scale)
+    if name in ("hamming", "gower"):
+        mixed, rows = MixedSchema.learn_mixed(
+            X, parameters.get("categorical_features"), takes_gaps=name == "gower"
+        )
+        if name == "gower":
+            is_categorical = np.isin(np.arange(mixed.width), list(mixed.categories))
+            metric = replace(metric, scale="minmax", is_categorical=is_categorical)
+        return metric, mixed, rows
+
+    schema, rows = Schema.learn(X, may_shift=bool(scale) or not metric.depends_on_origin)
+    if name == "minkowski":
+        p = check_number("p", parameters.get("p", p), 0.01)
+        factors = _factors(parameters.get("w"), p, schema.width)
+        metric = Metric(_NAME_OF_POWER.get(p, name), p, scale, factors)
+    metric.check_rows(rows)
+    return metric, schema, rows
+
+
+def _factors(w: Data, p: float, width: int) -> Floats | None:
+    """`w` weighs the powers of the differences, as in SciPy."""
+    if w is None:
+        return None
+    weights = as_floats(as_array(w, "w"), "w")
+    if weights.shape != (width,) or weights.min() < 0:
+        raise ValueError(f"metric_params['w'] must hold {width} weights, none of them negative")
+    with np.errstate(over="ignore"):
+        return np.where(weights > 0, weights ** (1 / p), 0)

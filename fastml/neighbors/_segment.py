@@ -1,0 +1,100 @@
+"""One native index, over a run of a model's rows."""
+
+from typing import Any
+
+import numpy as np
+
+from fastml import _native
+from fastml._base.numbers import kernel_dtype
+from fastml._base.runtime import thread_count, tier
+from fastml._base.types import Array, Flags, Floats, RowNumbers
+from fastml.neighbors._faiss import FaissIndex, Proposer
+from fastml.neighbors._metrics import Metric
+
+
+class Segment:
+    def __init__(
+        self,
+        rows: Array,
+        is_left_out: Flags | None,
+        metric: Metric,
+        weights: Floats | None,
+        algorithm: str | FaissIndex,
+        threads: int,
+    ) -> None:
+        self._is_left_out, self._metric, self._algorithm = is_left_out, metric, algorithm
+        self._first_weights = self._weights = weights
+        self.n_rows = len(rows)
+        self.n_searched = len(rows) - (0 if is_left_out is None else int(is_left_out.sum()))
+        # Any two categories differ by 1.
+        caps = None if metric.is_categorical is None else np.where(metric.is_categorical, 1, np.inf)
+        layout = algorithm if isinstance(algorithm, str) else "auto"
+        self.native = _native.Index(
+            rows, metric.name, metric.p, weights, caps, layout, is_left_out, tier(), threads
+        )
+        self._proposer = None
+        if isinstance(algorithm, FaissIndex):
+            self._proposer = Proposer(self.native, algorithm, metric.p, threads)
+
+    def nearest(
+        self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
+    ) -> tuple[Floats, RowNumbers]:
+        if self._proposer is None or faiss is None:
+            return self.native.nearest(queries, k, threads)
+        proposals = self._proposer.propose(queries, k, faiss, threads)
+        return self.native.nearest(queries, k, threads, *proposals)
+
+    def distortion(self, weights: Floats) -> float:
+        """The largest factor between these weights and those that the screens were made for."""
+        assert self._first_weights is not None
+        low, high = np.sort([weights, self._first_weights], axis=0)[
+            :, weights != self._first_weights
+        ]
+        with np.errstate(divide="ignore", over="ignore"):
+            return float(np.max(high / low, initial=1))
+
+    def reweigh(self, weights: Floats) -> None:
+        self.native.reweigh(weights, self.distortion(weights))
+        self._weights = weights
+
+    def rows(self) -> Array:
+        return _decoded(*self.native.stored_rows())
+
+    def left_out(self) -> Flags:
+        return np.zeros(self.n_rows, bool) if self._is_left_out is None else self._is_left_out
+
+    # The native layout depends on the CPU, so a pickle holds the rows, as compactly as they are
+    # stored, and loading builds the index again.
+
+    def __getstate__(self) -> dict[str, Any]:
+        rows, origin = self.native.stored_rows()
+        are_bits = origin is not None and bool(rows.max() <= 1)
+        return {
+            "rows": np.packbits(rows, axis=1) if are_bits else rows,
+            "are_bits": are_bits,
+            "origin": origin,
+            "settings": (self._is_left_out, self._metric, self._weights, self._algorithm),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        rows, origin = state["rows"], state["origin"]
+        if state["are_bits"]:
+            rows = np.unpackbits(rows, axis=1, count=len(origin))
+        is_left_out, metric, weights, algorithm = state["settings"]
+        Segment.__init__(
+            self,
+            _decoded(rows, origin),
+            is_left_out,
+            metric,
+            weights,
+            algorithm,
+            thread_count(None),
+        )
+
+
+def _decoded(rows: Array, origin: Floats | None) -> Array:
+    if origin is not None:
+        extremes = origin.min(), (origin + rows.max(axis=0)).max()
+        narrowest = np.result_type(*(np.min_scalar_type(int(value)) for value in extremes))
+        rows = rows + origin.astype(kernel_dtype(narrowest))
+    return rows.astype(kernel_dtype(rows.dtype), copy=not rows.flags.aligned)

@@ -1,0 +1,77 @@
+"""The screen on principal axes, which a model makes once many queries have come."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from fastml import NearestNeighbors, _native
+from tests.neighbors.problems import assert_same
+
+N_ROWS, N_QUERIES, N_COLUMNS = 24_000, 1500, 200
+
+
+def decaying(random, shape):
+    rotation = np.linalg.qr(random.normal(size=(shape[1], shape[1])))[0]
+    return random.normal(size=shape) / np.arange(1, shape[1] + 1) @ rotation
+
+
+def near_duplicates(random, shape):
+    return np.repeat(decaying(random, (shape[0] // 4, shape[1])), 4, 0) * random.normal(
+        1, 1e-7, shape
+    )
+
+
+def low_rank(random, shape):
+    return 1e6 + random.normal(size=(shape[0], 9)) @ random.normal(size=(9, shape[1]))
+
+
+def outliers(random, shape):
+    return decaying(random, shape) * np.where(random.random((shape[0], 1)) < 0.01, 1e200, 1)
+
+
+def pixels(random, shape):
+    return (128 + 300 * decaying(random, shape)).clip(0, 255).round()
+
+
+@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        *((kind, {}) for kind in (decaying, near_duplicates, low_rank, outliers, pixels)),
+        (decaying, {"scale": "standard"}),
+        (pixels, {"metric": "cosine"}),
+    ],
+    ids=lambda each: getattr(each, "__name__", str(each)),
+)
+def test_it_changes_no_result(monkeypatch, tier, kind, options):
+    monkeypatch.setenv("FASTML_ISA", tier)
+    random = np.random.default_rng(0)
+    data = random.permutation(kind(random, (N_ROWS + N_QUERIES, N_COLUMNS)))
+    rows, queries = data[:N_ROWS], data[N_ROWS:]
+    queries[:20] = rows[:20]
+    model = NearestNeighbors(**options).fit(rows)
+    size, expected = model.nbytes_, model.kneighbors(queries[:300])
+    assert model.nbytes_ == size
+    assert_same([part[:300] for part in model.kneighbors(queries)], expected)
+    assert model.nbytes_ > size
+    assert_same(model.kneighbors(queries[:1]), [part[:1] for part in expected])
+    within = model.radius_neighbors(queries[:1], expected[0][0, -1])
+    assert_same([part[0][:5] for part in within], [part[0] for part in expected])
+
+
+def test_noise_gets_none():
+    rows = np.random.default_rng(0).normal(size=(N_ROWS, N_COLUMNS))
+    model = NearestNeighbors().fit(rows)
+    size = model.nbytes_
+    model.kneighbors(rows[:N_QUERIES])
+    assert model.nbytes_ == size
+
+
+def test_threads_may_all_ask_for_it_at_once():
+    rows = decaying(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
+    model = NearestNeighbors().fit(rows)
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(model.kneighbors, [rows[:N_QUERIES]] * 4)
+    for result in others:
+        assert_same(result, first)
