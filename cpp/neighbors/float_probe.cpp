@@ -75,9 +75,9 @@ int32_t FloatProbe::threshold(double radius) const {
   return -(bits ^ (bits >> 31 & INT32_MAX)) - 2;
 }
 
-bool FloatProbe::is_beyond(double total, double radius) const {
+bool FloatProbe::is_beyond(double total, double radius, bool is_expanded) const {
   const double within = limit(radius);
-  if (norm_ != Norm::kL2) return total > within;
+  if (norm_ != Norm::kL2 || !is_expanded) return total > within;
   const double lengths = 2 * size_ + std::sqrt(within);
   return total > within + sum_error(floats_.size()) * lengths * lengths;
 }

@@ -112,27 +112,32 @@ const double* Index::read(int64_t slot, Point& point, Scratch& scratch) const {
   return point.coordinates();
 }
 
-double Index::distance(const Point& query, int64_t slot, Scratch& scratch) const {
-  const int measure = static_cast<int>(metric_.measure);
-  const std::byte* row = copy_.data ? copy_.row(order_.first_row(slot)) : nullptr;
-  if (query.whole_values()) {
-    const uint8_t* bytes =
-        row ? reinterpret_cast<const uint8_t*>(row) : codes_.read(slot, scratch.codes.data());
-    return kernels_.distances_of_bytes[measure](metric_, query.whole_values(), bytes);
+void Index::measure(const Point& query, std::span<const Hit> hits, double* distances,
+                    Scratch& scratch) const {
+  const int kind = static_cast<int>(metric_.measure);
+  const bool is_in_place = copy_.data && (copy_.element != Element::kUint8 || query.whole_values());
+  const void* rows[kMostMeasured];
+  // A row that must first be converted has the scratch memory to itself.
+  const size_t group = is_in_place ? hits.size() : 1;
+  for (size_t first = 0; first < hits.size(); first += group) {
+    if (is_in_place) {
+      for (size_t i = 0; i < group; ++i) rows[i] = copy_.row(order_.first_row(hits[i].slot));
+    } else if (query.whole_values()) {
+      rows[0] = codes_.read(hits[first].slot, scratch.codes.data());
+    } else if (rows[0] = scratch.row.values(); copy_.data) {
+      kernels_.read_row(copy_, order_.first_row(hits[first].slot), scratch.row.values());
+    } else {
+      read(hits[first].slot, scratch.row, scratch);
+    }
+    if (query.whole_values()) {
+      kernels_.distances_of_bytes[kind](metric_, query.whole_values(), rows, group,
+                                        distances + first);
+    } else {
+      const bool are_floats = is_in_place && copy_.element == Element::kFloat32;
+      (are_floats ? kernels_.distances_to_floats : kernels_.distances_to_doubles)[kind](
+          metric_, query.values(), rows, group, distances + first);
+    }
   }
-  if (row && copy_.element == Element::kFloat32) {
-    return kernels_.distances_to_floats[measure](metric_, query.values(),
-                                                 reinterpret_cast<const float*>(row));
-  }
-  const double* values = scratch.row.values();
-  if (!row) {
-    read(slot, scratch.row, scratch);
-  } else if (copy_.element == Element::kUint8) {
-    kernels_.read_row(copy_, order_.first_row(slot), scratch.row.values());
-  } else {
-    values = reinterpret_cast<const double*>(row);
-  }
-  return kernels_.distances_to_doubles[measure](metric_, query.values(), values);
 }
 
 }  // namespace fastml

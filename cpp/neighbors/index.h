@@ -61,7 +61,7 @@ class Index {
   // A stretch of slots for a screen starts at a multiple of this.
   int64_t tile_rows() const { return codes_.empty() ? kernels_.tile_rows : codes_.tile_rows(); }
 
-  // Whether distance() is quicker for a query that is in bytes.
+  // Whether measure() is quicker for a query that is in bytes.
   bool measures_bytes() const {
     return !codes_.empty() && metric_.measure != Measure::kHaversine &&
            (copy_.data ? copy_.element == Element::kUint8 : grid_.codes_are_values);
@@ -69,7 +69,10 @@ class Index {
 
   // Returns the point's coordinates.
   const double* read(int64_t slot, Point& point, Scratch& scratch) const;
-  double distance(const Point& query, int64_t slot, Scratch& scratch) const;
+  // Writes the exact distances of at most kMostMeasured hits.
+  static constexpr int64_t kMostMeasured = 16;
+  void measure(const Point& query, std::span<const Hit> hits, double* distances,
+               Scratch& scratch) const;
 
   // How many rows ahead of the one in hand to prefetch.
   int64_t lookahead() const { return lookahead_; }

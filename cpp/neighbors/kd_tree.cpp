@@ -14,7 +14,7 @@ constexpr int64_t kSpreadSample = 32;
 
 // Reading a leaf costs little beside finding it, and more so the more leaves a query must find.
 int64_t choose_leaf_rows(int64_t dimensions, int64_t tile_rows) {
-  return round_up(dimensions <= 4 ? 32 : dimensions <= 6 ? 64 : 128, tile_rows);
+  return round_up(dimensions <= 6 ? kFlockLeafRows : 128, tile_rows);
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ class KdTree::Builder {
         slots_(slots),
         kernels_(kernels),
         team_(team),
-        keys_(slots.size()) {}
+        keys_(slots.size()),
+        spare_(slots.size()) {}
 
   // Threads take the nodes of a level, until there are enough for them to take whole subtrees.
   void build() {
@@ -108,7 +109,7 @@ class KdTree::Builder {
     const int64_t low_count = rows_of(span.low()).size(), j = widest_dimension(rows);
     const std::span<Keyed<T>> keys(&keys_[span.begin * tree_.leaf_rows_], rows.size());
     for (size_t i = 0; i < rows.size(); ++i) keys[i] = {point(rows[i])[j], rows[i]};
-    put_nth_in_place(keys, low_count);
+    put_nth_in_place(keys, low_count, &spare_[span.begin * tree_.leaf_rows_]);
     T low_end = keys[0].key;
     for (int64_t i = 0; i < low_count; ++i) low_end = std::max(low_end, keys[i].key);
     for (size_t i = 0; i < rows.size(); ++i) rows[i] = keys[i].row;
@@ -123,7 +124,7 @@ class KdTree::Builder {
   std::span<uint32_t> slots_;
   const Kernels& kernels_;
   Team& team_;
-  Buffer<Keyed<T>> keys_;
+  Buffer<Keyed<T>> keys_, spare_;
 };
 
 bool KdTree::can_serve(const Metric& metric) {
@@ -150,11 +151,13 @@ bool KdTree::pays(const Sample& sample, const Metric& metric, int64_t rows) {
 
 KdTree::KdTree(const MatrixView& rows, const Metric& metric, const Grid& grid,
                std::span<uint32_t> slots, const Kernels& kernels, Team& team)
-    : leaf_rows_(choose_leaf_rows(metric.dimensions(), kernels.tile_rows)),
+    : slots_(slots.size()),
+      leaf_rows_(choose_leaf_rows(metric.dimensions(), kernels.tile_rows)),
       leaf_tiles_(leaf_rows_ / kernels.tile_rows),
       nodes_(divide_up(slots.size(), leaf_rows_)),
       floats_(slots.size(), metric, kernels) {
   if (slots.empty()) return;
+  nodes_[0] = {};
   last_leaf_tiles_ = divide_up(slots.size() - (leaves() - 1) * leaf_rows_, kernels.tile_rows);
 
   MatrixView points = rows;
@@ -176,17 +179,22 @@ KdTree::KdTree(const MatrixView& rows, const Metric& metric, const Grid& grid,
   });
 }
 
-int64_t KdTree::leaf_of(const double* point) const {
-  int64_t begin = 0;
-  for (int64_t end = leaves(); end - begin > 1;) {
-    const int64_t middle = (begin + end) / 2;
-    const Node& split = nodes_[middle];
-    // No branch: the sides are equally likely.
-    const int64_t is_high = -int64_t{2 * point[split.dimension] > split.low_end + split.high_start};
-    begin += (middle - begin) & is_high;
-    end += (middle - end) & ~is_high;
+std::array<uint32_t, KdTree::kAtOnce> KdTree::leaves_of(
+    const std::array<const double*, kAtOnce>& points) const {
+  std::array<uint32_t, kAtOnce> begins = {}, ends;
+  ends.fill(leaves());
+  // A step from a leaf leaves `begin` as it is.
+  for (int depth = std::bit_width<uint64_t>(leaves() - 1); depth > 0; --depth) {
+    for (int64_t i = 0; i < kAtOnce; ++i) {
+      const uint32_t middle = (begins[i] + ends[i]) / 2;
+      const TreeNode& split = nodes_[middle];
+      const uint32_t is_high =
+          -uint32_t{2 * points[i][split.dimension] > split.low_end + split.high_start};
+      begins[i] += (middle - begins[i]) & is_high;
+      ends[i] += (middle - ends[i]) & ~is_high;
+    }
   }
-  return begin;
+  return begins;
 }
 
 }  // namespace fastml

@@ -16,11 +16,6 @@ namespace fastml {
 
 class KdTree {
  public:
-  struct Node {
-    double low_end, high_start;  // the coordinates between which the gap lies
-    int64_t dimension;
-  };
-
   static bool can_serve(const Metric& metric);
   // Whether a tree is likely to beat a scan.
   static bool pays(const Sample& sample, const Metric& metric, int64_t rows);
@@ -35,7 +30,7 @@ class KdTree {
   int64_t leaves() const { return nodes_.size(); }
   int64_t leaf_rows() const { return leaf_rows_; }
 
-  const Node& node(int64_t middle) const { return nodes_[middle]; }
+  const TreeNode& node(int64_t middle) const { return nodes_[middle]; }
   // The box around all points.
   const Ranges& box() const { return box_; }
 
@@ -44,15 +39,22 @@ class KdTree {
     return floats_.tiles(first, leaf + 1 < leaves() ? leaf_tiles_ : last_leaf_tiles_, first);
   }
 
-  // The leaf that a search from this point reads first.
-  int64_t leaf_of(const double* point) const;
+  TreeView view(const Grid& grid) const {
+    return {nodes_.data(), tiles(0).words, grid.centre.data(),   grid.gain.data(), leaves(),
+            leaf_rows_,    slots_,         std::ssize(grid.gain)};
+  }
+
+  // The leaves that searches from these points read first. Several descents hide each other's
+  // waits.
+  static constexpr int64_t kAtOnce = 8;
+  std::array<uint32_t, kAtOnce> leaves_of(const std::array<const double*, kAtOnce>& points) const;
 
  private:
   template <class T>
   class Builder;
 
-  int64_t leaf_rows_ = 0, leaf_tiles_ = 0, last_leaf_tiles_ = 0;
-  Buffer<Node> nodes_;
+  int64_t slots_ = 0, leaf_rows_ = 0, leaf_tiles_ = 0, last_leaf_tiles_ = 0;
+  Buffer<TreeNode> nodes_;
   Ranges box_{0};
   FloatTiles floats_;
 };

@@ -81,6 +81,31 @@ struct Lookup {
 
 inline constexpr int kMostLookups = 6;
 
+struct TreeNode {
+  double low_end, high_start;  // the coordinates between which the gap lies
+  int64_t dimension;
+};
+
+// See KdTree.
+struct TreeView {
+  const TreeNode* nodes;
+  const int32_t* words;
+  const double *centre, *gain;
+  int64_t leaves, leaf_rows, slots, dimensions;
+};
+
+inline constexpr int kLargestFlock = 16, kMostFlockNeighbors = 40;
+inline constexpr int kMostFlockDimensions = 4, kFlockLeafRows = 64;
+
+// Queries that walk a tree together. Each gets `count` slots, or -1 for one that is lacking, and a
+// float32 total that every other slot reaches.
+struct Flock {
+  const float* points[kLargestFlock];
+  int size, count;
+  int64_t* slots;
+  double* floors;
+};
+
 // A product of float32 matrices. `right` and the result have rows of `width`, one after another.
 struct Product {
   const float* left;
@@ -94,10 +119,12 @@ inline constexpr int64_t kProductRun = 64;
 
 struct Kernels {
   using Screen = void (*)(const Tiles& tiles, Lookup* lookups, int count);
-  template <class Q, class T>
-  using Distances = std::array<double (*)(const Metric&, const Q* query, const T* row), kMeasures>;
+  template <class Q>
+  using Distances = std::array<void (*)(const Metric&, const Q* query, const void* const* rows,
+                                        int64_t count, double* distances),
+                               kMeasures>;
 
-  int tile_rows, bit_tile_rows;
+  int tile_rows, bit_tile_rows, flock_size;
   int lookups_per_screen;
   int lowest_pivot, highest_pivot;
 
@@ -135,10 +162,11 @@ struct Kernels {
   Screen screen_bits;
   Screen screen_bytes[kNorms], screen_floats[kNorms];  // by Norm; null where there is none
 
+  void (*walk_flock[kNorms])(const TreeView& tree, const Flock& flock);  // likewise
+
   // By Measure.
-  Distances<int16_t, uint8_t> distances_of_bytes;
-  Distances<double, float> distances_to_floats;
-  Distances<double, double> distances_to_doubles;
+  Distances<int16_t> distances_of_bytes;
+  Distances<double> distances_to_floats, distances_to_doubles;
 };
 
 const Kernels& kernels_for(Tier tier);

@@ -15,21 +15,31 @@ struct Keyed {
   uint32_t row;
 };
 
-// Moves the entries that pass the test to the front, and returns their number.
+// Moves the entries that pass the test to the front, and returns their number. Each is written to
+// both sides, of which one advances.
 template <class T>
-int64_t move_to_front(std::span<Keyed<T>> entries, auto passes) {
-  int64_t count = 0;
-  for (Keyed<T>& place : entries) {
-    const Keyed<T> entry = place;
-    place = entries[count];
+int64_t move_to_front(std::span<Keyed<T>> entries, Keyed<T>* spare, auto passes) {
+  const int64_t size = entries.size();
+  int64_t count = 0, done = 0;
+  const auto put = [&](Keyed<T> entry) {
     entries[count] = entry;
+    spare[done++ - count] = entry;
     count += passes(entry.key);
+  };
+  // Loads come in batches, ahead of the stores whose addresses they would otherwise wait for.
+  while (done + 4 <= size) {
+    const Keyed<T> a = entries[done], b = entries[done + 1], c = entries[done + 2],
+                   d = entries[done + 3];
+    put(a), put(b), put(c), put(d);
   }
+  while (done < size) put(entries[done]);
+  std::copy_n(spare, size - count, &entries[0] + count);
   return count;
 }
 
+// `spare` has room for as many entries.
 template <class T>
-void put_nth_in_place(std::span<Keyed<T>> entries, int64_t n) {
+void put_nth_in_place(std::span<Keyed<T>> entries, int64_t n, Keyed<T>* spare) {
   const auto by_key = [](Keyed<T> a, Keyed<T> b) { return a.key < b.key; };
   // The limit on rounds hands a pattern that defeats the pivots to the library.
   for (int rounds = 3 * std::bit_width(entries.size()); entries.size() > 3 && rounds > 0;
@@ -49,9 +59,9 @@ void put_nth_in_place(std::span<Keyed<T>> entries, int64_t n) {
       std::nth_element(sample, sample + rank, sample + count);
       pivot = sample[rank];
     }
-    int64_t below = move_to_front(entries, [=](T key) { return key < pivot; });
+    int64_t below = move_to_front(entries, spare, [=](T key) { return key < pivot; });
     if (below == 0) {
-      below = move_to_front(entries, [=](T key) { return key <= pivot; });
+      below = move_to_front(entries, spare, [=](T key) { return key <= pivot; });
       if (n < below) return;
     }
     entries = n < below ? entries.first(below) : entries.subspan(below);

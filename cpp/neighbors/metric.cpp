@@ -66,7 +66,7 @@ double Metric::reach(double distance) const {
       return distance;  // its rounding depends on the query: see Direction
     default:
       // A subnormal distance is rounded by a step that is no longer relative.
-      return (distance + columns * DBL_TRUE_MIN) * margin;
+      return (distance + DBL_MIN) * margin;
   }
 }
 

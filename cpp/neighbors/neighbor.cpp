@@ -64,7 +64,9 @@ bool sort_by_buckets(std::span<Neighbor> neighbors) {
 }  // namespace
 
 void sort_neighbors(std::span<Neighbor> neighbors) {
-  if (neighbors.size() < 2) return;
+  // Proposals mostly come in order.
+  const auto is_not_nearer = [](Neighbor a, Neighbor b) { return a.distance >= b.distance; };
+  if (std::ranges::adjacent_find(neighbors, is_not_nearer) == neighbors.end()) return;
   if (neighbors.size() <= kFew) return sort_few(neighbors);
   if (!sort_by_buckets(neighbors)) std::sort(neighbors.begin(), neighbors.end());
 }

@@ -83,6 +83,7 @@ void Pass::search(int64_t begin, int64_t end, int64_t all_queries) {
     if (begin == 0) query.take_first_rows();
     finish(query);
   }
+  if (method_.screen == Screen::kFlock) return walk_in_flocks();
   if (method_.screen == Screen::kTree) {
     TreeWalk walk(index_, method_.guesses, hits_.data(), team_, worker_);
     for (Query* query : active_) walk.search(*query);
@@ -95,18 +96,40 @@ void Pass::search(int64_t begin, int64_t end, int64_t all_queries) {
 void Pass::decide(const Proposals& proposals, std::span<const int64_t> numbers) {
   outcomes_.assign(count_, Outcome::kScreenTooCoarse);
   for (int64_t i = 0; i < count_; ++i) {
-    Query& query = queries_[i];
-    if (query.is_indifferent()) continue;
-    std::vector<Hit> hits;
-    for (int64_t slot :
-         std::span(proposals.slots + numbers[i] * proposals.count, proposals.count)) {
-      if (slot >= 0 && slot < index_.order().searched_slots()) hits.push_back({uint32_t(slot), 0});
+    const double* floor = proposals.floors ? proposals.floors + numbers[i] : nullptr;
+    decide(queries_[i], {proposals.slots + numbers[i] * proposals.count, size_t(proposals.count)},
+           floor);
+  }
+}
+
+void Pass::decide(Query& query, std::span<const int64_t> slots, const double* floor) {
+  if (query.is_indifferent()) return;
+  const int64_t n_slots = index_.order().searched_slots();
+  Hit* hits = proposed_.for_at_least(slots.size());
+  int64_t count = 0;
+  for (int64_t slot : slots)
+    hits[count] = {uint32_t(slot), 0}, count += slot >= 0 && slot < n_slots;
+  query.decide({hits, size_t(count)});
+  const bool is_expanded = method_.screen == Screen::kProposals;
+  const bool is_proved = !floor || count == n_slots ||
+                         query.float_probe().is_beyond(*floor, query.radius(), is_expanded);
+  if (is_proved && std::ssize(query.nearest()) == goal_.k) finish(query);
+}
+
+void Pass::walk_in_flocks() {
+  const Kernels& kernels = index_.kernels();
+  const TreeView tree = index_.tree().view(index_.grid());
+  int64_t slots[kLargestFlock * kMostFlockNeighbors];
+  double floors[kLargestFlock];
+  for (size_t first = 0; first < active_.size(); first += kernels.flock_size) {
+    const int size = std::min<size_t>(kernels.flock_size, active_.size() - first);
+    Flock flock = {{}, size, static_cast<int>(active_[first]->wanted()), slots, floors};
+    for (int i = 0; i < size; ++i)
+      flock.points[i] = active_[first + i]->float_probe().floats().data();
+    kernels.walk_flock[static_cast<int>(index_.grid().norm)](tree, flock);
+    for (int i = 0; i < size; ++i) {
+      decide(*active_[first + i], {slots + i * flock.count, size_t(flock.count)}, floors + i);
     }
-    query.decide(hits);
-    const bool is_proved =
-        !proposals.floors || std::ssize(hits) == index_.order().searched_slots() ||
-        query.float_probe().is_beyond(proposals.floors[numbers[i]], query.radius());
-    if (is_proved && std::ssize(query.nearest()) == goal_.k) finish(query);
   }
 }
 
@@ -153,7 +176,8 @@ void Pass::search_chunk(int64_t begin, int64_t end) {
     run_screen(kernels.screen_floats[norm],
                float_tiles_.tiles(0, divide_up(end - begin, kernels.tile_rows), begin));
   } else {
-    for (Query* query : active_) query->decide_slots(begin, end);
+    for (int64_t slot = begin; slot < end; ++slot) hits_[slot - begin] = {uint32_t(slot), 0};
+    for (Query* query : active_) query->decide({hits_.data(), size_t(end - begin)});
   }
 }
 

@@ -41,6 +41,8 @@ class Pass {
   std::span<const Neighbor> nearest(int64_t i) const { return queries_[i].nearest(); }
 
  private:
+  void decide(Query& query, std::span<const int64_t> slots, const double* floor);
+  void walk_in_flocks();
   void scan(int64_t begin, int64_t end, int64_t all_queries);
   void finish(Query& query);
   void search_chunk(int64_t begin, int64_t end);
@@ -57,6 +59,7 @@ class Pass {
   Index::Scratch scratch_;
   FloatTiles float_tiles_;  // packed anew for each chunk, so that a scanned index holds none
   Room<int32_t> code_tiles_;
+  Room<Hit> proposed_;
   Buffer<Hit> hits_;
   std::vector<Query> queries_;
   std::vector<Outcome> outcomes_;

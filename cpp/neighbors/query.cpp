@@ -41,7 +41,7 @@ void Query::start(Goal goal, uint32_t own_row, const Method& method) {
 }
 
 void Query::take_first_rows() {
-  const double distance = index_.distance(point_, 0, scratch_);
+  const double distance = distance_to({0, 0});
   for (uint32_t row = 0; row < index_.rows() && nearest_.size() < goal_.k && distance <= radius_;
        ++row) {
     if (row != own_row_ && !index_.order().is_left_out(row)) nearest_.offer({distance, row});
@@ -51,9 +51,9 @@ void Query::take_first_rows() {
 void Query::set_radius(double radius) {
   if (!(radius < radius_)) return;
   radius_ = radius;
-  if (screen_ == Screen::kNone) return;
-  threshold_ =
-      screen_ == Screen::kCodes ? code_probe_.threshold(radius) : float_probe_.threshold(radius);
+  if (screen_ == Screen::kCodes) threshold_ = code_probe_.threshold(radius);
+  if (screen_ == Screen::kFloats || screen_ == Screen::kTree)
+    threshold_ = float_probe_.threshold(radius);
 }
 
 Lookup Query::lookup(Hit* hits) const {
@@ -82,7 +82,7 @@ void Query::guess_radius(int64_t rank) {
   const Hit hit = nth_best(candidates_, rank + 1);
   double radius = screen_ == Screen::kCodes ? code_probe_.estimate(hit) : -INFINITY;
   // Clipping makes a score too good, so a row's true distance has a say.
-  if (!is_exact()) radius = std::max(index_.distance(point_, hit.slot, scratch_), radius);
+  if (!is_exact()) radius = std::max(distance_to(hit), radius);
   set_radius(radius);
   keep_between(candidates_, threshold_, INT32_MAX, candidates_);
 }
@@ -118,25 +118,28 @@ void Query::decide_best(int64_t count) {
   keep_between(candidates_, threshold_, below_best, candidates_);
 }
 
-void Query::decide(std::span<const Hit> hits) {
-  if (hits.empty()) return;
-  if (is_exact()) {
-    for (Hit hit : hits) offer(code_probe_.estimate(hit), hit.slot);
-  } else {
-    const int64_t count = hits.size(), lookahead = std::min(index_.lookahead(), count);
-    for (int64_t i = -lookahead; i < count; ++i) {
-      if (i + lookahead < count) index_.prefetch(hits[i + lookahead].slot);
-      if (i >= 0) offer(index_.distance(point_, hits[i].slot, scratch_), hits[i].slot);
-    }
-  }
-  measured_ += hits.size();
-  settle();
+double Query::distance_to(Hit hit) const {
+  double distance;
+  index_.measure(point_, {&hit, 1}, &distance, scratch_);
+  return distance;
 }
 
-void Query::decide_slots(int64_t begin, int64_t end) {
-  for (int64_t slot = begin; slot < end; ++slot) {
-    index_.prefetch(std::min(slot + index_.lookahead(), end - 1));
-    offer(index_.distance(point_, slot, scratch_), slot);
+void Query::decide(std::span<const Hit> hits) {
+  if (hits.empty()) return;
+  measured_ += hits.size();
+  if (is_exact()) {
+    for (Hit hit : hits) offer(code_probe_.estimate(hit), hit.slot);
+    return settle();
+  }
+  // One group is fetched while the one before it is measured.
+  const size_t size = std::min(index_.lookahead(), Index::kMostMeasured);
+  while (!hits.empty()) {
+    const std::span<const Hit> group = hits.first(std::min(size, hits.size()));
+    hits = hits.subspan(group.size());
+    for (Hit next : hits.first(std::min(size, hits.size()))) index_.prefetch(next.slot);
+    double distances[Index::kMostMeasured];
+    index_.measure(point_, group, distances, scratch_);
+    for (size_t i = 0; i < group.size(); ++i) offer(distances[i], group[i].slot);
   }
   settle();
 }
@@ -152,7 +155,7 @@ bool Query::finish() {
   return goal_.is_by_radius() || nearest_.kth_distance() <= radius_;
 }
 
-void Query::offer(double distance, int64_t slot) {
+inline void Query::offer(double distance, int64_t slot) {
   if (distance > radius_) return;
   const RowOrder& order = index_.order();
   for (uint32_t row = order.first_row(slot); row != RowOrder::kNone; row = order.next_copy(row)) {

@@ -12,7 +12,7 @@
 namespace fastml {
 
 // What stands between a query and the exact distance.
-enum class Screen { kProposals, kTree, kCodes, kFloats, kNone };
+enum class Screen { kProposals, kFlock, kTree, kCodes, kFloats, kNone };
 
 struct Method {
   Screen screen;
@@ -56,14 +56,15 @@ class Query {
   // For a tree, whose radius should follow the k-th best closely. Says whether it may have shrunk.
   bool tighten(bool guesses);
 
-  // Each measures rows exactly, and shrinks the radius to the k-th distance.
+  // Both measure rows exactly, and shrink the radius to the k-th distance.
   void decide_candidates();
-  void decide_slots(int64_t begin, int64_t end);
   void decide(std::span<const Hit> hits);
 
   // How many exact distances the screen has failed to spare.
   int64_t burden() const;
 
+  // How many slots the nearest may take, the query's own included.
+  int64_t wanted() const { return goal_.k + (own_row_ != RowOrder::kNone); }
   double radius() const { return radius_; }
   const FloatProbe& float_probe() const { return float_probe_; }
 
@@ -73,7 +74,7 @@ class Query {
 
  private:
   bool is_exact() const { return screen_ == Screen::kCodes && code_probe_.is_exact(); }
-  int64_t wanted() const { return goal_.k + (own_row_ != RowOrder::kNone); }
+  double distance_to(Hit hit) const;
   void decide_best(int64_t count);
   void set_radius(double radius);
   void offer(double distance, int64_t slot);

@@ -38,6 +38,7 @@ class Rounds {
       if (request_.proposals) try_screen(Screen::kProposals);
       if (!index_.tree().empty()) {
         sort_by_leaf();
+        if (suits_flocks()) try_screen(Screen::kFlock);
         try_screen(Screen::kTree);
       }
       if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), team_)) {
@@ -56,7 +57,8 @@ class Rounds {
   // Leaves the queries that need a finer screen waiting.
   void try_screen(Screen screen, const Projection* projection = nullptr) {
     QueryList queries = std::exchange(waiting_, {});
-    bool guesses = screen != Screen::kProposals && !request_.goal.is_by_radius();
+    bool guesses =
+        screen != Screen::kProposals && screen != Screen::kFlock && !request_.goal.is_by_radius();
     for (; !queries.empty(); guesses = false) {
       const std::vector<Outcome> outcomes = run({screen, guesses, projection}, queries);
       QueryList again;
@@ -69,6 +71,14 @@ class Rounds {
     }
   }
 
+  // Where queries are sparse, each lane of a flock would pay for the leaves of all the others.
+  bool suits_flocks() const {
+    const Kernels& kernels = index_.kernels();
+    return kernels.walk_flock[static_cast<int>(index_.grid().norm)] &&
+           index_.dimensions() <= kMostFlockDimensions && request_.goal.k < kMostFlockNeighbors &&
+           std::ssize(waiting_) > 0.2 * kernels.flock_size * index_.tree().leaves();
+  }
+
   // Queries that follow each other then read the same leaves, which stay in the cache.
   void sort_by_leaf() {
     const KdTree& tree = index_.tree();
@@ -76,8 +86,14 @@ class Rounds {
     std::vector<uint32_t> leaves(waiting_.size());
     team_.run_ranges(leaves.size(), 300 + index_.columns(), [&](int64_t begin, int64_t end, int) {
       Index::Scratch scratch(index_);
-      for (int64_t i = begin; i < end; ++i) {
-        leaves[i] = tree.leaf_of(source_.read(waiting_[i], scratch.row, scratch));
+      std::vector<Point> points(KdTree::kAtOnce, scratch.row);
+      for (int64_t first = begin; first < end; first += KdTree::kAtOnce) {
+        std::array<const double*, KdTree::kAtOnce> coordinates;
+        for (int64_t i = 0; i < KdTree::kAtOnce; ++i) {
+          coordinates[i] = source_.read(waiting_[std::min(first + i, end - 1)], points[i], scratch);
+        }
+        std::copy_n(tree.leaves_of(coordinates).begin(), std::min(KdTree::kAtOnce, end - first),
+                    &leaves[first]);
       }
     });
     std::vector<int64_t> places(tree.leaves());

@@ -41,7 +41,9 @@ class TopK {
   }
 
   void settle() {
+    if (offers_.empty()) return;
     sort_neighbors(offers_);
+    if (nearest_.empty()) nearest_.swap(offers_);
     int64_t kept = nearest_.size();
     nearest_.resize(kept + offers_.size());
     for (int64_t offered = offers_.size(); offered > 0; --offered) {

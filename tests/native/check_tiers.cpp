@@ -49,7 +49,9 @@ std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
     query.read(queries, q);
     for (int64_t i = 0; i < rows.rows; ++i) {
       plain.read_row(rows, i, row.data());
-      all[i] = {distance(metric, query.values(), row.data()), i};
+      const void* values = row.data();
+      distance(metric, query.values(), &values, 1, &all[i].distance);
+      all[i].row = i;
     }
     std::partial_sort(all.begin(), all.begin() + kK, all.end());
     nearest.insert(nearest.end(), all.begin(), all.begin() + kK);

@@ -178,3 +178,19 @@ def test_scale_is_a_scaler_in_front(library, metric, scale, scaler):
 def test_auto_follows_the_columns_that_count(shape, spreads, expected):
     rows = np.random.default_rng(0).normal(0, spreads, shape)
     assert NearestNeighbors().fit(rows).algorithm_ == expected
+
+
+@pytest.mark.parametrize("kind", REAL_KINDS + INTEGER_KINDS)
+@pytest.mark.parametrize(
+    ("n_columns", "k", "p"), [(1, 1, 2), (2, 10, 2), (3, 39, 1), (4, 5, np.inf)]
+)
+@pytest.mark.parametrize("tier", _native.supported_tiers())
+def test_dense_queries_in_few_dimensions(monkeypatch, tier, kind, n_columns, k, p):
+    """They walk the tree in flocks."""
+    monkeypatch.setenv("FASTML_ISA", tier)
+    rows, queries = np.split(kind(np.random.default_rng(0), (3000, n_columns)), [2001])
+    tree, scan = (
+        NearestNeighbors(k, p=p, algorithm=each).fit(rows) for each in ("kd_tree", "brute")
+    )
+    assert_same(tree.kneighbors(queries), scan.kneighbors(queries))
+    assert_same(tree.kneighbors(), scan.kneighbors())

@@ -47,7 +47,7 @@ inline double largest(int64_t columns, auto value) {
 
 inline bool is_safe_sum(double total) { return total > 1e-250 && total < 1e300; }
 
-inline double length(int64_t columns, auto value) {
+[[gnu::always_inline]] inline double length(int64_t columns, auto value) {
   const double total = sum_of_squares(columns, value);
   if (is_safe_sum(total)) [[likely]] {
     return std::sqrt(total);
@@ -142,8 +142,8 @@ inline double gower(const Metric& metric, const auto* query, const auto* row) {
 }
 
 template <Measure kMeasure>
-inline double of_differences(const Metric& metric, auto difference) {
-  const int64_t columns = metric.columns;
+[[gnu::always_inline]] inline double of_differences(const Metric& metric, int64_t columns,
+                                                    auto difference) {
   if constexpr (kMeasure == Measure::kEuclidean) {
     return length(columns, difference);
   } else if constexpr (kMeasure == Measure::kSquaredEuclidean) {
@@ -158,8 +158,8 @@ inline double of_differences(const Metric& metric, auto difference) {
 }
 
 template <Measure kMeasure, class Q, class T>
-double distance(const Metric& metric, const Q* query, const T* row) {
-  const int64_t columns = metric.columns;
+[[gnu::always_inline]] inline double distance(const Metric& metric, int64_t columns, const Q* query,
+                                              const T* row) {
   if constexpr (kMeasure == Measure::kCosine) {
     return cosine(query, row, columns);
   } else if constexpr (kMeasure == Measure::kInnerProduct) {
@@ -173,17 +173,35 @@ double distance(const Metric& metric, const Q* query, const T* row) {
   } else if constexpr (kMeasure == Measure::kGower) {
     return gower(metric, query, row);
   } else if (metric.weights.empty()) {
-    return of_differences<kMeasure>(metric, [=](int64_t j) -> Q { return query[j] - row[j]; });
+    return of_differences<kMeasure>(metric, columns,
+                                    [=](int64_t j) -> Q { return query[j] - row[j]; });
   } else {
-    return of_differences<kMeasure>(metric, [=, weights = metric.weights.data()](int64_t j) {
-      return (query[j] - row[j]) * weights[j];
-    });
+    return of_differences<kMeasure>(metric, columns,
+                                    [=, weights = metric.weights.data()](int64_t j) {
+                                      return (query[j] - row[j]) * weights[j];
+                                    });
   }
 }
 
+template <Measure kMeasure, class Q, class T>
+void distances(const Metric& metric, const Q* query, const void* const* rows, int64_t count,
+               double* __restrict results) {
+  const auto measure_all = [&](int64_t columns) __attribute__((always_inline)) {
+    for (int64_t i = 0; i < count; ++i) {
+      results[i] = distance<kMeasure>(metric, columns, query, static_cast<const T*>(rows[i]));
+    }
+  };
+  // The plane and space get their loops unrolled.
+  if constexpr (kMeasure == Measure::kEuclidean && std::is_floating_point_v<Q>) {
+    if (metric.columns == 2) return measure_all(2);
+    if (metric.columns == 3) return measure_all(3);
+  }
+  measure_all(metric.columns);
+}
+
 template <class Q, class T, size_t... kMeasure>
-constexpr Kernels::Distances<Q, T> all_distances(std::index_sequence<kMeasure...>) {
-  return {distance<static_cast<Measure>(kMeasure), Q, T>...};
+constexpr Kernels::Distances<Q> all_distances(std::index_sequence<kMeasure...>) {
+  return {distances<static_cast<Measure>(kMeasure), Q, T>...};
 }
 
 }  // namespace fastml::FASTML_TIER

@@ -150,12 +150,14 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
   return query;
 }
 
+// Unlike clip(), this lets a missing value through.
+inline float to_float(double value, double centre, double gain) {
+  return static_cast<float>(std::clamp((value - centre) * gain, -1e30, 1e30));
+}
+
 inline void to_floats(const double* __restrict values, const double* centre, const double* gain,
                       int64_t columns, float* __restrict floats) {
-  for (int64_t j = 0; j < columns; ++j) {
-    // Unlike clip(), this lets a missing value through.
-    floats[j] = static_cast<float>(std::clamp((values[j] - centre[j]) * gain[j], -1e30, 1e30));
-  }
+  for (int64_t j = 0; j < columns; ++j) floats[j] = to_float(values[j], centre[j], gain[j]);
 }
 
 }  // namespace fastml::FASTML_TIER

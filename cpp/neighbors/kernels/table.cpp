@@ -19,6 +19,7 @@
 
 #include "neighbors/kernels/bit_screen.h"
 #include "neighbors/kernels/distance.h"
+#include "neighbors/kernels/flock.h"
 #include "neighbors/kernels/linear.h"
 #include "neighbors/kernels/reading.h"
 #include "neighbors/kernels/rounding.h"
@@ -27,11 +28,12 @@
 
 namespace fastml::FASTML_TIER {
 
-static_assert(Simd::kQueries <= kMostLookups);
+static_assert(Simd::kQueries <= kMostLookups && kLanes <= kLargestFlock);
 
 extern const Kernels kKernels = {
     .tile_rows = kTileRows,
     .bit_tile_rows = kBitTileRows,
+    .flock_size = kLanes,
     .lookups_per_screen = Simd::kQueries,
     .lowest_pivot = kHasHalfSums ? 0 : -Simd::kLowestFactor,
     .highest_pivot = kHasHalfSums ? 255 : -Simd::kLowestFactor,
@@ -57,6 +59,7 @@ extern const Kernels kKernels = {
     .screen_floats = {screen<FloatScore<Norm::kL2>>, screen<FloatScore<Norm::kL1>>,
                       screen<FloatScore<Norm::kMax>>, screen<FloatScore<Norm::kDot>>, nullptr,
                       screen<FloatScore<Norm::kPower>>, screen<FloatScore<Norm::kKnownL1>>},
+    .walk_flock = {walk_flock<Norm::kL2>, walk_flock<Norm::kL1>, walk_flock<Norm::kMax>},
     .distances_of_bytes = all_distances<int16_t, uint8_t>(std::make_index_sequence<kMeasures>()),
     .distances_to_floats = all_distances<double, float>(std::make_index_sequence<kMeasures>()),
     .distances_to_doubles = all_distances<double, double>(std::make_index_sequence<kMeasures>()),
