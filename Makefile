@@ -9,7 +9,7 @@ KERNEL_SOURCES := $(shell find cpp src -type f) CMakeLists.txt setup.py pyprojec
 .PRECIOUS: .venv/group-%
 
 demo: .venv/built
-	@$(BIN)/python examples/demo.py
+	@$(BIN)/fastml demo
 
 test: .venv/built .venv/group-test
 	$(BIN)/python -m pytest $(ARGS)

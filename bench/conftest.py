@@ -10,6 +10,11 @@ from bench.worker import time_in_worker
 REPORT = Report()
 
 
+def pytest_configure(config):
+    # Long jobs are timed once, by the worker alone.
+    config.addinivalue_line("filterwarnings", "ignore:Benchmark fixture was not used")
+
+
 @pytest.fixture
 def race(benchmark, monkeypatch):
     """Times a contestant for the report. `judge(answer)` asserts, or returns a remark."""

@@ -32,6 +32,9 @@ def time_in_worker(benchmark, make_job, *arguments):
     """The best seconds for one call of `make_job(*arguments)`'s result, and what it returns."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         seconds = pool.submit(_prepare, make_job, arguments).result()
+        if seconds > 10:
+            # A warm-up changes nothing for so long a job, so it is the one run.
+            return seconds, pool.submit(_last_answer).result()
         # A short job is repeated, so that the message to the worker is no part of its time.
         repeats = max(1, int(0.2 / seconds))
         benchmark.extra_info["calls in a round"] = repeats

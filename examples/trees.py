@@ -3,25 +3,27 @@
 import argparse
 from pathlib import Path
 
-import pandas as pd
+import polars as pl
 
-from fastml import C45Classifier, ID3Classifier
+from fastml import C45Classifier, ID3Classifier, read_table
 
 
 def lenses(path):
     names = ["age", "prescription", "astigmatic", "tears", "lenses"]
-    table = pd.read_csv(path, sep="\t", names=names)
+    table = read_table(path)
+    table.columns = names
     tree = ID3Classifier().fit(table[names[:-1]], table["lenses"])
     print(f"Lenses: {tree.get_n_leaves()} leaves\n{tree.export_text()}\n")
 
 
 def titanic(path, picture):
-    table = pd.read_csv(path)
+    table = read_table(path)
     X = table[["Pclass", "Sex", "Age", "SibSp", "Parch", "Fare", "Embarked"]]
-    y = table["Survived"].map({0: "died", 1: "survived"})
-    is_test = table.index % 4 == 0
-    tree = C45Classifier().fit(X[~is_test], y[~is_test])
-    print(f"Titanic: {tree.score(X[is_test], y[is_test]):.1%} right on held-out passengers")
+    y = table["Survived"].replace_strict({0: "died", 1: "survived"})
+    is_test = pl.int_range(len(table), eager=True) % 4 == 0
+    tree = C45Classifier().fit(X.filter(~is_test), y.filter(~is_test))
+    accuracy = tree.score(X.filter(is_test), y.filter(is_test))
+    print(f"Titanic: {accuracy:.1%} right on held-out passengers")
     print(tree.rules(simplify=True))
     if picture:
         tree.plot().figure.savefig(picture)

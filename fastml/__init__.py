@@ -4,8 +4,12 @@ from fastml._compiled import find_compiled_modules
 
 find_compiled_modules(__path__)
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from fastml._base.errors import NotFittedError
 from fastml._base.runtime import show_config
+from fastml._loading import load
 from fastml._version import __version__
 from fastml.neighbors import (
     FaissIndex,
@@ -21,6 +25,21 @@ from fastml.neighbors import (
 )
 from fastml.tree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
 
+if TYPE_CHECKING:
+    from fastml import batch
+    from fastml.batch import predict_file
+    from fastml.io._model_file import ModelFileError
+    from fastml.io._tables import read_table
+    from fastml.io._vectors import read_vectors
+
+# These wait for their first use, so that importing fastml loads no library but NumPy.
+_LATER = {
+    "ModelFileError": "fastml.io._model_file",
+    "predict_file": "fastml.batch",
+    "read_table": "fastml.io._tables",
+    "read_vectors": "fastml.io._vectors",
+}
+
 __all__ = [
     "C45Classifier",
     "DecisionTreeClassifier",
@@ -31,12 +50,32 @@ __all__ = [
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",
     "KNeighborsRegressorCV",
+    "ModelFileError",
     "NearestNeighbors",
     "NotFittedError",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
     "__version__",
+    "batch",
     "kneighbors_graph",
+    "load",
+    "predict_file",
     "radius_neighbors_graph",
+    "read_table",
+    "read_vectors",
     "show_config",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'fastml' has no attribute {name!r}")
+    return (
+        getattr(import_module(_LATER[name]), name)
+        if name in _LATER
+        else import_module(f"fastml.{name}")
+    )
+
+
+def __dir__() -> list[str]:
+    return __all__

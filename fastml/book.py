@@ -11,7 +11,6 @@ from fastml._base.runtime import thread_count
 from fastml._base.schema import Schema
 from fastml._base.types import Array, Data, Floats
 from fastml.io._bitmaps import read_bitmap
-from fastml.io._labelled import read_labelled
 from fastml.io._text import Location, as_path
 from fastml.neighbors import KNeighborsClassifier
 from fastml.neighbors._metrics import Metric
@@ -28,7 +27,6 @@ __all__ = [
 
 _DIGIT_SIDE = 32
 _DIGIT_FILE = re.compile(r"([0-9])_.*\.txt", re.IGNORECASE)
-_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def create_data_set() -> tuple[Floats, list[str]]:
@@ -50,15 +48,15 @@ def classify0(inX: Data, data_set: Data, labels: Data, k: int) -> Any:
     return predicted.tolist()[0] if len(predicted) == 1 else predicted
 
 
-def file2matrix(path: Location, *, encoding: str = "utf-8") -> tuple[Floats, list[Any]]:
+def file2matrix(path: Location, **options: Any) -> tuple[Floats, list[Any]]:
     """Read a table of numbers with a label at the end of each line, such as the dating table.
 
     The labels are integers if they all are written as such, and otherwise strings.
+    `options` are those of `read_table`.
     """
-    numbers, labels = read_labelled(path, encoding)
-    if all(map(_INTEGER.fullmatch, set(labels))):
-        return numbers, [int(label) for label in labels]
-    return numbers, labels
+    from fastml.io._labelled import read_labelled
+
+    return read_labelled(path, **options)
 
 
 def auto_normalize(data: Data) -> tuple[Floats, Floats, Floats]:

@@ -57,6 +57,7 @@ def test_auto_normalize():
     [
         TABLE,
         TABLE.rstrip(),
+        TABLE.replace("40920", "40,920"),
         "\ufeff" + TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
         TABLE.replace("\t", ","),
@@ -77,13 +78,12 @@ def test_a_table_as_people_save_it(save, text):
     ("text", "message"),
     [
         ("", "empty"),
-        ("1\t0.0\t\n2\t0.5\t\n", "line 2 ends in 0.5, not in a label"),
+        ("1\t0.0\t\n2\t0.5\t\n", "line 2, .* 0.5 is no label"),
         ("just words\n", "no line holds numbers"),
-        (TABLE.replace("40920", "4o920"), "line 1, column 1: '4o920' is not a number"),
-        (TABLE.replace("7.125", ""), "line 2, column 2"),
+        (TABLE.replace("40920", "4o920"), "line 1, with '4o920'"),
+        (TABLE.replace("7.125", ""), "line 2 has no 'column_2'"),
         (TABLE.replace("\tsmall", ""), "line 2 has 3 cells"),
-        (TABLE.replace("40920", "40,920"), "line 1, column 1: .* decimals or thousands"),
-        (TABLE.replace("8.25", "8,25"), "decimals or thousands"),
+        (TABLE.replace("8.25", "8,25"), "'8,25' lacks the others' decimal mark"),
     ],
 )
 def test_a_bad_table(save, text, message):

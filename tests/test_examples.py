@@ -6,12 +6,6 @@ from tests.support import run_python
 EXAMPLES = ROOT / "examples"
 
 
-def test_demo():
-    output = run_python(EXAMPLES / "demo.py")
-    assert "generated" in output
-    assert float(re.search(r"Accuracy +([\d.]+)%", output)[1]) > 80
-
-
 def test_four_points():
     assert "[0, 0] is class B" in run_python(EXAMPLES / "four_points.py")
 

@@ -1,13 +1,25 @@
 """Columns of categories, held as a code for each row."""
 
+import datetime as dt
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fastml._base.numbers import kind_of
+from fastml._base.saving import require
 from fastml._base.types import Array
 
 MISSING = UNSEEN = -1
+
+_KINDS_IN_FILES: list[tuple[Any, str]] = [
+    (bool, "boolean"),
+    (int | float, "integer"),
+    (dt.date, "date"),
+    (dt.timedelta, "duration"),
+]
 
 
 @dataclass(frozen=True)
@@ -24,7 +36,7 @@ class Coded:
             codes = np.where(column == column, np.searchsorted(known, column), MISSING)
             is_whole = column.dtype.kind == "f" and bool((known == np.rint(known)).all())
             return cls(codes, [int(value) for value in known] if is_whole else known.tolist())
-        cells = (column.astype("M8[us]") if column.dtype.kind == "M" else column).tolist()
+        cells = (column.astype(f"{kind}8[us]") if (kind := kind_of(column)) else column).tolist()
         seen = {cell for cell in set(cells) if not is_missing(cell)}
         values = sorted(seen, key=lambda cell: (isinstance(cell, str), cell))
         code_of = {value: code for code, value in enumerate(values)}
@@ -42,17 +54,46 @@ class Categories:
     name: str
     values: list[Any]
 
+    @classmethod
+    def restored(cls, name: str, values: Any) -> "Categories":
+        require(isinstance(values, list) and len(set(values)) == len(values), "categories")
+        return cls(name, values)
+
+    @cached_property
+    def _code_of(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _value_of_folded(self) -> dict[str, Any]:
+        folded = [str(value).strip().casefold() for value in self.values]
+        counts = Counter(folded)
+        return {
+            text: value
+            for text, value in zip(folded, self.values, strict=True)
+            if counts[text] == 1
+        }
+
+    def meant_by(self, cell: str) -> Any:
+        """The one value that a file's cell spells, in any letter case; or else the cell."""
+        return cell if cell in self._code_of else self._value_of_folded.get(cell.casefold(), cell)
+
+    def kind_in_files(self) -> str:
+        for types, kind in _KINDS_IN_FILES:
+            if self.values and all(isinstance(value, types) for value in self.values):
+                return kind
+        return "text"
+
     def encode(self, column: Coded) -> Array:
-        code_of = {value: code for code, value in enumerate(self.values)}
+        code_of = self._code_of
         codes = [*(code_of.get(value, UNSEEN) for value in column.values), np.nan]
         encoded: Array = np.array(codes, np.float32 if len(code_of) < 2**24 else float)[
             column.codes
         ]
         return encoded
 
-    def including(self, column: Coded) -> "Categories":
-        """With the column's new values at the end, so that the others keep their codes."""
-        return Categories(self.name, list(dict.fromkeys([*self.values, *column.values])))
+    def including(self, values: list[Any]) -> "Categories":
+        """With any new values at the end, so that the others keep their codes."""
+        return Categories(self.name, list(dict.fromkeys([*self.values, *values])))
 
 
 def is_missing(cell: Any) -> bool:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastml._base.arrays import as_array, check_usable
+from fastml._base.categories import Categories
 from fastml._base.frames import Frame, as_frame
 from fastml._base.numbers import KIND_NAMES
+from fastml._base.saving import State, field, require
 from fastml._base.types import Array, Data
 
 
@@ -34,6 +36,19 @@ class Columns:
                 f"{self.width} features as input"
             )
         return table
+
+    def in_files(self, j: int) -> str | Categories:
+        """How a file's column is read: as a kind of fastml.io, or as categories."""
+        return "number"
+
+    def state(self) -> State:
+        return {"width": self.width, "names": self.names}
+
+    @staticmethod
+    def _restored_shape(state: State) -> tuple[int, tuple[Hashable, ...] | None]:
+        width, names = field(state, "width", int), state["names"]
+        require(width > 0 and (names is None or len(set(names)) == len(names) == width), "columns")
+        return width, None if names is None else tuple(names)
 
     def check_values(self, matrix: Array) -> None:
         """Raise an error that names the first cell which the kernels refuse."""

@@ -6,13 +6,16 @@ from typing import Any, Self
 
 from fastml._base.columns import Columns
 from fastml._base.errors import not_fitted_error
-from fastml._base.types import Array
+from fastml._base.saving import State, field
+from fastml._base.types import Array, Data
+from fastml.io._atomic import FilePath
 
 
 class Estimator:
     """The constructor only stores parameters. `fit` checks them, and sets `_schema`."""
 
     _schema: Columns
+    _target_name: str | None = None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's parameters, by name."""
@@ -42,6 +45,24 @@ class Estimator:
         self._check_fitted()
         return self._schema.feature_names()
 
+    def save(self, path: FilePath) -> None:
+        """Write the fitted model to one file of data, which `fastml.load` reads on any machine.
+
+        An existing file is replaced only once the new one is whole.
+        """
+        from fastml.io._model_file import write_model_file
+        from fastml.io._values import to_json
+
+        self._check_fitted()
+        parameters = self._plain_parameters()
+        for name, value in parameters.items():
+            try:
+                to_json(value, [])
+            except TypeError as error:
+                raise ValueError(f"{name} cannot be saved, as {error}: use pickle") from None
+        contents = {"kind": self._saved_kind(), "parameters": parameters, "state": self._state()}
+        write_model_file(path, contents)
+
     def __repr__(self) -> str:
         defaults = self._defaults()
         changed = (
@@ -62,6 +83,37 @@ class Estimator:
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep the constructor's arguments, given as its `locals()`."""
         vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    def _saved_kind(self) -> str:
+        """The nearest class that `load` knows."""
+        packages = "fastml.neighbors.", "fastml.tree."
+        return next(
+            kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(packages)
+        )
+
+    def _plain_parameters(self) -> State:
+        return self.get_params()
+
+    def _state(self) -> State:
+        """What `fit` learnt, as plain data. Each class adds its own part."""
+        return {"target_name": self._target_name}
+
+    def _restore(self, state: State) -> None:
+        """The reverse. It raises, in any way, unless the state is sound."""
+        self._target_name = (
+            None if state["target_name"] is None else field(state, "target_name", str)
+        )
+
+    @classmethod
+    def _restored(cls, parameters: State, state: State) -> Self:
+        model = cls(**parameters)
+        model._restore(state)
+        return model
+
+    def _remember_target(self, y: Data) -> None:
+        """The command line finds a file's labels by this name."""
+        name = getattr(y, "name", None)
+        self._target_name = name if isinstance(name, str) and name else None
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -32,6 +32,12 @@ class Frame:
         if names == self.names:
             return self
         positions = {name: i for i, name in enumerate(self.names)}
+        # A file or a Polars frame can only spell out a name such as 0.
+        positions |= {
+            name: positions[str(name)]
+            for name in names
+            if name not in positions and str(name) in positions
+        }
         missing = [name for name in names if name not in positions]
         if missing:
             more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
@@ -92,7 +98,10 @@ def _read_column(column: Any) -> Array | Coded:
     if (declared := as_declared(native)) is not None:
         return declared
     if dtype in (nw.String, nw.Categorical, nw.Enum):
-        return Coded.of(column.to_numpy())
+        if column.implementation.is_pyarrow() or str(native.dtype) == "object":
+            return Coded.of(column.to_numpy())
+        texts = column.cast(nw.String) if column.implementation.is_polars() else column
+        return _read_column(texts.cast(nw.Enum(sorted(texts.drop_nulls().unique().to_list()))))
     values = column.to_numpy()
     if dtype.is_integer() and values.dtype.kind not in "iu":
         # Making room for NaN has rounded the large ones.

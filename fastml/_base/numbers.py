@@ -11,6 +11,7 @@ import numpy as np
 from fastml._base.types import Array
 
 KIND_NAMES = {"": "numbers", "M": "dates", "m": "durations"}
+KINDS_IN_FILES = {"": "integer", "M": "date", "m": "duration"}
 
 # From here on, a difference of 1 would pass for rounding noise.
 _LARGE_INTEGER = 2**49

@@ -17,6 +17,9 @@ class Predictor(Estimator, ABC):
     @abstractmethod
     def predict(self, X: Data) -> Array: ...
 
+    def _n_outputs(self) -> int:
+        return 1
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
@@ -25,6 +28,20 @@ class Predictor(Estimator, ABC):
 
 
 class Classifier(Predictor):
+    classes_: Any
+
+    @abstractmethod
+    def predict_proba(self, X: Data) -> Any: ...
+
+    def _predict_with_proba(self, X: Data) -> tuple[Array, Any]:
+        return self.predict(X), self.predict_proba(X)
+
+    def _classes_by_output(self) -> list[Array]:
+        return self.classes_ if isinstance(self.classes_, list) else [self.classes_]
+
+    def _n_outputs(self) -> int:
+        return len(self._classes_by_output())
+
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The share of rows predicted right; with several outputs, right in all of them."""
         predicted = self.predict(X)

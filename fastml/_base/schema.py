@@ -1,7 +1,8 @@
 """What `fit` learns about the columns of X, so that later input is read in the same way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from fastml._base.columns import Columns, as_table
 from fastml._base.frames import Frame
 from fastml._base.mixed import MixedColumns, keeping_types, plain_matrix
 from fastml._base.numbers import (
+    KINDS_IN_FILES,
     choose_origin,
     kernel_dtype,
     kind_of,
     measure_from,
     needs_origin,
 )
+from fastml._base.saving import State, require
 from fastml._base.types import Array, Data
 
 # A matrix, or an array for each column.
@@ -44,6 +47,28 @@ class Schema(Columns):
     def extended(self, X: Data, estimator_name: str) -> tuple["Schema", Array]:
         """`encode` for more rows to fit, with the schema that knows them too."""
         return self, self.encode(X, estimator_name)
+
+    def in_files(self, j: int) -> str | Categories:
+        is_plain = j not in self.time_kinds and j not in self.origins
+        return "number" if is_plain else KINDS_IN_FILES[self.time_kinds.get(j, "")]
+
+    def state(self) -> State:
+        return super().state() | {"time_kinds": self.time_kinds, "origins": self.origins}
+
+    @classmethod
+    def restored(cls, state: State) -> Self:
+        schema = cls(*cls._restored_shape(state))
+        schema.time_kinds, schema.origins = dict(state["time_kinds"]), dict(state["origins"])
+        schema._check_positions(schema.time_kinds | schema.origins)
+        require(set(schema.time_kinds.values()) <= {"M", "m"}, "kinds of columns")
+        require(
+            all(type(each) is int and abs(each) <= 2**64 for each in schema.origins.values()),
+            "origins",
+        )
+        return schema
+
+    def _check_positions(self, positions: Iterable[Any]) -> None:
+        require(all(type(j) is int and 0 <= j < self.width for j in positions), "columns")
 
     def _learn_cells(self, cells: Cells, may_shift: bool) -> Array:
         cells = self._as_real(cells)
@@ -117,9 +142,35 @@ class MixedSchema(Schema, MixedColumns):
         columns, categories = self._columns(X, estimator_name), dict(self.categories)
         for j, column in enumerate(columns if categories else ()):
             if isinstance(column, Coded):
-                categories[j] = categories[j].including(column)
+                categories[j] = categories[j].including(column.values)
         schema = replace(self, categories=categories)
         return schema, schema._encode_cells(schema._with_codes(columns))
+
+    def joined(self, other: "MixedSchema") -> "MixedSchema":
+        """With the categories of both."""
+        return replace(
+            self,
+            categories={
+                j: each.including(other.categories[j].values) for j, each in self.categories.items()
+            },
+        )
+
+    def in_files(self, j: int) -> str | Categories:
+        return self.categories.get(j) or super().in_files(j)
+
+    def state(self) -> State:
+        return super().state() | {
+            "categories": {j: each.values for j, each in self.categories.items()}
+        }
+
+    @classmethod
+    def restored(cls, state: State) -> Self:
+        schema = super().restored(state)
+        schema.categories = {
+            j: Categories.restored(str(j), values) for j, values in state["categories"].items()
+        }
+        schema._check_positions(schema.categories)
+        return schema
 
     def _columns(self, X: Data, estimator_name: str) -> Array | list[Array | Coded]:
         table = keeping_types(X, self.match(X, estimator_name))

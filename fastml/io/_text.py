@@ -16,7 +16,11 @@ def read_text(location: Location, encoding: str) -> str:
     try:
         return as_path(location).read_text(encoding=encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise ValueError(
-            f"{location} is not {encoding} text ({error.reason} at byte {error.start}): "
-            "pass its encoding as encoding=, or save it as UTF-8"
-        ) from None
+        raise wrong_encoding(location, encoding, error) from None
+
+
+def wrong_encoding(location: Location, encoding: str, error: UnicodeError) -> ValueError:
+    return ValueError(
+        f"{location} is not {encoding} text ({getattr(error, 'reason', error)}): pass its own "
+        "encoding, such as encoding='gbk' or encoding='cp1252', or save it as UTF-8"
+    )

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base import saving
 from fastml._base.parameters import check_count
 from fastml._base.predictors import accuracy, r_squared
+from fastml._base.saving import State
 from fastml._base.types import Data, Floats
 from fastml._base.weights import ClassWeight
 from fastml.neighbors._classifier import NeighborClassifier
@@ -28,6 +30,14 @@ class ChoosingK(KNeighbors, NeighborVoting):
     def _usual_k(self) -> int:
         most = check_count("max_neighbors", self.max_neighbors)
         return getattr(self, "n_neighbors_", most)
+
+    def _state(self) -> State:
+        return super()._state() | {"n_neighbors": self.n_neighbors_, "scores": self.scores_}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.n_neighbors_ = check_count("n_neighbors", state["n_neighbors"])
+        self.scores_ = saving.array(state, "scores", np.float64, None)
 
     def _choose(self) -> None:
         others = self.n_samples_fit_ - self._n_left_out - 1

@@ -4,8 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastml._base import saving
 from fastml._base.parameters import check_choice
 from fastml._base.predictors import Classifier
+from fastml._base.saving import State
 from fastml._base.targets import Labels, check_alike
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
@@ -48,7 +50,14 @@ class NeighborClassifier(NeighborVoting, Classifier):
 
     def predict_proba(self, X: Data) -> Floats | list[Floats]:
         """Each class's share of the votes, ordered as `classes_`; a list for several outputs."""
-        ballots, outputs = self._ballots(self._neighborhoods(X)), []
+        return self._all_shares(self._ballots(self._neighborhoods(X)))
+
+    def _predict_with_proba(self, X: Data) -> tuple[Array, Floats | list[Floats]]:
+        ballots = self._ballots(self._neighborhoods(X))
+        return self._elect(ballots), self._all_shares(ballots)
+
+    def _all_shares(self, ballots: Ballots) -> Floats | list[Floats]:
+        outputs = []
         for output in range(len(self._labels.classes)):
             shares = self._shares(ballots, output)
             if (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
@@ -66,19 +75,46 @@ class NeighborClassifier(NeighborVoting, Classifier):
 
     def _learn(self, X: Data, y: Data, classes: Data, sample_weight: Data, adds: bool) -> None:
         metric, schema, rows = self._read_rows(X, adds)
-        labels = Labels.encode(y, len(rows))
+        joined, weights = self._read_labels(y, classes, sample_weight, len(rows), adds)
+        row_weights = self._all_row_weights(weights, len(rows), adds)
+        self._keep_rows(metric, schema, rows, weights, adds)
+        self._row_weights = row_weights
+        self._adopt_labels(joined)
+        if not adds:
+            self._remember_target(y)
+
+    def _read_labels(
+        self, y: Data, classes: Data, sample_weight: Data, count: int, adds: bool
+    ) -> tuple[Labels, Floats | None]:
+        """The labels of all rows, and the weights of the `count` new ones."""
+        labels = Labels.encode(y, count)
         if classes is not None:
             by_output = classes if len(labels.classes) > 1 else [classes]
             labels = labels.including([Labels.encode(c, len(c)).classes[0] for c in by_output])
         joined = self._labels + labels if adds else labels
-        weights = read_sample_weight(sample_weight, len(rows))
-        added = Labels(joined.classes, [codes[-len(rows) :] for codes in joined.codes])
-        weights = apply_class_weight(self.class_weight, added, weights)
-        row_weights = self._all_row_weights(weights, len(rows), adds)
-        self._keep_rows(metric, schema, rows, weights, adds)
-        self._labels, self._row_weights = joined, row_weights
-        self.outputs_2d_ = len(joined.classes) > 1
-        self.classes_ = joined.classes if self.outputs_2d_ else joined.classes[0]
+        weights = read_sample_weight(sample_weight, count)
+        added = Labels(joined.classes, [codes[-count:] for codes in joined.codes])
+        return joined, apply_class_weight(self.class_weight, added, weights)
+
+    def _adopt_labels(self, labels: Labels) -> None:
+        self._labels, self.outputs_2d_ = labels, len(labels.classes) > 1
+        self.classes_ = labels.classes if self.outputs_2d_ else labels.classes[0]
+
+    def _state(self) -> State:
+        outputs = zip(self._labels.classes, self._labels.codes, strict=True)
+        return super()._state() | {
+            "labels": [{"classes": c, "codes": codes} for c, codes in outputs]
+        }
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        classes = [saving.classes(each["classes"]) for each in state["labels"]]
+        codes = [
+            saving.array(each, "codes", np.int32, self.n_samples_fit_) for each in state["labels"]
+        ]
+        pairs = zip(classes, codes, strict=True)
+        saving.require(codes and all(0 <= c.min() <= c.max() < len(k) for k, c in pairs), "labels")
+        self._adopt_labels(Labels(classes, codes))
 
     def _shares(self, ballots: Ballots, output: int) -> Floats:
         classes, codes = self._labels.classes[output], self._labels.codes[output]

@@ -1,14 +1,16 @@
 """A model's rows, scaled and searchable, in segments so that more can be added cheaply."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
 
+from fastml._base.saving import State
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._saving import rows_state
 from fastml.neighbors._scaling import Summary, column_weights
 from fastml.neighbors._segment import Segment
 
@@ -43,12 +45,38 @@ class Index(Protocol):
 
     def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods: ...
 
+    def contents(self) -> tuple[list[State], Summary | None]:
+        """The rows in parts, each a `rows_state`, and any summary that `NativeIndex.of` needs."""
+
 
 class NativeIndex:
     def __init__(self, metric: Metric, algorithm: str | FaissIndex) -> None:
         self._metric, self._algorithm = metric, algorithm
         self._summary: Summary | None = None
         self._segments: list[Segment] = []
+
+    @classmethod
+    def of(
+        cls,
+        rows: Array,
+        is_left_out: Flags | None,
+        metric: Metric,
+        summary: Summary | None,
+        algorithm: str | FaissIndex,
+        threads: int,
+    ) -> "NativeIndex":
+        """Of rows as they are stored, scaled by the summary if there is one."""
+        index = cls(metric, algorithm)
+        if summary is None:
+            index.add(rows, is_left_out, threads)
+        else:
+            weights = column_weights(metric, summary)
+            index._segments = [Segment(rows, is_left_out, metric, weights, algorithm, threads)]
+            index._summary = summary
+        return index
+
+    def contents(self) -> tuple[list[State], Summary | None]:
+        return [rows_state(*each.native.stored_rows()) for each in self._segments], self._summary
 
     @property
     def nbytes(self) -> int:
@@ -66,7 +94,7 @@ class NativeIndex:
             added = Summary.of(rows if is_left_out is None else rows[~is_left_out], metric, threads)
             summary = summary + added if summary else added
         weights = column_weights(metric, summary)
-        rows = _as_stored(rows, metric, summary)
+        rows = as_stored(rows, metric, summary)
 
         merged: list[Segment] = []
         count = len(rows)
@@ -92,7 +120,7 @@ class NativeIndex:
     def nearest(
         self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
     ) -> tuple[Floats, RowNumbers]:
-        queries = None if queries is None else _as_stored(queries, self._metric, self._summary)
+        queries = None if queries is None else as_stored(queries, self._metric, self._summary)
         if len(self._segments) == 1:
             return self._segments[0].nearest(queries, k, faiss, threads)
         results = []
@@ -102,14 +130,12 @@ class NativeIndex:
                 if (most := min(k, segment.n_searched - (asked is None))) > 0:
                     distances, rows = segment.nearest(asked, most, faiss, threads)
                     found.append((distances, rows + first_row))
-            distances, rows = map(np.hstack, zip(*found, strict=True))
-            order = np.argsort(distances, axis=1, kind="stable")[:, :k]
-            results.append([np.take_along_axis(each, order, 1) for each in (distances, rows)])
+            results.append(nearest_of_all(found, k))
         distances, rows = map(np.vstack, zip(*results, strict=True))
         return distances, rows
 
     def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods:
-        queries = None if queries is None else _as_stored(queries, self._metric, self._summary)
+        queries = None if queries is None else as_stored(queries, self._metric, self._summary)
         if len(self._segments) == 1:
             return Neighborhoods(*self._segments[0].native.within(queries, radius, threads))
         results = []
@@ -133,6 +159,13 @@ class NativeIndex:
             ]
 
 
-def _as_stored(rows: Array, metric: Metric, summary: Summary | None) -> Array:
+def nearest_of_all(found: Sequence[tuple[Floats, RowNumbers]], k: int) -> tuple[Floats, RowNumbers]:
+    """From the nearest in each of several parts, whose row numbers rise."""
+    distances, rows = map(np.hstack, zip(*found, strict=True))
+    order = np.argsort(distances, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+
+
+def as_stored(rows: Array, metric: Metric, summary: Summary | None) -> Array:
     """Other metrics are scaled by weights on their differences, which rounds less."""
     return summary.scaled(rows) if summary and metric.depends_on_origin else rows

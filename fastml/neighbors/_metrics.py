@@ -11,7 +11,8 @@ from fastml._base.parameters import check_choice, check_number
 from fastml._base.schema import MixedSchema, Schema
 from fastml._base.types import Array, Data, Floats
 
-_NAMES = (
+SCALES = (None, "minmax", "standard")
+NAMES = (
     *("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"),
     *("cosine", "inner_product", "hamming", "haversine", "gower"),
 )
@@ -29,7 +30,7 @@ _PARAMETERS = {"minkowski": {"p", "w"}, "gower": {"categorical_features"}}
 @dataclass(frozen=True)
 class Metric:
     name: str
-    p: float = 2
+    p: float = 2.0
     scale: str | None = None
     factors: Floats | None = None  # on each column's differences, beside any scaling
     is_categorical: Array | None = None  # for Gower distance, by column
@@ -68,8 +69,8 @@ def learn_metric(
     X: Data, name: Any, p: Any, parameters: dict[str, Any] | None, scale: str | None
 ) -> tuple[Metric, Schema, Array]:
     """The metric, and X read as it needs."""
-    check_choice("metric", name, (*_NAMES, *_ALIASES))
-    check_choice("scale", scale, (None, "minmax", "standard"))
+    check_choice("metric", name, (*NAMES, *_ALIASES))
+    check_choice("scale", scale, SCALES)
     name, parameters = _ALIASES.get(name, name), dict(parameters or {})
     if unknown := parameters.keys() - _PARAMETERS.get(name, set()):
         raise ValueError(f"metric_params has {unknown.pop()!r}, which {name!r} does not take")

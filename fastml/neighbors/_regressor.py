@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastml._base import saving
 from fastml._base.growing import appended
 from fastml._base.predictors import Regressor
+from fastml._base.saving import State
 from fastml._base.targets import read_numbers
 from fastml._base.types import Data, Floats, RowNumbers
 from fastml._base.weights import read_sample_weight
@@ -37,6 +39,9 @@ class NeighborRegressor(NeighborVoting, Regressor):
         means = self._average(self._ballots(self._neighborhoods(X)))
         return means[:, 0] if self._has_flat_targets else means
 
+    def _n_outputs(self) -> int:
+        return int(self._targets.shape[1])
+
     def _learn(self, X: Data, y: Data, sample_weight: Data, adds: bool) -> None:
         metric, schema, rows = self._read_rows(X, adds)
         numbers = read_numbers(y, len(rows))
@@ -52,6 +57,19 @@ class NeighborRegressor(NeighborVoting, Regressor):
         self._targets, self._row_weights = targets, row_weights
         if not adds:
             self._has_flat_targets = numbers.ndim == 1
+            self._remember_target(y)
+
+    def _state(self) -> State:
+        return super()._state() | {
+            "targets": self._targets,
+            "has_flat_targets": self._has_flat_targets,
+        }
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self._targets = saving.floats(state, "targets", self.n_samples_fit_, None)
+        self._has_flat_targets = saving.field(state, "has_flat_targets", bool)
+        saving.require(self._targets.size, "targets")
 
     def _average(self, ballots: Ballots) -> Floats:
         means: Floats = self._votes.average(*ballots, self._targets)

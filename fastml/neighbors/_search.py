@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
+from fastml._base import saving
 from fastml._base.estimator import Estimator
 from fastml._base.parameters import check_choice
 from fastml._base.runtime import thread_count
-from fastml._base.schema import Schema
-from fastml._base.types import Array, Data, Floats
+from fastml._base.saving import State
+from fastml._base.schema import MixedSchema, Schema
+from fastml._base.types import Array, Data, Flags, Floats
 from fastml._native import BadValueError
+from fastml.neighbors import _saving
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._index import Index, NativeIndex
 from fastml.neighbors._metrics import Metric, learn_metric
@@ -24,6 +29,7 @@ class NeighborSearch(Estimator):
     _metric: Metric
     _index: Index
     _n_left_out: int
+    _row_weights: Floats | None = None
 
     metric: str
     p: float
@@ -60,6 +66,9 @@ class NeighborSearch(Estimator):
             return self.algorithm
         return FaissIndex() if self.algorithm == "faiss" else None
 
+    def _exact_or_faiss(self) -> str | FaissIndex:
+        return self._faiss() or ("auto" if self.algorithm == "ball_tree" else self.algorithm)
+
     def _read_rows(self, X: Data, adds: bool) -> tuple[Metric, Schema, Array]:
         """`adds` means that the rows join those already fitted."""
         self._check_parameters()
@@ -79,23 +88,70 @@ class NeighborSearch(Estimator):
         self, metric: Metric, schema: Schema, rows: Array, weights: Floats | None, adds: bool
     ) -> None:
         """Call this before setting anything else, so that a failure leaves the model whole."""
-        algorithm = self._faiss() or ("auto" if self.algorithm == "ball_tree" else self.algorithm)
-        index = self._index if adds else self._index_type(metric, algorithm)
-        is_left_out = None if weights is None or weights.all() else weights == 0
+        index = self._index if adds else self._index_type(metric, self._exact_or_faiss())
         try:
-            index.add(rows, is_left_out, thread_count(self.n_jobs))
+            index.add(rows, left_out_by(weights), thread_count(self.n_jobs))
         except BadValueError:
             schema.check_values(rows)
             raise
+        self._adopt(metric, schema, index, len(rows), weights, adds)
+
+    def _adopt(
+        self,
+        metric: Metric,
+        schema: Schema,
+        index: Index,
+        count: int,
+        weights: Floats | None,
+        adds: bool = False,
+    ) -> None:
+        """`count` rows with these weights have been put in the index."""
         self._metric, self._schema, self._index = metric, schema, index
         if not adds:
             self.n_samples_fit_ = self._n_left_out = 0
-        self.n_samples_fit_ += len(rows)
-        self._n_left_out += 0 if is_left_out is None else int(is_left_out.sum())
+        self.n_samples_fit_ += count
+        self._n_left_out += 0 if weights is None else int((weights == 0).sum())
         self.effective_metric_ = metric.name
         self.effective_metric_params_ = dict(self.metric_params or {})
         if metric.name == "minkowski":
             self.effective_metric_params_["p"] = metric.p
+
+    def _plain_parameters(self) -> State:
+        return super()._plain_parameters() | {"algorithm": _saving.algorithm_state(self.algorithm)}
+
+    def _state(self) -> State:
+        rows, summary = self._index.contents()
+        return super()._state() | {
+            "schema": self._schema.state(),
+            "metric": _saving.metric_state(self._metric),
+            "scaling": _saving.summary_state(summary),
+            "rows": rows,
+            "row_weights": self._row_weights,
+        }
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.algorithm = _saving.restored_algorithm(self.algorithm)
+        self._check_parameters()
+        schema = (MixedSchema if "categories" in state["schema"] else Schema).restored(
+            state["schema"]
+        )
+        parts = [_saving.restored_rows(part, schema.width) for part in state["rows"]]
+        rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        metric = _saving.restored_metric(state["metric"], schema.width)
+        summary = _saving.restored_summary(state["scaling"], metric, schema.width)
+        weights = self._row_weights = saving.weights(state, "row_weights", len(rows))
+        saving.require(weights is None or weights.any(), "row_weights")
+        schema.takes_gaps = metric.name == "gower"
+        metric.check_rows(rows)
+        settings = metric, summary, self._exact_or_faiss(), thread_count(self.n_jobs)
+        self._adopt(
+            metric,
+            schema,
+            NativeIndex.of(rows, left_out_by(weights), *settings),
+            len(rows),
+            weights,
+        )
 
     def _encode(self, X: Data) -> Array | None:
         self._check_fitted()
@@ -116,3 +172,7 @@ class NeighborSearch(Estimator):
     def _overflow(self, query: Any) -> ValueError:
         kind = "scaled distances" if self._metric.scale else "distances"
         return ValueError(f"row {query} of X is so far out that its {kind} overflow")
+
+
+def left_out_by(weights: Floats | None) -> Flags | None:
+    return None if weights is None or weights.all() else weights == 0

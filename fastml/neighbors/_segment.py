@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from fastml import _native
-from fastml._base.numbers import kernel_dtype
 from fastml._base.runtime import thread_count, tier
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml.neighbors._faiss import FaissIndex, Proposer
 from fastml.neighbors._metrics import Metric
+from fastml.neighbors._saving import decoded, restored_rows, rows_state
 
 
 class Segment:
@@ -58,7 +58,7 @@ class Segment:
         self._weights = weights
 
     def rows(self) -> Array:
-        return _decoded(*self.native.stored_rows())
+        return decoded(*self.native.stored_rows())
 
     def left_out(self) -> Flags:
         return np.zeros(self.n_rows, bool) if self._is_left_out is None else self._is_left_out
@@ -68,33 +68,10 @@ class Segment:
 
     def __getstate__(self) -> dict[str, Any]:
         rows, origin = self.native.stored_rows()
-        are_bits = origin is not None and bool(rows.max() <= 1)
-        return {
-            "rows": np.packbits(rows, axis=1) if are_bits else rows,
-            "are_bits": are_bits,
-            "origin": origin,
-            "settings": (self._is_left_out, self._metric, self._weights, self._algorithm),
-        }
+        settings = self._is_left_out, self._metric, self._weights, self._algorithm
+        return {"rows": rows_state(rows, origin), "width": rows.shape[1], "settings": settings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        rows, origin = state["rows"], state["origin"]
-        if state["are_bits"]:
-            rows = np.unpackbits(rows, axis=1, count=len(origin))
+        rows = restored_rows(state["rows"], state["width"])
         is_left_out, metric, weights, algorithm = state["settings"]
-        Segment.__init__(
-            self,
-            _decoded(rows, origin),
-            is_left_out,
-            metric,
-            weights,
-            algorithm,
-            thread_count(None),
-        )
-
-
-def _decoded(rows: Array, origin: Floats | None) -> Array:
-    if origin is not None:
-        extremes = origin.min(), (origin + rows.max(axis=0)).max()
-        narrowest = np.result_type(*(np.min_scalar_type(int(value)) for value in extremes))
-        rows = rows + origin.astype(kernel_dtype(narrowest))
-    return rows.astype(kernel_dtype(rows.dtype), copy=not rows.flags.aligned)
+        Segment.__init__(self, rows, is_left_out, metric, weights, algorithm, thread_count(None))

@@ -24,7 +24,6 @@ class NeighborVoting(NeighborSearch, Predictor):
     _votes: ModuleType = _votes
 
     weights: Weights
-    _row_weights: Floats | None
 
     @abstractmethod
     def _neighborhoods(self, X: Data) -> Neighborhoods: ...

@@ -6,11 +6,13 @@ import numpy as np
 
 from fastml._base.arrays import is_usable
 from fastml._base.numbers import relative_noise
+from fastml._base.saving import State
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml._native import BadValueError
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._saving import rows_state
 from fastml.reference.distances import distances, lengths
 
 
@@ -42,6 +44,9 @@ class PlainIndex:
         ]
         distance, rows = map(np.concatenate, zip(*found, strict=True))
         return Neighborhoods(distance, rows, np.cumsum([0, *(len(each) for each, _ in found)]))
+
+    def contents(self) -> tuple[list[State], None]:
+        return [rows_state(batch, None) for batch in self.batches], None
 
     def rankings(self, queries: Array | None) -> Iterator[tuple[Floats, RowNumbers]]:
         """For each query, every row's distance and number, nearest first."""

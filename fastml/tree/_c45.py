@@ -67,7 +67,7 @@ class C45Classifier(TreeClassifier):
         check_choice("pruning", self.pruning, ("pessimistic", "reduced_error", None))
         confidence = check_number("confidence", self.confidence, 1e-9, 0.5)
         min_cases = check_number("min_cases", self.min_cases, 1e-3)
-        weights = examples.weights_or_ones()
+        weights, self._unpruned = examples.weights_or_ones(), None
         if weights.sum() < 2 * min_cases <= len(examples) or weights.sum() > 1e15:
             raise ValueError(
                 f"C4.5 counts weights as cases, and these add up to {weights.sum():g}. A split "
@@ -83,7 +83,7 @@ class C45Classifier(TreeClassifier):
         tree = self._collapse(self._grow(examples, options))
         if self.pruning is None:
             return tree
-        self._cache()["unpruned"] = tree
+        self._unpruned = tree
         tree = tree.renumbered()  # the kernel prunes in place
         cells = examples.cells.astype(np.float64, copy=False)
         self._kernels.prune(

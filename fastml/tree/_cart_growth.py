@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fastml._base.parameters import check_choice, check_count, check_number, is_integer
+from fastml._base.saving import State
 from fastml._base.types import Data, Floats
 from fastml.tree._estimator import TreeEstimator, check_limit, seed_of
 from fastml.tree._structure import Tree
@@ -49,6 +50,14 @@ class CartGrowth(TreeEstimator):
 
     @abstractmethod
     def _criterion(self) -> str: ...
+
+    def _state(self) -> State:
+        return super()._state() | {"ccp_alpha": self.ccp_alpha_, "max_features": self.max_features_}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.ccp_alpha_ = check_number("ccp_alpha", state["ccp_alpha"], 0)
+        self.max_features_ = check_count("max_features", state["max_features"])
 
     def _learn(self, examples: Examples) -> Tree:
         is_chosen = isinstance(self.ccp_alpha, str) and self.ccp_alpha == "cv"

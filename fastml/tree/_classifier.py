@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base import saving
 from fastml._base.frames import as_declared
 from fastml._base.predictors import Classifier
+from fastml._base.saving import State
 from fastml._base.targets import Labels
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml.tree._explainable import Explainable
 from fastml.tree._rules import RuleSet
+from fastml.tree._saving import restored_tree, tree_state
 from fastml.tree._simplify import simplified
 from fastml.tree._structure import BLEND, Tree
 from fastml.tree._training import Examples
@@ -25,6 +28,8 @@ class TreeClassifier(Explainable, Classifier):
 
     class_weight: ClassWeight
     classes_: Array
+    # Rules are simplified from this, if pruning came with the fit.
+    _unpruned: Tree | None = None
 
     def predict(self, X: Data) -> Array:
         """The label of each row."""
@@ -85,6 +90,24 @@ class TreeClassifier(Explainable, Classifier):
         self._node_shares = tree.shares()
         self._node_winners = self._winners(self._node_shares)
 
+    def _state(self) -> State:
+        unpruned = None if self._unpruned is None else tree_state(self._unpruned)
+        own = {
+            "classes": self.classes_,
+            "precedence": self._precedence.astype(np.int64),
+            "unpruned": unpruned,
+        }
+        return super()._state() | own
+
+    def _restore(self, state: State) -> None:
+        self.classes_ = saving.classes(state["classes"])
+        count = self.n_classes_ = len(self.classes_)
+        self._precedence = saving.array(state, "precedence", np.int64, count)
+        saving.require((np.sort(self._precedence) == np.arange(count)).all(), "precedence")
+        super()._restore(state)
+        if state["unpruned"] is not None:
+            self._unpruned = restored_tree(state["unpruned"], self._schema, count)
+
     def _winners(self, shares: Floats) -> Array:
         is_best = shares >= shares.max(axis=1, keepdims=True) - self._tie_tolerance
         winners: Array = self._precedence[is_best[:, self._precedence].argmax(axis=1)]
@@ -116,7 +139,7 @@ class TreeClassifier(Explainable, Classifier):
     def _finish_fit(self, examples: Examples) -> None:
         count = min(len(examples), _KEPT_ROWS, max(_KEPT_CELLS // self._schema.width, 1000))
         self._cache()["examples"] = examples.sample(count)
-        self._forget_levels_unused_by(self.tree_, self._cache().get("unpruned", self.tree_))
+        self._forget_levels_unused_by(self.tree_, self._unpruned or self.tree_)
 
     def _simplified_rules(self, X: Data, y: Data) -> RuleSet:
         if X is not None:
@@ -125,10 +148,10 @@ class TreeClassifier(Explainable, Classifier):
             examples = examples.take(examples.y >= 0)
         elif (examples := self._cache().get("examples")) is None:  # type: ignore[assignment]
             raise ValueError(
-                "Simplifying needs the training rows, which a pickle or copy does not keep: "
+                "Simplifying needs the training rows, which a saved model does not keep: "
                 "call rules(simplify=True, X=X, y=y)"
             )
-        tree = self._cache().get("unpruned", self.tree_)
+        tree = self._unpruned or self.tree_
         confidence = getattr(self, "confidence", 0.25)
         winners = self._node_answers(tree)
         return simplified(tree, winners, self._schema, self.classes_, examples, confidence)

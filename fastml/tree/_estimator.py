@@ -12,9 +12,10 @@ from fastml._base.extras import import_extra
 from fastml._base.parameters import check_count
 from fastml._base.predictors import Predictor
 from fastml._base.runtime import thread_count
+from fastml._base.saving import State, require
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._native import BadValueError
-from fastml.tree import _kernels
+from fastml.tree import _kernels, _saving
 from fastml.tree._features import Levels
 from fastml.tree._schema import TreeSchema
 from fastml.tree._structure import Tree
@@ -53,6 +54,7 @@ class TreeEstimator(Predictor):
             raise
         fresh._adopt(tree)
         fresh._finish_fit(examples)
+        fresh._remember_target(y)
         vars(self).update(vars(fresh))
         return self
 
@@ -120,6 +122,21 @@ class TreeEstimator(Predictor):
 
     @abstractmethod
     def _losses(self, answers: Array, y: Array) -> Array: ...
+
+    def _state(self) -> State:
+        features = [_saving.feature_state(each) for each in self._schema.features]
+        schema = self._schema.state() | {"features": features}
+        return super()._state() | {"schema": schema, "tree": _saving.tree_state(self.tree_)}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        schema = TreeSchema(*TreeSchema._restored_shape(state["schema"]))
+        schema.features = [_saving.restored_feature(each) for each in state["schema"]["features"]]
+        require(len(schema.features) == schema.width, "columns")
+        self._schema = schema
+        self._adopt(
+            _saving.restored_tree(state["tree"], schema, len(getattr(self, "classes_", ())))
+        )
 
     def _check_one_output(self, outputs: int) -> None:
         if outputs != 1:

@@ -1,16 +1,14 @@
 """A tree as a picture. It grows sideways, a leaf to a line, so that labels never overlap."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from typing import Any
 
 from fastml._base.extras import import_extra
+from fastml._base.lettering import display_width, fonts_for, shortened
 from fastml.tree._exports import Node
 
-_MOST_LEAVES, _LONGEST_LABEL = 1000, 44
+_MOST_LEAVES = 1000
 _POINTS, _INCHES_A_LETTER, _INCHES_A_LINE = 9, 0.078, 0.3
-_CJK_FONT_FILE = re.compile("cjk|wqy|msyh|simhei|pingfang|heiti|sourcehan|notosanssc", re.I)
 
 
 def plot(nodes: list[Node], ax: Any) -> Any:
@@ -19,17 +17,17 @@ def plot(nodes: list[Node], ax: Any) -> Any:
         raise ValueError(
             f"{len(leaves)} leaves are too many to draw, the limit being {_MOST_LEAVES}"
         )
-    answers = {node.number: _short(node.answer()) for node in nodes}
-    labels = {node.number: _short(node.label()) for node in nodes}
+    answers = {node.number: shortened(node.answer()) for node in nodes}
+    labels = {node.number: shortened(node.label()) for node in nodes}
 
     # In letters across and lines down. A node is level with the middle of its children.
     left, right, line = {}, {-1: 0.0}, {leaf.number: float(i) for i, leaf in enumerate(leaves)}
     longest: dict[int, int] = defaultdict(int)
     for node in nodes:
-        longest[node.parent] = max(longest[node.parent], _width(answers[node.number]))
+        longest[node.parent] = max(longest[node.parent], display_width(answers[node.number]))
     for node in nodes:
         left[node.number] = right[node.parent] + (longest[node.parent] + 4 if node.condition else 1)
-        right[node.number] = left[node.number] + _width(labels[node.number]) + 1
+        right[node.number] = left[node.number] + display_width(labels[node.number]) + 1
     below: dict[int, list[float]] = defaultdict(list)
     for node in reversed(nodes):
         if node.tested is not None:
@@ -44,7 +42,7 @@ def plot(nodes: list[Node], ax: Any) -> Any:
     ax.set_axis_off()
     style = {
         "fontsize": _POINTS,
-        "family": _fonts([*labels.values(), *answers.values()]),
+        "family": fonts_for([*labels.values(), *answers.values()]),
         "parse_math": False,
     }
     classes = sorted({leaf.rule.prediction for leaf in leaves if leaf.rule.confidence is not None})
@@ -59,23 +57,3 @@ def plot(nodes: list[Node], ax: Any) -> Any:
             ax.plot([fork - 1, fork, fork, x - 0.5], [top, top, y, y], color="grey", linewidth=0.8)
             ax.text(fork + 1, y - 0.05, answers[node.number], va="bottom", **style)
     return ax
-
-
-def _fonts(texts: list[str]) -> list[str]:
-    if all(_width(text) == len(text) for text in texts):
-        return ["monospace"]
-    # Matplotlib's own list lacks any font installed since it was first run.
-    fonts, names = import_extra("matplotlib.font_manager", "plot"), []
-    for path in sorted(fonts.findSystemFonts()):
-        if _CJK_FONT_FILE.search(path):
-            fonts.fontManager.addfont(path)
-            names.append(fonts.FontProperties(fname=path).get_name())
-    return ["monospace", *dict.fromkeys(names)]
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 15]}…{text[-14:]}"
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

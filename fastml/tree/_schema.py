@@ -9,7 +9,7 @@ import numpy as np
 from fastml._base.categories import Categories, Coded, is_gap
 from fastml._base.columns import as_table
 from fastml._base.mixed import MixedColumns, keeping_types, plain_matrix
-from fastml._base.numbers import kernel_dtype, kind_of, needs_origin
+from fastml._base.numbers import KINDS_IN_FILES, kernel_dtype, kind_of, needs_origin
 from fastml._base.types import Array, Data
 from fastml.tree._features import Feature, Levels, Numbers
 
@@ -48,6 +48,12 @@ class TreeSchema(MixedColumns):
         if matrix.dtype.kind == "f" and np.isinf(matrix).any():
             self.check_values(matrix)
         return _for_kernels(matrix)
+
+    def in_files(self, j: int) -> str | Categories:
+        feature = self.features[j]
+        if isinstance(feature, Levels):
+            return KINDS_IN_FILES[kind_of(feature.levels)]
+        return feature if isinstance(feature, Categories) else "number"
 
     def n_categories(self) -> Array:
         counts = [max(len(f.values), 1) if isinstance(f, Categories) else 0 for f in self.features]

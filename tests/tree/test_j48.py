@@ -6,33 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fastml import C45Classifier
+from fastml import C45Classifier, read_table
 from fastml.tree._conditions import walk
 
 TABLES = """anneal anneal.orig audiology autos breast-cancer colic contact-lenses credit-g credit.a
 diabetes hypothyroid iris kr.vs.kp labor letter mushroom soybean vote weather.nominal
 weather.numeric"""
-TOKEN = re.compile(r"""'(?:\\.|[^'])*'|"[^"]*"|[^\s,{}]+""")
 LINE = re.compile(r"((?:\|   )*)(.+?) (<=|>|=) (.+?)(?:: (.+) \(([\d.]+)(?:/([\d.]+))?\))?")
 
 
 def read_arff(path):
-    def tokens(line):
-        return [
-            None if t == "?" else t[1:-1].replace("\\", "") if t[0] in "'\"" else t
-            for t in TOKEN.findall(line)
-        ]
-
-    lines = [line.strip() for line in path.read_text("latin-1").splitlines()]
-    lines = [line for line in lines if line and line[0] != "%"]
-    rows = [tokens(line) for line in lines if line[0] != "@"]
-    columns = {}
-    for j, line in enumerate(line for line in lines if line.lower().startswith("@attribute")):
-        _, name, *values = tokens(line)
-        cells = [row[j] for row in rows]
-        columns[name] = pd.Categorical(cells, values) if "{" in line else np.array(cells, float)
-    table = pd.DataFrame(columns)
-    return table.iloc[:, :-1], table.iloc[:, -1]
+    table = read_table(path, encoding="latin-1")
+    return table[:, :-1], table[:, -1]
 
 
 @pytest.mark.parametrize("pruning", ["pessimistic", None])
@@ -64,6 +49,6 @@ def test_the_same_tree(data_folder, name, pruning):
 def test_the_same_probabilities(data_folder, name):
     X, y = read_arff(data_folder / "arff" / f"{name}.arff")
     model = C45Classifier().fit(X, y)
-    shares = pd.DataFrame(model.predict_proba(X), columns=model.classes_)[y.cat.categories]
+    shares = pd.DataFrame(model.predict_proba(X), columns=model.classes_)[y.dtype.categories]
     expected = np.loadtxt(data_folder / "j48" / f"{name}.proba.csv", delimiter=",")
     np.testing.assert_allclose(shares, expected, atol=0.00051)

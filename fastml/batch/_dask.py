@@ -1,0 +1,103 @@
+"""Spreading queries over Dask's workers.
+
+A model goes to the scheduler once, as the input of a task that loads it. Each worker then gets it
+once, and the task runs again if its holders are lost, which scattered data would not survive.
+"""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import numpy as np
+
+from fastml._base.extras import import_extra
+from fastml._base.predictors import Classifier, Predictor
+
+_Tag = TypeVar("_Tag")
+
+
+def predict_dask(model: Predictor, data: Any) -> Any:
+    """The predictions for a Dask array or frame, as a lazy array, or a series named "prediction".
+
+    A model with several outputs gives a frame with a column for each.
+    """
+    dask = import_extra("dask", "dask")
+    model._check_fitted()
+    if not dask.is_dask_collection(data) or getattr(data, "ndim", 0) != 2:
+        raise TypeError(f"data must be a 2-D Dask array or frame, not a {type(data).__name__}")
+    shipped = dask.delayed(pickle.loads)(_pickled(model), dask_key_name=_new_key())
+    nothing = _no_predictions(model)
+    if hasattr(data, "map_partitions"):
+        return data.map_partitions(_predict_frame, shipped, meta=_predict_frame(data._meta, model))
+
+    array, blocks = import_extra("dask.array", "dask"), data.rechunk({1: -1})
+    predict = dask.delayed(_predict)
+    parts = [
+        array.from_delayed(predict(block, shipped), (count, *nothing.shape[1:]), meta=nothing)
+        for block, count in zip(blocks.to_delayed().ravel(), blocks.chunks[0], strict=True)
+    ]
+    return array.concatenate(parts, allow_unknown_chunksizes=True)
+
+
+def on_cluster(
+    scheduler: Any, model: Predictor, task: Callable[..., Any], inputs: Iterable[tuple[_Tag, Any]]
+) -> Iterator[tuple[_Tag, Callable[[], Any]]]:
+    """For each (tag, X) in order: the tag, and a function that waits for `task(model, X)`."""
+    distributed = import_extra("distributed", "dask")
+    with ExitStack() as stack:
+        client = scheduler
+        if not isinstance(scheduler, distributed.Client):
+            client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
+        shipped = client.submit(pickle.loads, _pickled(model), key=_new_key())
+        # Enough to keep every worker busy, and few enough to keep memory flat.
+        most = 2 * sum(client.nthreads().values()) + 1
+        waiting: deque[tuple[_Tag, Callable[[], Any]]] = deque()
+        for tag, X in inputs:
+            waiting.append((tag, client.submit(task, shipped, X, pure=False).result))
+            if len(waiting) >= most:
+                yield waiting.popleft()
+        yield from waiting
+
+
+def _pickled(model: Predictor) -> bytes:
+    # Dask's own pickler also takes a lambda given as `weights`.
+    pickled: bytes = import_extra("cloudpickle", "dask").dumps(model)
+    return pickled
+
+
+def _new_key() -> str:
+    return f"fastml-model-{uuid4().hex}"
+
+
+def _no_predictions(model: Predictor) -> Any:
+    dtype = (
+        np.result_type(*model._classes_by_output())
+        if isinstance(model, Classifier)
+        else np.dtype(float)
+    )
+    if getattr(model, "outlier_label", None) not in (None, "most_frequent"):
+        dtype = np.result_type(dtype, np.asarray(model.outlier_label))  # type: ignore[attr-defined]
+    return np.empty((0, model._n_outputs()) if model._n_outputs() > 1 else 0, dtype)
+
+
+def _predict(X: Any, model: Predictor) -> Any:
+    nothing = _no_predictions(model)
+    return (
+        model.predict(X).astype(nothing.dtype).reshape(-1, *nothing.shape[1:])
+        if len(X)
+        else nothing
+    )
+
+
+def _predict_frame(frame: Any, model: Predictor) -> Any:
+    import pandas as pd
+
+    predicted = _predict(frame, model)
+    if predicted.ndim == 1:
+        return pd.Series(predicted, frame.index, name="prediction")
+    return pd.DataFrame(
+        predicted, frame.index, [f"prediction_{j + 1}" for j in range(predicted.shape[1])]
+    )

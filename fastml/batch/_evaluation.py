@@ -1,0 +1,81 @@
+"""How well a model predicts a file's labels, gathered a batch at a time."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fastml._base.categories import Categories
+from fastml._base.predictors import Classifier, Predictor
+from fastml.batch._files import answered, check_predictor
+from fastml.batch._progress import Progress
+from fastml.batch._reading import read_batches
+from fastml.io._atomic import FilePath
+from fastml.io._source import Dialect
+
+
+@dataclass
+class Confusion:
+    # By (true label, predicted label).
+    counts: Counter[tuple[Any, Any]] = field(default_factory=Counter)
+
+    def add(self, truth: pl.Series, predicted: pl.Series) -> None:
+        pairs = pl.DataFrame({"truth": truth, "predicted": predicted}).group_by(pl.all()).len()
+        self.counts.update({(true, guess): count for true, guess, count in pairs.iter_rows()})
+
+    def labels(self) -> list[Any]:
+        return sorted({label for pair in self.counts for label in pair})
+
+
+@dataclass
+class Errors:
+    count: int = 0
+    absolute: float = 0
+    squared: float = 0
+    largest: float = 0
+    mean: float = 0
+    spread: float = 0  # the targets' summed squares about their mean
+
+    def add(self, truth: pl.Series, predicted: pl.Series) -> None:
+        targets = truth.to_numpy().astype(float)
+        errors, count = np.abs(targets - predicted.to_numpy()), self.count + len(targets)
+        self.absolute += errors.sum()
+        self.squared += errors @ errors
+        self.largest = np.maximum(self.largest, errors.max())
+        shift = targets.mean() - self.mean
+        self.spread += len(targets) * (targets.var() + shift**2 * self.count / count)
+        self.mean += shift * len(targets) / count
+        self.count = count
+
+
+def evaluate_file(
+    model: Predictor, source: FilePath, target: str, dialect: Dialect, progress: Progress
+) -> Confusion | Errors:
+    check_predictor(model)
+    if model._n_outputs() > 1:
+        raise ValueError("a model with several outputs cannot be evaluated against one column")
+    classes = model._classes_by_output()[0].tolist() if isinstance(model, Classifier) else []
+    result = Confusion() if classes else Errors()
+    reading = Categories(target, classes) if classes else "number"
+    batches, is_empty = read_batches(source, model._schema, {target: reading}, dialect), True
+    for batch, answers in answered(model, source, batches, False, None, progress):
+        truth = batch.others[target]
+        if truth.has_nulls():
+            raise ValueError(
+                f"{source}: {batch.place(truth.is_null().arg_true()[0])} has no {target!r}"
+            )
+        if len(truth):
+            is_empty = False
+            result.add(truth, answers["prediction"])
+    if is_empty:
+        raise ValueError(f"{source} has no rows")
+    if isinstance(result, Confusion) and set(classes).isdisjoint(
+        truths := [true for true, _ in result.counts]
+    ):
+        raise ValueError(
+            f"{source} has labels such as {min(truths)!r:.40}, and none is one of the "
+            f"model's, such as {classes[0]!r:.40}"
+        )
+    return result

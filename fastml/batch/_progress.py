@@ -1,0 +1,38 @@
+"""Telling the caller, or a terminal, how far a file has been worked through."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from time import perf_counter
+from typing import Any, TypeAlias
+
+Progress: TypeAlias = bool | Callable[[int], Any] | None
+
+
+@contextmanager
+def reporting(progress: Progress) -> Iterator[Callable[[int, float], None]]:
+    """Gives a function to call with each batch's rows, and the share of the file then done."""
+    start, done = perf_counter(), 0
+    with ExitStack() as stack:
+        if progress is True:
+            from rich import console
+            from rich import progress as rich
+
+            columns = (
+                rich.BarColumn(),
+                rich.TaskProgressColumn(),
+                "{task.description}",
+                rich.TimeRemainingColumn(),
+            )
+            bar = stack.enter_context(rich.Progress(*columns, console=console.Console(stderr=True)))
+            task = bar.add_task("", total=1)
+
+        def report(rows: int, share: float) -> None:
+            nonlocal done
+            done += rows
+            if progress is True:
+                text = f"{done:,} rows, {done / (perf_counter() - start):,.0f} rows a second"
+                bar.update(task, completed=share, description=text)
+            elif progress:
+                progress(done)
+
+        yield report

@@ -1,0 +1,60 @@
+"""fastml explain"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+import fastml
+from fastml.cli._messages import printable
+from fastml.cli._options import ModelFile
+from fastml.cli._pictures import save_picture
+from fastml.io._atomic import check_distinct, replacing
+
+
+def explain(
+    model: ModelFile,
+    form: Annotated[
+        Literal["rules", "text", "dot", "json", "sql", "png"],
+        Option("--format", case_sensitive=False, help="How to show the tree."),
+    ] = "rules",
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="By default text is printed, and a picture goes beside the model.",
+        ),
+    ] = None,
+) -> None:
+    """Show a tree as rules, text, Graphviz, JSON, SQL or a picture."""
+    tree = fastml.load(model)
+    if not hasattr(tree, "tree_"):
+        raise ValueError(
+            f"{model} holds a {type(tree).__name__}, and only trees have rules to show"
+        )
+    if form == "png" and output is None:
+        output = model.with_name(f"{model.name}.png")
+    if output:
+        check_distinct(output, model)
+    if form == "png" and output:
+        save_picture(tree.plot().figure, output)
+        print(printable(f"Drew the tree in {output}"))
+        return
+    writers = {
+        "rules": lambda: str(tree.rules()),
+        "text": tree.export_text,
+        "dot": tree.export_graphviz,
+        "json": lambda: json.dumps(tree.to_dict(), indent=1),
+        "sql": tree.to_sql,
+    }
+    text = writers[form]()
+    if output:
+        with replacing(output) as file:
+            file.write(f"{text}\n".encode())
+    else:
+        # SQL must keep its literals exact, except where they could drive a terminal.
+        print("\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text)

@@ -1,0 +1,142 @@
+"""fastml fit"""
+
+import ast
+import re
+from contextlib import suppress
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import fastml
+from fastml._base.errors import placing_rows
+from fastml.cli._messages import note, printable
+from fastml.cli._options import DateFormat, Decimal, Encoding, Header, Separator
+from fastml.io._atomic import check_distinct
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# The classifier, and the regressor.
+_MODELS: dict[str, tuple[Any, Any]] = {
+    "knn": (fastml.KNeighborsClassifier, fastml.KNeighborsRegressor),
+    "cart": (fastml.DecisionTreeClassifier, fastml.DecisionTreeRegressor),
+    "c45": (fastml.C45Classifier, None),
+    "id3": (fastml.ID3Classifier, None),
+}
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|序号")
+_FEWEST_ROWS_FOR_IDS = 10
+
+
+def fit(
+    train: Annotated[
+        Path, Argument(metavar="TRAIN", help="CSV, TSV, ARFF or Parquet; text may be gzipped.")
+    ],
+    target: Annotated[
+        str,
+        Option(
+            metavar="COLUMN",
+            help="The column to predict. Without a header, columns are "
+            "column_1, column_2 and so on.",
+        ),
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    model: Annotated[
+        Literal["knn", "cart", "c45", "id3"],
+        Option(case_sensitive=False, help="Nearest neighbours, or a kind of tree."),
+    ] = "knn",
+    regress: Annotated[bool, Option("--regress", help="Predict a quantity, not a class.")] = False,
+    drop: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Leave a column out. May be repeated.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="A parameter of the model, such as n_neighbors=3 or scale=minmax. "
+            "May be repeated.",
+        ),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Read a column as categories. May be repeated."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    separator: Separator = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    date_format: DateFormat = None,
+) -> None:
+    """Fit a model to a table, and save it."""
+    from fastml.io._source import Dialect
+    from fastml.io._tables import find_columns, naming, read_whole
+
+    start, kind = perf_counter(), _MODELS[model][regress]
+    if kind is None:
+        raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
+    check_distinct(output, train)
+    parameters = dict(map(_setting, settings or ()))
+    estimator = kind().set_params(**parameters)
+    table = read_whole(
+        train, Dialect(encoding, separator, header, decimal, date_format), text or (), drop or ()
+    )
+    with naming(train):
+        (target,) = find_columns(table.frame.columns, [target])
+    X, y = (
+        table.frame.drop([name for name in table.frame.columns if name == target]),
+        table.frame[target],
+    )
+    if y.has_nulls():
+        raise ValueError(f"{train}: {table.place(y.is_null().arg_true()[0])} has no {target!r}")
+    if y.dtype.is_float() and not regress and (y != y.round()).any():
+        raise ValueError(f"{target!r} holds fractions: pass --regress to predict it as a quantity")
+
+    for column in filter(_looks_like_id, X):
+        note(
+            f"column {column.name!r} looks like a row id, which predicts nothing: "
+            f"consider --drop {column.name!r}"
+        )
+    if model == "knn" and not parameters.keys() & {"metric", "p"} and not all(map(_is_plain, X)):
+        note(
+            "the table has text or missing cells, so the metric is gower, which scales each column"
+        )
+        estimator.set_params(metric="gower", scale=None)
+    with placing_rows(table.place, train):
+        estimator.fit(X, y)
+    estimator.save(output)
+    shape, seconds = f"{X.height:,} rows and {X.width:,} columns", perf_counter() - start
+    print(
+        printable(f"Fitted {estimator!r} to {shape} in {seconds:.1f} s, and saved it as {output}")
+    )
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, not {text!r}")
+    words = {"true": True, "false": False, "none": None, "inf": float("inf")}
+    with suppress(ValueError, SyntaxError):
+        return name, ast.literal_eval(value)
+    return name, words.get(value.lower(), value)
+
+
+def _is_plain(column: "pl.Series") -> bool:
+    is_number = (
+        column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype.to_python() is bool
+    )
+    return is_number and not column.has_nulls()
+
+
+def _looks_like_id(column: "pl.Series") -> bool:
+    """All different, and either text, or whole numbers that count the rows or are named so."""
+    is_text = column.dtype.to_python() is str
+    if len(column) < _FEWEST_ROWS_FOR_IDS or not (is_text or column.dtype.is_integer()):
+        return False
+    if column.head(1000).is_duplicated().any() or column.n_unique() < len(column):
+        return False
+    if is_text or _ID_NAME.search(column.name):
+        return True
+    numbers = column.drop_nulls().to_numpy()
+    return int(numbers.max()) - int(numbers.min()) < 2 * len(column)

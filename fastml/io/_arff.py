@@ -1,0 +1,115 @@
+"""Weka's ARFF, in which a quoted '?' is a value and a bare one is missing."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import islice
+
+import polars as pl
+
+from fastml.io._records import whole_records
+from fastml.io._source import Chunk, Dialect, TableError, check_unique
+from fastml.io._streams import TextBlocks
+from fastml.io._text import Location
+
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\s,{}'"%][^\s,{}%]*+|[{}'"]""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_KINDS = {
+    "numeric": "number",
+    "real": "number",
+    "integer": "integer",
+    "string": "text",
+    "date": "date",
+}
+_CELLS_AT_ONCE = 1_000_000
+
+
+class Arff:
+    has_header = True
+    decimal: str | None = "."
+
+    def __init__(self, path: Location, dialect: Dialect) -> None:
+        text = TextBlocks(path, dialect.encoding)
+        self._lines, self.share_read = _tokenised_lines(text), text.share_read
+        self.names: list[str] = []
+        self.declared: dict[str, str | pl.Enum] = {}
+        for line, (keyword, *rest) in self._lines:
+            if keyword.lower() == "@data" and self.names:
+                check_unique(self.names)
+                return
+            if keyword.lower() == "@attribute" and len(rest) > 1:
+                self.names.append(_unquoted(rest[0]))
+                self.declared[self.names[-1]] = _declaration(line, rest[1:])
+            elif keyword.lower() != "@relation":
+                raise TableError(f"line {line}: expected @attribute NAME TYPE, not {keyword!r:.40}")
+        raise TableError("the file ends before its @data line")
+
+    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+        size, schema = _CELLS_AT_ONCE // len(self.names) + 1, dict.fromkeys(self.names, pl.String)
+        # What a sparse row leaves out.
+        kinds = self.declared.values()
+        zeros = [kind.categories[0] if isinstance(kind, pl.Enum) else "0" for kind in kinds]
+        while True:
+            lines = list(islice(self._lines, size))
+            rows = [_cells(line, tokens, zeros) for line, tokens in lines]
+            yield Chunk(
+                pl.DataFrame(rows, schema, orient="row"),
+                partial(_place, [line for line, _ in lines]),
+            )
+            if len(lines) < size:
+                return
+
+
+def _place(lines: list[int], row: int) -> str:
+    return f"line {lines[row]}"
+
+
+def _tokenised_lines(pieces: TextBlocks) -> Iterator[tuple[int, list[str]]]:
+    for block in whole_records(pieces, 1, None):
+        for line, text in enumerate(block.text.decode().split("\n"), block.first_line):
+            tokens = []
+            for match in _TOKEN.finditer(text):
+                if match[0] in "'\"":
+                    raise TableError(f"line {line} opens a quote that is never closed")
+                if match[0][0] != "%":
+                    tokens.append(match[0])
+            if tokens:
+                yield line, tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+
+
+def _declaration(line: int, tokens: list[str]) -> str | pl.Enum:
+    if tokens[0] == "{" and tokens[-1] == "}" and len(tokens) > 2:
+        return pl.Enum(list(dict.fromkeys(map(_unquoted, tokens[1:-1]))))
+    if tokens[0].lower() not in _KINDS:
+        raise TableError(
+            f"line {line}: the type must be {', '.join(_KINDS)} or {{values}}, "
+            f"not {tokens[0]!r:.40}"
+        )
+    return _KINDS[tokens[0].lower()]
+
+
+def _cells(line: int, tokens: list[str], zeros: list[str]) -> list[str | None]:
+    values = [None if token == "?" else _unquoted(token) for token in tokens]
+    if tokens[0] != "{":
+        if len(values) != len(zeros):
+            raise TableError(
+                f"line {line} has {len(values)} cells, but the table has {len(zeros)} columns"
+            )
+        return values
+    positions, cells = tokens[1:-1:2], list[str | None](zeros)
+    are_right = all(
+        re.fullmatch("[0-9]{1,9}", each) and int(each) < len(zeros) for each in positions
+    )
+    if tokens[-1] != "}" or len(tokens) % 2 or not are_right:
+        raise TableError(
+            f"line {line}: a sparse row must be {{column value, ...}}, counting from 0"
+        )
+    for position, value in zip(positions, values[2:-1:2], strict=True):
+        cells[int(position)] = value
+    return cells

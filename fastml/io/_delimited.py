@@ -1,0 +1,90 @@
+"""CSV, TSV and their like, a block at a time."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from fastml.io._layout import find_layout
+from fastml.io._records import Block, whole_records
+from fastml.io._source import Chunk, Clues, Dialect, TableError
+from fastml.io._streams import TextBlocks
+from fastml.io._text import Location
+
+
+class Delimited:
+    def __init__(self, path: Location, dialect: Dialect, clues: Clues) -> None:
+        text = TextBlocks(path, dialect.encoding)
+        pieces, self.share_read = iter(text), text.share_read
+        start = next(pieces)
+        layout = find_layout(start, dialect, clues)
+        self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
+        self.declared: dict[str, str | pl.Enum] = {}
+        self._separator = layout.separator
+        rows = b"".join(start.split(b"\n", layout.first_line - 1)[layout.first_line - 1 :])
+        self._blocks = whole_records(chain([rows], pieces), layout.first_line, layout.separator)
+
+    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+        # Polars would take a point for a decimal mark whatever the file means by it.
+        hints = {} if self.decimal == "," else hints
+        is_empty = True
+        for block in self._blocks:
+            is_empty = False
+            yield Chunk(_tidied(self._parse(block, hints)), partial(self._place, block))
+        if is_empty:
+            yield Chunk(pl.DataFrame(schema=dict.fromkeys(self.names, pl.String)), str)
+
+    def _place(self, block: Block, row: int) -> str:
+        return f"line {next(islice(block.records(self._separator), row, None)).line}"
+
+    def _parse(self, block: Block, hints: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        """By Polars, straight to numbers if it can. What it cannot vouch for is read slowly."""
+        text, separator = block.text, self._separator
+        is_spaced = b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
+        for types in [hints, {}][not hints :] * (not is_spaced):
+            with suppress(pl.exceptions.PolarsError):
+                schema = {name: types.get(name, pl.String()) for name in self.names}
+                frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
+                if self._is_whole(frame, text):
+                    return frame
+                break
+        return self._parse_slowly(block)
+
+    def _is_whole(self, frame: pl.DataFrame, text: bytes) -> bool:
+        """Polars fills a short row with nulls, and says nothing."""
+        has_quotes = b'"' in text
+        if has_quotes and len(frame) != text.count(b"\n"):
+            return False
+        if not frame[:, -1].has_nulls():
+            return True
+        codes = np.frombuffer(text, np.uint8)
+        is_separator = codes == ord(self._separator)
+        if has_quotes:
+            is_separator &= ~np.logical_xor.accumulate(codes == ord('"'))
+        ends = np.flatnonzero(codes == ord("\n"))
+        filled_lines = np.count_nonzero(np.diff(ends, prepend=-1) > 1)
+        return bool(np.count_nonzero(is_separator) == filled_lines * (frame.width - 1))
+
+    def _parse_slowly(self, block: Block) -> pl.DataFrame:
+        width, rows = len(self.names), []
+        for line, cells in block.records(self._separator):
+            if len(cells) < width or any(cells[width:]):
+                raise TableError(
+                    f"line {line} has {len(cells)} cells, but the table has {width} columns"
+                )
+            rows.append(cells[:width])
+        return pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
+
+
+def _tidied(frame: pl.DataFrame) -> pl.DataFrame:
+    """Without spaces around cells or empty rows, and with null for each missing cell."""
+    texts = pl.col(pl.String)
+    has_text = pl.String in frame.dtypes
+    if has_text:
+        frame = frame.with_columns(texts.str.strip_chars().replace("", None))
+    if frame[:, 0].has_nulls():
+        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return frame.with_columns(texts.replace("?", None)) if has_text else frame

@@ -1,0 +1,159 @@
+"""From columns of text to columns of one kind each, whether inferred or known."""
+
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from fastml.io._dates import is_date, parse_dates, parse_spelling
+from fastml.io._numbers import NOT_AVAILABLE, decimal_mark_of, in_plain_digits, is_number
+from fastml.io._source import Chunk
+
+# A "number" is a float. An "integer" is one too, unless all its cells are whole.
+Kind: TypeAlias = Literal["number", "integer", "boolean", "date", "duration", "text"]
+
+# A column with more than this share of numbers or dates, but not only them, has mistakes.
+_MOSTLY = 0.95
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+class Converter:
+    """For one file. What its cells have shown of its decimal mark and dates holds from then on."""
+
+    def __init__(self, decimal: str | None, date_format: str | None) -> None:
+        self._decimal, self._date_format = decimal, date_format
+        self._is_day_first: bool | None = None
+
+    def infer(self, chunk: Chunk, name: str) -> pl.Series:
+        cells = chunk.frame[name]
+        if cells.dtype != pl.String or cells.count() == 0:
+            return cells
+        # A few cells show most text for what it is.
+        sample = cells.gather_every(len(cells) // 300 + 1)
+        tests = {"date": self._is_date, "integer": is_number, "boolean": _is_truth}
+        for kind, test in tests.items():
+            if 2 * test(known := _available(sample)).sum() < known.count():
+                continue
+            passes = test(known := _available(cells))
+            if not passes.any() or (kind == "integer" and _are_codes(known)):
+                continue
+            if passes.sum() == known.count():
+                return self._convert(chunk, name, known, kind)
+            if passes.sum() > _MOSTLY * known.count():
+                problem = f"is unlike the rest: correct it, or pass text_columns=[{name!r}]"
+                raise chunk.complaint(known.is_not_null() & ~passes, name, problem)
+        return cells
+
+    def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
+        cells = chunk.frame[name]
+        is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+        if kind == "text":
+            return cells.cast(pl.String)
+        if isinstance(kind, pl.Enum):
+            declared = cells.cast(kind, strict=False)
+            return _checked(chunk, name, cells, declared, "is not among the declared values")
+        return (
+            self._convert(chunk, name, _available(cells.cast(pl.String)), kind)
+            if is_text
+            else cells
+        )
+
+    def _convert(self, chunk: Chunk, name: str, cells: pl.Series, kind: str) -> pl.Series:
+        if kind == "date":
+            return _checked(
+                chunk,
+                name,
+                cells,
+                self._dates(chunk, name, cells),
+                "is not a date in a known spelling: pass date_format=",
+            )
+        if kind == "duration":
+            nothing = cells.clear(len(cells)).cast(pl.Duration)
+            return _checked(chunk, name, cells, nothing, "is text, but durations come from Parquet")
+        digits = self._digits(chunk, name, cells)
+        if digits.count() < cells.count():
+            truths = cells.str.to_lowercase().replace_strict(_TRUTHS, default=None)
+            digits = _checked(chunk, name, cells, digits.fill_null(truths), "is not a number")
+        if kind != "number":
+            for whole_type in (pl.Int64, pl.UInt64):
+                if (whole := digits.cast(whole_type, strict=False)).count() == digits.count():
+                    return (
+                        whole.cast(pl.Boolean)
+                        if kind == "boolean" and whole.is_in([0, 1]).all()
+                        else whole
+                    )
+        return digits.cast(pl.Float64).fill_nan(None)
+
+    def _digits(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
+        if (
+            self._decimal is None
+            and (is_marked := cells.str.contains("[.,]") & is_number(cells)).any()
+        ):
+            self._decimal = decimal_mark_of(
+                cells.filter(is_marked).unique(maintain_order=True)[:10_000]
+            )
+            if self._decimal is None:
+                problem = "may mark decimals or thousands: pass decimal=',' or decimal='.'"
+                raise chunk.complaint(is_marked, name, problem)
+        digits = in_plain_digits(cells, self._decimal or ".").alias(name)
+        if (
+            digits.count() < cells.count()
+            and (is_other := digits.is_null() & is_number(cells)).any()
+        ):
+            problem = f"lacks the others' decimal mark {self._decimal!r}: fix it, or pass decimal="
+            raise chunk.complaint(is_other, name, problem)
+        return digits
+
+    def _is_date(self, cells: pl.Series) -> pl.Series:
+        is_as_given = (
+            parse_spelling(cells, self._date_format).is_not_null() if self._date_format else False
+        )
+        return is_date(cells) | is_as_given
+
+    def _dates(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
+        given = parse_spelling(cells, self._date_format) if self._date_format else None
+        if given is not None and given.count() == cells.count():
+            return given
+        if self._is_day_first is None and self._date_format:
+            self._is_day_first = self._date_format.find("%d") < self._date_format.find("%m")
+        dates = parse_dates(cells, bool(self._is_day_first))
+        if self._is_day_first is None and cells.str.contains(r"^\d\d?[-/]\d").any():
+            day_first = parse_dates(cells, True)
+            if day_first.count() != dates.count():
+                self._is_day_first = day_first.count() > dates.count()
+                dates = day_first if self._is_day_first else dates
+            elif (differs := day_first.ne_missing(dates)).any():
+                problem = (
+                    "may have its day or its month first: pass date_format='%d/%m/%Y' or the like"
+                )
+                raise chunk.complaint(differs, name, problem)
+        return dates if given is None else given.fill_null(dates)
+
+
+def _available(cells: pl.Series) -> pl.Series:
+    """With null for NA and its like."""
+    may_be = cells.str.len_bytes().is_between(2, 4)
+    if not cells.filter(may_be).unique().str.to_lowercase().is_in(NOT_AVAILABLE).any():
+        return cells
+    return cells.set(cells.str.to_lowercase().is_in(NOT_AVAILABLE).fill_null(False), None)
+
+
+def _is_truth(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().is_in(list(_TRUTHS)).fill_null(False)
+
+
+def _are_codes(cells: pl.Series) -> bool:
+    """Digits that a number would not keep: 007, or more than 64 bits of them."""
+    if (cells.str.starts_with("0") & (cells.str.len_bytes() > 1)).any() and cells.str.contains(
+        r"^0\d+$"
+    ).any():
+        return True
+    long = cells.filter(cells.str.len_bytes() > 19)
+    return long.filter(long.str.contains(r"^\d+$")).cast(pl.UInt64, strict=False).has_nulls()
+
+
+def _checked(
+    chunk: Chunk, name: str, cells: pl.Series, converted: pl.Series, problem: str
+) -> pl.Series:
+    if converted.count() < cells.count():
+        raise chunk.complaint(converted.is_null() & cells.is_not_null(), name, problem)
+    return converted.alias(name)

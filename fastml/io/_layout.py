@@ -1,0 +1,172 @@
+"""What the start of a delimited file shows: its separator, and where its header and rows begin."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from fastml.io._dates import looks_like_date
+from fastml.io._numbers import NOT_AVAILABLE, decimal_mark_of, looks_like_number
+from fastml.io._records import Block, Record
+from fastml.io._source import Clues, Dialect, TableError, check_unique, default_names
+
+# A comma comes late because it may be a decimal mark.
+_SEPARATORS = "\t;|, "
+_SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 20_000, 30
+_ASK = "pass header=True or header=False"
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    has_header: bool
+    first_line: int  # of the rows
+    decimal: str | None
+
+
+def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
+    block = Block(1, start[: start.rfind(b"\n") + 1] if len(start) > 2**20 else start)
+    separator = dialect.separator
+    if excel := re.match(rb'"?sep=([ -~\t])"?\n', start):
+        block, separator = Block(2, block.text[excel.end() :]), separator or excel[1].decode()
+    separator = separator or _separator(block)
+    records = _sample(block, separator)
+    if not records:
+        raise TableError("the file is empty")
+    width = _usual_width(records)
+    at = _header_position(records, width, dialect.header, clues)
+
+    if at is None:
+        names, rows = default_names(width), _below_titles(records, width)
+        first_line = rows[0].line
+    else:
+        header, rows = records[at], records[at + 1 :]
+        cells = header.cells[: max(len(header.filled()), width if rows else 0)]
+        names = [cell or name for cell, name in zip(cells, default_names(len(cells)), strict=True)]
+        first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
+        first_line = rows[0].line if rows else first_line
+        check_unique(names)
+    decimal = dialect.decimal or decimal_mark_of(cell for row in rows for cell in row.cells)
+    return Layout(separator, names, at is not None, first_line, decimal)
+
+
+def _sample(block: Block, separator: str) -> list[Record]:
+    count = (
+        _SAMPLE_CELLS * (block.text.count(b"\n") + 1) // (block.text.count(separator.encode()) + 1)
+    )
+    return list(islice(block.records(separator), min(max(count, 10), _SAMPLE_RECORDS)))
+
+
+def _separator(block: Block) -> str:
+    """The one that gives the most rows one width."""
+    fits: dict[str, float] = {}
+    for mark in _SEPARATORS:
+        with suppress(TableError):
+            records = _sample(block, mark) if mark.encode() in block.text else []
+            widths = [len(each.filled() if mark == " " else each.cells) for each in records]
+            width, count = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(1, 0))
+            # Spaces also stand between the words of one column's text.
+            if width > 1 and (mark != " " or (not fits and _typed_columns(records, width))):
+                fits[mark] = count / len(records)
+    best = max(fits, key=lambda mark: fits[mark] - 0.1 * (mark == ","), default=",")
+    if best == "," and re.fullmatch(rb"[^,\n]+\n(-?\d+(,\d+)?\n)+", block.text) and best in fits:
+        raise TableError("the commas may part cells or mark decimals: pass separator=',' or ';'")
+    return best
+
+
+def _usual_width(records: list[Record]) -> int:
+    """A separator at the end of every line adds no column."""
+    usual = Counter(len(each.cells) for each in reversed(records)).most_common(1)[0][0]
+    return min(usual, max(len(each.filled()) for each in records))
+
+
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or looks_like_date(cell) or cell.lower() in ("true", "false")
+
+
+def _is_word(cell: str) -> bool:
+    return not (_is_value(cell) or cell in ("", "?") or cell.lower() in NOT_AVAILABLE)
+
+
+def _typed_columns(records: list[Record], width: int) -> list[int]:
+    """Those that mostly hold numbers or dates, below the first row."""
+    rows = [each.cells for each in records[1:] or records if len(each.filled()) > 1 or width == 1]
+    columns = ([row[j] for row in rows if j < len(row)] for j in range(width))
+    return [
+        j
+        for j, cells in enumerate(columns)
+        if sum(map(_is_value, cells)) >= max(sum(map(_is_word, cells)), 1)
+    ]
+
+
+def _below_titles(records: list[Record], width: int) -> list[Record]:
+    """Any doubt makes a row data, so that a mistake in the first is reported and not skipped."""
+    for i, record in enumerate(records[:_MOST_TITLE_ROWS]):
+        filled = record.filled()
+        is_title = len(record.cells) < width or (
+            len(filled) == 1 < width and _typed_columns(records, width) != []
+        )
+        if not (is_title and _is_word(filled[0])):
+            return records[i:]
+    return records
+
+
+def _header_position(
+    records: list[Record], width: int, header: bool | None, clues: Clues
+) -> int | None:
+    if header is False:
+        return None
+    wanted = {name.strip().casefold() for name in clues.names}
+    for i, record in enumerate(records[:_MOST_TITLE_ROWS]):
+        found = wanted.intersection(cell.casefold() for cell in record.cells)
+        # A row of data may hold the numbers that name some columns.
+        if 2 * len(found) > len(wanted) and (found == wanted or any(map(_is_word, found))):
+            return i
+
+    rest = _below_titles(records, width)
+    at, typed = len(records) - len(rest), _typed_columns(rest, width)
+
+    def words_in(record: Record) -> int:
+        return sum(_is_word(record.cells[j]) for j in typed if j < len(record.cells))
+
+    def has_values(record: Record) -> bool:
+        return any(_is_value(record.cells[j]) for j in typed if j < len(record.cells))
+
+    # Above the numbers, the last row of words is the header, and any others are titles.
+    while (
+        at + 1 < len(records) and words_in(records[at + 1]) > 1 and not has_values(records[at + 1])
+    ):
+        at += 1
+    first, below = records[at], records[at + 1 :]
+    if header or (words_in(first) and not has_values(first)):
+        return at
+    if words_in(first) or _are_numbered(first, below):
+        cells = [first.cells[j] for j in typed if j < len(first.cells)]
+        word = next(filter(_is_word, cells), cells[0])
+        raise TableError(f"line {first.line}, with {word!r:.40}, may be a header or a row: {_ASK}")
+    if typed or any(cell in clues.categories for cell in first.cells):
+        return None
+
+    repeats = sum(
+        any(row.cells[j : j + 1] == [cell] for row in below)
+        for j, cell in enumerate(first.cells[:width])
+        if cell
+    )
+    if 0 < 2 * repeats < width:
+        raise TableError(f"line {first.line} may be a header or a row: {_ASK}")
+    return None if repeats else at
+
+
+def _are_numbered(first: Record, below: list[Record]) -> bool:
+    """Whether the row alone counts up from 0 or through years, as names of columns may."""
+
+    def start_of_count(record: Record) -> int | None:
+        numbers = [int(cell) for cell in record.cells if re.fullmatch("[0-9]{1,4}", cell)]
+        counts = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+        return numbers[0] if counts else None
+
+    start = start_of_count(first)
+    is_start = start is not None and (start == 0 or 1900 <= start <= 2100)
+    return is_start and bool(below) and start_of_count(below[0]) is None

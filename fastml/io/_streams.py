@@ -1,0 +1,59 @@
+"""Files that may be gzipped, read as bytes or as blocks of text."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import Any
+
+from fastml.io._text import Location, as_path, wrong_encoding
+
+BLOCK_BYTES = 4 << 20
+
+
+def is_gzipped(path: Location) -> bool:
+    return as_path(path).name.lower().endswith(".gz")
+
+
+def format_of(path: Location) -> str:
+    """The suffix before any ".gz", in lower case."""
+    return PurePath(as_path(path).name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def opened(path: Location) -> Iterator[Any]:
+    with as_path(path).open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if is_gzipped(path) else file
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"{path} is not a whole gzip file ({error})") from None
+
+
+class TextBlocks:
+    """As UTF-8 without a byte-order mark, with "\\n" for every kind of line end."""
+
+    def __init__(self, path: Location, encoding: str) -> None:
+        self._path, self._encoding, self._share = path, encoding, 0.0
+
+    def share_read(self) -> float:
+        return self._share
+
+    def __iter__(self) -> Iterator[bytes]:
+        name = codecs.lookup(self._encoding).name
+        characters = codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)()
+        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+        path = as_path(self._path)
+        size = path.stat().st_size if isinstance(path, Path) else 0
+        with opened(self._path) as file:
+            is_last = False
+            while not is_last:
+                raw = file.read(BLOCK_BYTES)
+                is_last = len(raw) < BLOCK_BYTES
+                self._share = getattr(file, "fileobj", file).tell() / size if size else is_last
+                try:
+                    yield decoder.decode(raw, is_last).encode()
+                except UnicodeError as error:
+                    raise wrong_encoding(self._path, self._encoding, error) from None

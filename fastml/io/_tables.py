@@ -1,0 +1,111 @@
+"""Reading a table from a file of any supported format."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import polars as pl
+
+from fastml.io._arff import Arff
+from fastml.io._delimited import Delimited
+from fastml.io._kinds import Converter
+from fastml.io._parquet import Parquet
+from fastml.io._source import Chunk, Clues, Dialect, Source, TableError
+from fastml.io._streams import format_of
+from fastml.io._text import Location
+
+
+def read_table(
+    path: Location,
+    *,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    text_columns: Collection[str] = (),
+) -> pl.DataFrame:
+    """Read CSV, TSV, ARFF or Parquet into a Polars frame. Text files may be gzipped.
+
+    The file itself shows all but its encoding. Where it is ambiguous, an error names the line and
+    the option to pass.
+
+    Parameters
+    ----------
+    encoding : str, default="utf-8"
+    separator : str, optional
+        One character. Tabs, semicolons, bars, commas and spaces are recognised.
+    header : bool, optional
+        Whether a row names the columns. If none does, they are column_1, column_2 and so on.
+    decimal : {".", ","}, optional
+    date_format : str, optional
+        As for `strptime`, such as "%d/%m/%Y".
+    text_columns : names, optional
+        Columns to keep as text, whatever they hold.
+    """
+    dialect = Dialect(encoding, separator, header, decimal, date_format)
+    return read_whole(path, dialect, text_columns).frame
+
+
+def read_whole(
+    path: Location, dialect: Dialect, text_columns: Collection[str] = (), drop: Collection[str] = ()
+) -> Chunk:
+    text_columns = [text_columns] if isinstance(text_columns, str) else text_columns
+    with naming(path):
+        source = open_table(path, dialect, Clues())
+        texts, dropped = (find_columns(source.names, each) for each in (text_columns, drop))
+        whole = Chunk.joined(list(source.chunks({})))
+        converter = Converter(source.decimal, dialect.date_format)
+        columns = []
+        for name in source.names:
+            if name in dropped:
+                continue
+            if kind := "text" if name in texts else source.declared.get(name):
+                columns.append(converter.convert(whole, name, kind))
+            elif isinstance(source, Parquet):
+                columns.append(whole.frame[name])
+            else:
+                columns.append(converter.infer(whole, name))
+        return Chunk(pl.DataFrame(columns), whole.place)
+
+
+def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
+    match format_of(path):
+        case ".parquet" | ".pq":
+            return Parquet(path)
+        case ".arff":
+            return Arff(path, dialect)
+        case ".xlsx" | ".xls" | ".ods" | ".json" | ".zip" | ".npy" as suffix:
+            raise TableError(
+                f"{suffix} is not a table that fastml reads: save it as CSV or Parquet"
+            )
+    return Delimited(path, dialect, clues)
+
+
+def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
+    """The name in the file of each wanted column, which may differ in letter case."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(name.strip().casefold(), []).append(name)
+    exact, claimed = set(names), set(wanted)
+    matches = {
+        name: [name]
+        if name in exact
+        else [each for each in alike.get(name.strip().casefold(), ()) if each not in claimed]
+        for name in wanted
+    }
+    if missing := [name for name, found in matches.items() if len(found) != 1]:
+        raise TableError(f"there is no column {_some(missing)}; the columns are {_some(names)}")
+    return [matches[name][0] for name in wanted]
+
+
+def _some(names: Collection[str]) -> str:
+    more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return ", ".join(f"{name!r:.40}" for name in list(names)[:8]) + more
+
+
+@contextmanager
+def naming(path: Location) -> Iterator[None]:
+    try:
+        yield
+    except TableError as error:
+        raise ValueError(f"{path}: {error}") from None

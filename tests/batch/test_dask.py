@@ -1,0 +1,130 @@
+"""A real cluster, with worker processes on loopback."""
+
+import os
+import signal
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from distributed import Client, LocalCluster, wait
+from numpy.testing import assert_array_equal
+
+import fastml
+from fastml.batch import ShardedKNeighborsClassifier, predict_dask
+from fastml.io import _streams
+from tests.models.samples import LABELS, MIXED, SAMPLES, fitted
+from tests.neighbors.problems import assert_same
+from tests.support import run_python
+
+# Few distinct values, so that most neighbours and many votes are tied.
+ROWS, QUERIES = np.split(np.random.default_rng(0).integers(0, 4, (5000, 6)), [3000])
+Y = np.random.default_rng(1).choice(["a", "bb", "c"], 3000)
+MODEL = fastml.KNeighborsClassifier(6).fit(ROWS, Y)
+EXPECTED = MODEL.predict(QUERIES)
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+        "silence_logs": 50,
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def kill_a_worker(client):
+    """The one that holds the most. Its nanny starts another."""
+    client.wait_for_workers(2)
+    held = client.has_what()
+    victim = max(held, key=lambda worker: len(held[worker]))
+    assert held[victim]
+    os.kill(client.run(os.getpid, workers=[victim])[victim], signal.SIGKILL)
+
+
+@pytest.mark.parametrize("name", ["knn-gower", "knn-cosine", "c45", "cart-regressor"])
+def test_frames(client, name):
+    model, X = fitted(name), SAMPLES[name][2]
+    result = predict_dask(model, dd.from_pandas(X, 4)).compute()
+    assert_array_equal(result.to_numpy(), model.predict(X))
+    assert_array_equal(result.index, X.index)
+
+
+def test_arrays_with_a_worker_killed_midway(client):
+    result = predict_dask(MODEL, da.from_array(QUERIES, (20, 4))).persist()
+    wait(client.futures_of(result), return_when="FIRST_COMPLETED")
+    kill_a_worker(client)
+    assert_array_equal(result.compute(), EXPECTED, strict=True)
+
+
+def test_files_with_a_worker_killed_midway(client, monkeypatch, tmp_path):
+    monkeypatch.setattr(_streams, "BLOCK_BYTES", 1000)
+    pl.DataFrame(QUERIES).write_csv(tmp_path / "in.csv")
+    steps = []
+
+    def progress(rows):
+        steps.append(rows)
+        if len(steps) == 3:
+            kill_a_worker(client)
+
+    fastml.predict_file(
+        MODEL, tmp_path / "in.csv", tmp_path / "o.npy", scheduler=client, progress=progress
+    )
+    assert len(steps) > 10
+    assert_array_equal(np.load(tmp_path / "o.npy"), EXPECTED)
+
+
+def test_the_command_takes_an_address(client, tmp_path):
+    MODEL.save(tmp_path / "m"), np.save(tmp_path / "in.npy", QUERIES)
+    arguments = "predict", "m", "in.npy", "-o", "o.npy", "--scheduler", client.scheduler.address
+    run_python("-m", "fastml", *arguments, cwd=tmp_path)
+    assert_array_equal(np.load(tmp_path / "o.npy"), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"scale": "minmax", "tie_break": "nearest"}, {"metric": "cosine", "scale": "minmax"}],
+    ids=str,
+)
+def test_shards_equal_one_machine(client, options):
+    weights = np.where(np.arange(3000) < 700, 0, np.arange(3000) % 3)
+    whole = fastml.KNeighborsClassifier(9, **options).fit(ROWS, Y, weights)
+    for X in (da.from_array(ROWS, ((700, 0, 2, 1298, 1000), 3)), ROWS):
+        sharded = ShardedKNeighborsClassifier(9, **options).fit(X, da.from_array(Y, 500), weights)
+        assert_same(sharded.kneighbors(QUERIES), whole.kneighbors(QUERIES))
+        assert_array_equal(sharded.predict(QUERIES), whole.predict(QUERIES))
+
+
+def test_a_lost_shard_is_built_again(client):
+    sharded = ShardedKNeighborsClassifier(6).fit(da.from_array(ROWS, 500), Y)
+    kill_a_worker(client)
+    assert_array_equal(sharded.predict(QUERIES), EXPECTED)
+
+
+def test_shards_of_a_mixed_frame_save_as_one_model(client, tmp_path):
+    frame = dd.from_pandas(MIXED.assign(fruit=LABELS), 8)
+    sharded = ShardedKNeighborsClassifier(metric="gower").fit(frame[list(MIXED)], frame["fruit"])
+    sharded.save(tmp_path / "m")
+    expected = fastml.KNeighborsClassifier(metric="gower").fit(MIXED, LABELS).kneighbors(MIXED)
+    assert_same(sharded.kneighbors(MIXED), expected)
+    assert_same(fastml.load(tmp_path / "m").kneighbors(MIXED), expected)
+
+
+def test_bad_cells_are_named_by_their_place_in_the_whole(client):
+    frame = pd.DataFrame({"x": [0, 1, 2, 3, np.nan, 5]})
+    with pytest.raises(ValueError, match="row 4, column 'x'"):
+        ShardedKNeighborsClassifier(1).fit(dd.from_pandas(frame, 3), range(6))
+    with pytest.raises(ValueError, match="row 4, column 'x'"):
+        ShardedKNeighborsClassifier(1).fit(frame[:4], range(4)).predict(frame)

@@ -1,0 +1,153 @@
+"""The fastml command, through its entry point."""
+
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+import warnings
+from types import SimpleNamespace
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn import metrics
+
+import fastml
+from fastml import cli
+from tests.support import run_python
+
+STEPS = np.arange(60)
+TABLE = pl.DataFrame(
+    {
+        "ticket": STEPS + 100,
+        "size": STEPS % 20 / 2,
+        "sky": np.array(["sun", "rain", "\x1b[2J"])[STEPS % 3],
+        "fruit": np.where(STEPS % 20 > 8, "pear", "晴"),
+    }
+)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    TABLE.write_csv("t.csv")
+
+    def command(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["fastml", *line.split()])
+        with warnings.catch_warnings(action="default"), pytest.raises(SystemExit) as stop:
+            cli.main()
+        output = SimpleNamespace(**capsys.readouterr()._asdict())
+        assert (stop.value.code or 0) == status, output.err
+        return output
+
+    return command
+
+
+@pytest.mark.parametrize("model", ["knn", "cart", "C45", "id3"])
+def test_fit_predict_and_evaluate(run, tmp_path, model):
+    assert (
+        "60 rows and 1 columns"
+        in run(f"fit t.csv --target Fruit --model {model} --drop ticket --drop sky -o m").out
+    )
+    assert "60 predictions" in run("predict m t.csv -o out.csv --keep fruit --proba").out
+    result = pl.read_csv("out.csv")
+    assert result.columns == ["fruit", "prediction", "probability_pear", "probability_晴"]
+    assert result["prediction"].equals(TABLE["fruit"])
+    assert "Accuracy 100.00% (60 of 60" in run("evaluate m t.csv --plot c.svg").out
+    assert "<svg" in (tmp_path / "c.svg").read_text()
+
+
+def test_fit_points_out_an_id_and_takes_settings(run):
+    notes = run("fit t.csv --target fruit -o m --set n_neighbors=3 --set weights=distance").err
+    assert re.findall(r"column '(\w+)' looks like a row id", notes) == ["ticket"]
+    assert (
+        repr(fastml.load("m"))
+        == "KNeighborsClassifier(n_neighbors=3, weights='distance', metric='gower')"
+    )
+
+
+def test_figures_for_each_class(run):
+    run("fit t.csv --target sky --drop ticket --set n_neighbors=7 -o m")
+    report, predicted = run("evaluate m t.csv").out, fastml.load("m").predict(TABLE)
+    figures = np.transpose(
+        metrics.precision_recall_fscore_support(TABLE["sky"], predicted, zero_division=0)
+    )
+    lines = [line.split() for line in report.splitlines()]
+    assert ["sun", *(f"{x:.3f}" for x in figures[2, :3]), "20"] in lines
+    assert ["sun", *map(str, metrics.confusion_matrix(TABLE["sky"], predicted)[2])] in lines
+    assert "\x1b" not in report
+
+
+def test_errors_of_a_regressor(run, monkeypatch):
+    monkeypatch.setattr("fastml.io._streams.BLOCK_BYTES", 300)
+    run("fit t.csv --target size --model cart --regress --set max_depth=2 -o m")
+    figures = [float(line.split()[-1]) for line in run("evaluate m t.csv").out.splitlines()]
+    pair = TABLE["size"], fastml.load("m").predict(TABLE)
+    scores = (
+        metrics.mean_absolute_error,
+        metrics.root_mean_squared_error,
+        metrics.max_error,
+        metrics.r2_score,
+    )
+    assert figures == pytest.approx([60, *(score(*pair) for score in scores)], rel=1e-5)
+
+
+def test_explain(run, tmp_path):
+    run("fit t.csv --target fruit --model c45 --drop ticket -o m")
+    assert run("explain m").out.startswith("if size <= 4")
+    for form, start in [("text", "size <= 4"), ("dot", "digraph"), ("sql", "CASE")]:
+        assert run(f"explain m --format {form}").out.startswith(start)
+    run("explain m --format json -o m.json"), run("explain m --format png")
+    assert json.loads((tmp_path / "m.json").read_text()) == fastml.load("m").to_dict()
+    assert (tmp_path / "m.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("fit nowhere.csv --target x -o m2", 1, "nowhere.csv: No such file"),
+        ("fit t.csv --target colour -o m2", 1, "no column 'colour'"),
+        ("fit t.csv --target size -o m2", 1, "--regress"),
+        ("fit t.csv --target size --regress --model id3 -o m2", 1, "only classifies"),
+        ("fit t.csv --target fruit --set k=3 -o m2", 1, "Invalid parameter 'k'"),
+        ("fit t.csv --target fruit --encoding ascii -o m2", 1, "--encoding 'gbk'"),
+        ("fit t.csv --target fruit -o t.csv", 1, "is the input"),
+        ("fit t.csv -o m2", 2, "--target"),
+        ("predict t.csv t.csv -o o.csv", 1, "not a fastml model"),
+        ("predict m t.csv -o o.xlsx", 1, "must end in .csv"),
+        ("predict m t.csv -o no/o.csv", 1, "folder does not exist"),
+        ("evaluate m t.csv --target sky", 1, "none is one of the model's"),
+        ("explain m", 1, "only trees"),
+        ("train", 2, "No such command"),
+    ],
+)
+def test_an_error_is_one_line(run, line, status, message):
+    run("fit t.csv --target fruit -o m")
+    output = run(line, status)
+    assert re.fullmatch(f"fastml: error: .*{message}.*\n", output.err)
+    assert not output.out
+
+
+def test_help_and_version(run):
+    assert run("--version").out == f"fastml {fastml.__version__}\n"
+    assert all(name in run("").out for name in ("fit", "predict", "evaluate", "explain", "demo"))
+    assert "--target COLUMN" in run("fit --help").out
+
+
+def test_a_terminal_gets_a_progress_bar(run):
+    run("fit t.csv --target fruit -o m")
+    assert not run("predict m t.csv -o o.csv").err
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "fastml", "predict", "m", "t.csv", "-o", "o.csv"]
+    subprocess.run(command, stderr=theirs, check=True, env=os.environ | {"TERM": "xterm"})
+    assert re.search(rb"60 rows, [\d,]+ rows a second", os.read(ours, 65536))
+    os.close(ours), os.close(theirs)
+
+
+def test_demo():
+    output = run_python("-m", "fastml", "demo")
+    assert "generated" in output
+    assert float(re.search(r"Accuracy +([\d.]+)%", output)[1]) > 80

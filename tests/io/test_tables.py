@@ -1,0 +1,217 @@
+"""Tables as people save them."""
+
+import datetime as dt
+import gzip
+import random
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from fastml import read_table
+from fastml.io import _streams
+from tests.support import damages
+
+CLEAN = "name,size,count,day\npear,1.5,1200,2024-01-15\n晴,,7,2024-02-03\nNA,-0.25,30,2024-12-01\n"
+EXPECTED = pl.DataFrame(
+    {
+        "name": ["pear", "晴", "NA"],
+        "size": [1.5, None, -0.25],
+        "count": [1200, 7, 30],
+        "day": [dt.datetime(2024, 1, 15), dt.datetime(2024, 2, 3), dt.datetime(2024, 12, 1)],
+    }
+)
+ARFF = """% A comment
+@RELATION r
+@attribute 'the size' REAL
+@attribute kind {z, '?', 'it\\'s', "a, b"}
+@attribute note string
+@DATA
+1.5, '?', ?  % another
+?, 'it\\'s', '7'
+{1 "a, b", 2 x}
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def save_and_read(text, name="table.csv", **options):
+        data = text.encode(options.get("encoding", "utf-8")) if isinstance(text, str) else text
+        (tmp_path / name).write_bytes(data)
+        return read_table(tmp_path / name, **options)
+
+    return save_and_read
+
+
+def with_dates(spelling):
+    text = CLEAN.replace(",", ";")
+    for day in EXPECTED["day"]:
+        text = text.replace(day.strftime("%Y-%m-%d"), day.strftime(spelling))
+    return text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        *(CLEAN.replace(",", mark) for mark in ("\t", "|", ", ", " , ")),
+        CLEAN.replace(",,", ",?,").replace(",", "   "),
+        CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+        CLEAN.replace("1200", '"1,200"').replace("-0.", "\u22120."),
+        CLEAN.replace("1.5", '"1,5"').replace("-0.25", '"-0,25"'),
+        '"' + CLEAN.replace(",", '", "').replace("\n", '"\n"')[:-1],
+        CLEAN.replace("\n", "\n\n,,,\n  \n"),
+        CLEAN.replace("\n", ",\n"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        *(title + CLEAN for title in ("Fruit\n\n", "Fruit, 2024\nby Ann\n", "Fruit,,,\n,,,\n")),
+        *(CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "n/a", "NaN", "null")),
+        *map(with_dates, ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%b %d, %Y", "%d-%b-%Y", "%Y/%m/%d"]),
+        *map(with_dates, ["%Y-%m-%dT01:00:00+01:00", "%Y-%m-%d 00:00:00.000", "%m/%d/%Y 12:00 AM"]),
+        CLEAN.replace("2024-02-03", "3 February 2024"),
+    ],
+)
+def test_other_spellings_give_the_clean_table(read, text):
+    assert_frame_equal(read(text), EXPECTED)
+
+
+def test_other_containers(read, tmp_path):
+    assert_frame_equal(read(gzip.compress(CLEAN.encode()), "T.CSV.GZ"), EXPECTED)
+    for encoding in ("gbk", "utf-16"):
+        assert_frame_equal(read(CLEAN, encoding=encoding), EXPECTED)
+    EXPECTED.write_parquet(tmp_path / "[t]*.parquet")
+    assert_frame_equal(read_table(tmp_path / "[t]*.parquet"), EXPECTED)
+
+
+def test_text_stays_text(read):
+    table = read("region,zip,label,id\nNA,007,None,1\nEU,7,x,123456789012345678901234\n")
+    assert table.rows() == [
+        ("NA", "007", "None", "1"),
+        ("EU", "7", "x", "123456789012345678901234"),
+    ]
+    assert read("a,b\n1,2\n", text_columns=["A"]).row(0) == ("1", 2)
+
+
+def test_a_fraction_after_many_integers(read):
+    assert read("x,y\n" + "1,a\n" * 100_000 + "2.5,a\n")["x"][-2:].to_list() == [1, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2\n3,4\n", ["column_1", "column_2"], 2),
+        ("A title\n1,2,x\n3,4,y\n", ["column_1", "column_2", "column_3"], 2),
+        ("sun,no\nrain,no\nsun,yes\n", ["column_1", "column_2"], 3),
+        ("sky,play\nrain,no\nsun,yes\n", ["sky", "play"], 2),
+        (",x\n0,1.5\n1,2\n", ["column_1", "x"], 2),
+        ("full name\nAnn Lee\nBo Li\n", ["full name"], 2),
+        ("x,y\n", ["x", "y"], 0),
+    ],
+)
+def test_finding_the_header(read, text, names, rows):
+    table = read(text)
+    assert (table.columns, len(table)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (
+            "w,x\n" + "1,1\n" * 60 + "\n12 kg,1\n" + "1,1\n" * 40,
+            r"line 63, column 'w': '12 kg'.*text_col",
+        ),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells"),
+        ("a,b\n1,2\n4,5,6\n7,8\n", "line 3 has 3 cells"),
+        ('a,b\n1,x\n2,"open\n3,y\n', "line 3 opens a quote"),
+        ("a,a\n1,2\n", "two columns are named 'a'"),
+        ("a;b\n1,234;x\n5,678;y\n", "line 2, column 'a'.*decimal="),
+        ("a;b\n1.5;x\n2.5;x\n2,5;y\n", "line 4, column 'a'.*decimal mark"),
+        ("a,b\n01/02/2024,x\n03/04/2024,y\n", "line 2, column 'a'.*date_format="),
+        ("a,b\n2024-02-30,x\n2024-02-03,y\n", "line 2, column 'a'.*not a date"),
+        ("age,2019\n1,2\n3,4\n", "line 1.*header=True"),
+        ("0,1,2\n5,1,7\n3,4,1\n", "line 1.*header=True"),
+        ("x\n1,5\n2,25\n", "separator="),
+        ("名,x\n".encode("gbk"), "not utf-8 text.*encoding="),
+    ],
+)
+def test_mistakes_and_doubts_are_named(read, text, message):
+    with pytest.raises(ValueError, match=f"table.csv.*{message}"):
+        read(text)
+
+
+def test_options_settle_doubts(read):
+    assert read("a;b\n1,234;x\n", decimal=",")["a"].item() == 1.234
+    assert read("a,b\n01/02/2024,x\n", date_format="%d/%m/%Y")["a"].item().month == 2
+    assert read("a,b\n20240102,x\n", date_format="%Y%m%d")["a"].item().day == 2
+    assert read("age,2019\n1,2\n", header=True).columns == ["age", "2019"]
+    assert read("x\n1,5\n2,25\n", separator=";")["x"].to_list() == [1.5, 2.25]
+
+
+@pytest.mark.parametrize("size", [50, 77, 200])
+def test_blocks_may_end_anywhere(read, monkeypatch, size):
+    monkeypatch.setattr(_streams, "BLOCK_BYTES", size)
+    cells = {"a": "a", '"x,\r\ny"': "x,\ny", '5" nail': '5" nail', '"""晴"""': '"晴"', "": None}
+    chosen = random.Random(size).choices(list(cells), k=300)
+    text = "n,note\r\n0,a\r\n1,a\r\n" + "".join(f"{i},{cell}\r\n" for i, cell in enumerate(chosen))
+    assert read(text)["note"][2:].to_list() == [cells[cell] for cell in chosen]
+    with pytest.raises(ValueError, match=f"line {text.count(chr(10)) + 1}, column 'n'"):
+        read(text + "x,a\r\n")
+
+
+def test_arff(read):
+    table = read(ARFF, "t.arff")
+    assert table.rows() == [(1.5, "?", None), (None, "it's", "7"), (0, "a, b", "x")]
+    assert table.schema["kind"] == pl.Enum(["z", "?", "it's", "a, b"])
+    with pytest.raises(ValueError, match="line 10, column 'kind': 'y' is not among"):
+        read(ARFF + "1,y,x\n", "t.arff")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.arff", ARFF), ("t.csv", CLEAN), ("t.parquet", None)]
+)
+def test_damaged_files_load_or_are_refused(read, tmp_path, name, text):
+    EXPECTED.write_parquet(tmp_path / "t.parquet")
+    original, refused = text.encode() if text else (tmp_path / name).read_bytes(), 0
+    for damaged in damages(original, 300):
+        try:
+            read(damaged, name)
+        except ValueError as error:
+            refused += name in str(error) or pytest.fail(f"{damaged!r}: {error!r}")
+    assert refused > 30
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "numeric"),
+    [
+        ("tables/adult.data", (32_561, 15), 6),
+        ("tables/adult.test", (16_281, 15), 6),
+        ("tables/california_housing.csv", (20_640, 10), 9),
+        ("tables/cities.csv.gz", (234_908, 3), 2),
+        ("tables/covertype.csv.gz", (92_962, 55), 55),
+        ("tables/fars.csv.gz", (100_968, 30), 5),
+        ("tables/titanic.csv", (891, 12), 7),
+        ("tables/watermelon-bom.csv", (17, 10), 3),
+        ("tables/watermelon-missing.csv", (17, 8), 1),
+        ("tables/winequality-white.csv", (4898, 12), 12),
+        ("book/datingTestSet.txt", (1000, 4), 3),
+        ("book/lenses.txt", (24, 5), 0),
+        ("tags/tags.csv", (3683, 4), 3),
+        ("arff/autompg.arff", (398, 8), 5),
+        ("arff/cpu.with.vendor.arff", (209, 8), 7),
+    ],
+)
+def test_real_tables(data_folder, name, shape, numeric):
+    table = read_table(data_folder / name)
+    assert (table.shape, sum(dtype.is_numeric() for dtype in table.dtypes)) == (shape, numeric)
+
+
+def test_real_details(data_folder):
+    tables = data_folder / "tables"
+    assert read_table(tables / "cities.csv.gz")["countrycode"].null_count() == 0
+    assert read_table(tables / "adult.data")["column_2"].null_count() == 1836
+    assert read_table(tables / "watermelon-gbk.csv", encoding="gbk").columns[0] == "色泽"
+    with pytest.raises(ValueError, match="encoding='gbk'"):
+        read_table(tables / "watermelon-gbk.csv")

@@ -1,0 +1,103 @@
+"""A small model of each kind, fitted to generated data.
+
+`python -m tests.models.samples FOLDER` saves them with their answers. Do that once for each new
+format version, and never for an old one.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import fastml
+
+STEPS = np.arange(40)
+NUMBERS = pd.DataFrame({"a": STEPS * 7 % 11 / 4, "b": STEPS * 5 % 13 + 2**60, "c": STEPS % 3})
+MIXED = NUMBERS.assign(
+    a=NUMBERS["a"].mask(STEPS % 9 == 0),
+    town=np.array(["Oslo", "晴", "it's", None])[STEPS * 3 // 7 % 4],
+    day=np.datetime64("2024-01-01") + STEPS * 17 % 29,
+)
+BITS = STEPS[:, None] >> np.arange(6) & 1
+LABELS = pd.Series(
+    np.array(["pear", "fig", "=1+1"])[(STEPS % 11 // 4 + STEPS % 3 // 2) % 3], name="fruit"
+)
+TARGETS = STEPS % 7 * 1.5
+TWO_OUTPUTS = np.column_stack([STEPS % 2, STEPS % 3])
+
+# The estimator, its parameters, X and y.
+SAMPLES = {
+    "search-bits": ("NearestNeighbors", {"metric": "hamming"}, BITS, None),
+    "search-faiss": (
+        "NearestNeighbors",
+        {"algorithm": fastml.FaissIndex("Flat", overfetch=3)},
+        NUMBERS,
+        None,
+    ),
+    "knn-scaled": (
+        "KNeighborsClassifier",
+        {"scale": "standard", "class_weight": {"fig": 0, "pear": 2}},
+        NUMBERS,
+        LABELS,
+    ),
+    "knn-gower": (
+        "KNeighborsClassifier",
+        {"metric": "gower", "weights": "distance"},
+        MIXED,
+        LABELS,
+    ),
+    "knn-cosine": (
+        "KNeighborsRegressor",
+        {"metric": "cosine", "scale": "minmax"},
+        NUMBERS,
+        TWO_OUTPUTS,
+    ),
+    "knn-cv": ("KNeighborsClassifierCV", {"max_neighbors": 4, "p": np.inf}, BITS, TWO_OUTPUTS),
+    "knn-cv-regressor": (
+        "KNeighborsRegressorCV",
+        {"metric_params": {"w": np.arange(6.0)}},
+        BITS,
+        TARGETS,
+    ),
+    "radius": (
+        "RadiusNeighborsClassifier",
+        {"radius": 3, "outlier_label": False},
+        NUMBERS,
+        STEPS % 3 > 0,
+    ),
+    "radius-regressor": ("RadiusNeighborsRegressor", {"radius": 2}, BITS * 9 - 4, TARGETS),
+    "cart": ("DecisionTreeClassifier", {}, MIXED, LABELS),
+    "cart-regressor": ("DecisionTreeRegressor", {"ccp_alpha": 0.1}, MIXED, TARGETS),
+    "c45": (
+        "C45Classifier",
+        {"min_cases": 1},
+        MIXED,
+        LABELS.astype(pd.CategoricalDtype(["pear", "fig", "=1+1", "kiwi"])),
+    ),
+    "id3": ("ID3Classifier", {}, MIXED[["c", "town", "day"]], LABELS),
+}
+
+
+def fitted(name, library=fastml):
+    kind, parameters, X, y = SAMPLES[name]
+    return getattr(library, kind)(**parameters).fit(X, y)
+
+
+def answers(model, name):
+    """All that the model says of its own rows, as flat lists."""
+    X, said = SAMPLES[name][2], {"repr": [repr(model)]}
+    for method in ("predict", "predict_proba", "kneighbors", "explain"):
+        if hasattr(model, method):
+            parts = getattr(model, method)(X)
+            said[method] = [cell for part in parts for cell in np.ravel(part).tolist()]
+    return said
+
+
+if __name__ == "__main__":
+    folder, models = Path(sys.argv[1]), {name: fitted(name) for name in SAMPLES}
+    for name, model in models.items():
+        model.save(folder / f"{name}.fastml")
+    lines = (f'"{name}": {json.dumps(answers(model, name))}' for name, model in models.items())
+    (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
