@@ -9,6 +9,8 @@ import numpy as np
 from fastml._base.categories import MISSING, Coded
 from fastml._base.types import Array, Data
 
+_WITHIN_FLOAT64 = {"Float64", "Int32"}
+
 
 def as_frame(data: Data) -> "Frame | None":
     if not hasattr(type(data), "columns"):
@@ -51,10 +53,13 @@ class Frame:
         return [self._numbers(name) for name in self.names] if matrix is None else matrix
 
     def matrix(self) -> Array | None:
-        """The cells, if the columns have one numeric type."""
+        """The cells, if the columns have one numeric type or, in Polars, all fit in float64."""
         native = self._frame.to_native()
         types = set(native.dtypes if hasattr(native, "dtypes") else native.schema.types)
-        if len(types) == 1 and self._frame.get_column(self.names[0]).dtype.is_numeric():
+        is_uniform = len(types) == 1 and self._frame.get_column(self.names[0]).dtype.is_numeric()
+        if is_uniform or (
+            self._frame.implementation.is_polars() and set(map(str, types)) <= _WITHIN_FLOAT64
+        ):
             matrix: Array = self._frame.to_numpy()
             return matrix
         return None
@@ -65,7 +70,11 @@ class Frame:
     def has_gaps_in_integers(self) -> bool:
         """Whether `matrix` would round large integers, to make room for NaN."""
         first = self._frame.get_column(self.names[0])
-        return bool(first.dtype.is_integer()) and any(self._frame.null_count().row(0))
+        return (
+            bool(first.dtype.is_integer())
+            and str(first.dtype) != "Int32"
+            and any(self._frame.null_count().row(0))
+        )
 
     def _numbers(self, name: Hashable) -> Array:
         column = self.column(name)

@@ -1,8 +1,9 @@
 """A file as batches of rows for a model, read by what the model knows of its columns."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator
+from contextlib import closing
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,6 +13,7 @@ from fastml._base.columns import Columns
 from fastml.io._atomic import FilePath
 from fastml.io._kinds import Converter
 from fastml.io._source import Chunk, Clues, Dialect, Source, TableError, default_names, row_number
+from fastml.io._streams import in_order
 from fastml.io._tables import find_columns, naming, open_table
 from fastml.io._vectors import VectorFile, is_vector_file
 
@@ -30,33 +32,32 @@ class Batch(NamedTuple):
 
 def read_batches(
     path: FilePath, schema: Columns, others: dict[str, Reading], dialect: Dialect
-) -> Iterator[Batch]:
-    """At least one, which may be empty. The next is read while the caller works on the last."""
+) -> Generator[Batch]:
+    """At least one, which may be empty."""
     is_vectors = is_vector_file(path)
     batches = _of_vectors(path, others) if is_vectors else _of_table(path, schema, others, dialect)
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, batches, None)
+    # Another thread reads each batch while the caller works on the one before.
+    with closing(batches), closing(in_order(lambda _: next(batches, None), count(), 1)) as read:
+        while (batch := next(read)) is not None:
             yield batch
 
 
-def _of_vectors(path: FilePath, others: dict[str, Reading]) -> Iterator[Batch]:
+def _of_vectors(path: FilePath, others: dict[str, Reading]) -> Generator[Batch]:
     file = VectorFile(path)
     if others or len(file.shape) != 2:
         lack = f"no column {next(iter(others))!r}" if others else "no rows and columns"
         raise ValueError(f"{path} is an array of shape {file.shape}, with {lack}")
-    count, size = file.shape[0], _VECTOR_CELLS // (file.shape[1] + 4) + 1
-    for first in range(0, max(count, 1), size):
+    total, size = file.shape[0], _VECTOR_CELLS // (file.shape[1] + 4) + 1
+    for first in range(0, max(total, 1), size):
         rows = file.read(slice(first, first + size))
         yield Batch(
-            rows, pl.DataFrame(), partial(row_number, first), (first + len(rows)) / (count or 1)
+            rows, pl.DataFrame(), partial(row_number, first), (first + len(rows)) / (total or 1)
         )
 
 
 def _of_table(
     path: FilePath, schema: Columns, others: dict[str, Reading], dialect: Dialect
-) -> Iterator[Batch]:
+) -> Generator[Batch]:
     names = [str(name) for name in schema.names or default_names(schema.width)]
     readings = [schema.in_files(j) for j in range(schema.width)]
     known = {
@@ -66,7 +67,7 @@ def _of_table(
         source = open_table(path, dialect, Clues(names if schema.names else (), known))
         other_names = find_columns(source.names, others)
         in_file = _find_features(source, names, schema.names is not None, other_names)
-        hints = {
+        hints: dict[str, pl.DataType] = {
             name: pl.Float64()
             for name, reading in zip(in_file, readings, strict=True)
             if reading == "number" and name not in other_names

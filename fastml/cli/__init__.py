@@ -1,5 +1,6 @@
 """The `fastml` command."""
 
+import io
 import signal
 import sys
 import warnings
@@ -43,6 +44,8 @@ def _start(
 def main() -> NoReturn:
     # As an exception, a polite kill also removes the unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: note(str(message))
     try:
         sys.exit(app(prog_name="fastml", standalone_mode=False))

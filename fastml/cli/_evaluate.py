@@ -24,9 +24,7 @@ _MOST_CLASSES_AS_TEXT, _MOST_CLASSES_DRAWN = 30, 100
 
 def evaluate(
     model: ModelFile,
-    data: Annotated[
-        Path, Argument(metavar="DATA", help="A table of any size, with the true values.")
-    ],
+    data: Annotated[Path, Argument(help="A table of any size, with the true values.")],
     target: Annotated[
         str | None,
         Option(metavar="COLUMN", help="By default, the one that the model was fitted to."),

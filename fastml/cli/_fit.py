@@ -30,9 +30,7 @@ _FEWEST_ROWS_FOR_IDS = 10
 
 
 def fit(
-    train: Annotated[
-        Path, Argument(metavar="TRAIN", help="CSV, TSV, ARFF or Parquet; text may be gzipped.")
-    ],
+    train: Annotated[Path, Argument(help="CSV, TSV, ARFF or Parquet; text may be gzipped.")],
     target: Annotated[
         str,
         Option(

@@ -5,9 +5,7 @@ from typing import Annotated, TypeAlias
 
 from typer import Argument, Option
 
-ModelFile: TypeAlias = Annotated[
-    Path, Argument(metavar="MODEL", help="A file that fit, or a model's save, wrote.")
-]
+ModelFile: TypeAlias = Annotated[Path, Argument(help="A file that fit, or a model's save, wrote.")]
 Encoding: TypeAlias = Annotated[
     str, Option(metavar="NAME", help="Of a text file, such as gbk or cp1252.")
 ]

@@ -17,9 +17,7 @@ def predict(
     model: ModelFile,
     data: Annotated[
         Path,
-        Argument(
-            metavar="DATA", help="A table of any size, or .npy, .fvecs, .bvecs, .ivecs or IDX."
-        ),
+        Argument(help="A table of any size, or .npy, .fvecs, .bvecs, .ivecs or IDX."),
     ],
     output: Annotated[
         Path,

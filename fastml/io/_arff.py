@@ -1,7 +1,7 @@
 """Weka's ARFF, in which a quoted '?' is a value and a bare one is missing."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -44,7 +44,7 @@ class Arff:
                 raise TableError(f"line {line}: expected @attribute NAME TYPE, not {keyword!r:.40}")
         raise TableError("the file ends before its @data line")
 
-    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+    def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size, schema = _CELLS_AT_ONCE // len(self.names) + 1, dict.fromkeys(self.names, pl.String)
         # What a sparse row leaves out.
         kinds = self.declared.values()

@@ -1,6 +1,6 @@
 """CSV, TSV and their like, a block at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from fastml.io._layout import find_layout
-from fastml.io._records import Block, whole_records
+from fastml.io._records import Block, count_lines, whole_records
 from fastml.io._source import Chunk, Clues, Dialect, TableError
-from fastml.io._streams import TextBlocks
+from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
 
 
@@ -23,31 +23,41 @@ class Delimited:
         layout = find_layout(start, dialect, clues)
         self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
         self.declared: dict[str, str | pl.Enum] = {}
-        self._separator = layout.separator
+        self._separator, self._whole_columns = layout.separator, layout.whole_columns
         rows = b"".join(start.split(b"\n", layout.first_line - 1)[layout.first_line - 1 :])
         self._blocks = whole_records(chain([rows], pieces), layout.first_line, layout.separator)
 
-    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+    def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         # Polars would take a point for a decimal mark whatever the file means by it.
         hints = {} if self.decimal == "," else hints
-        is_empty = True
-        for block in self._blocks:
-            is_empty = False
-            yield Chunk(_tidied(self._parse(block, hints)), partial(self._place, block))
-        if is_empty:
-            yield Chunk(pl.DataFrame(schema=dict.fromkeys(self.names, pl.String)), str)
+        # Integers are parsed faster than floats.
+        narrow = hints | dict.fromkeys(self._whole_columns & hints.keys(), pl.Int32())
+        schemas = [
+            {name: types.get(name, pl.String()) for name in self.names}
+            for types in (narrow, hints, {})
+        ]
+        self._schemas = [each for i, each in enumerate(schemas) if each not in schemas[:i]]
+        # Two at a time, since each has stretches that leave a core idle.
+        chunks = in_order(self._chunk, self._blocks, threads=2)
+        nothing = Chunk(pl.DataFrame(schema=dict.fromkeys(self.names, pl.String)), str)
+        yield next(chunks, nothing)
+        yield from chunks
+
+    def _chunk(self, block: Block) -> Chunk:
+        return Chunk(_tidied(self._parse(block)), partial(self._place, block))
 
     def _place(self, block: Block, row: int) -> str:
         return f"line {next(islice(block.records(self._separator), row, None)).line}"
 
-    def _parse(self, block: Block, hints: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    def _parse(self, block: Block) -> pl.DataFrame:
         """By Polars, straight to numbers if it can. What it cannot vouch for is read slowly."""
         text, separator = block.text, self._separator
         is_spaced = b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
-        for types in [hints, {}][not hints :] * (not is_spaced):
+        schemas = [] if is_spaced else self._schemas
+        for i, schema in enumerate(schemas):
             with suppress(pl.exceptions.PolarsError):
-                schema = {name: types.get(name, pl.String()) for name in self.names}
                 frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
+                self._schemas = schemas[i:]  # what failed once is likely to again
                 if self._is_whole(frame, text):
                     return frame
                 break
@@ -56,7 +66,7 @@ class Delimited:
     def _is_whole(self, frame: pl.DataFrame, text: bytes) -> bool:
         """Polars fills a short row with nulls, and says nothing."""
         has_quotes = b'"' in text
-        if has_quotes and len(frame) != text.count(b"\n"):
+        if has_quotes and len(frame) != count_lines(text):
             return False
         if not frame[:, -1].has_nulls():
             return True

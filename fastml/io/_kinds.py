@@ -1,5 +1,6 @@
 """From columns of text to columns of one kind each, whether inferred or known."""
 
+import re
 from typing import Literal, TypeAlias
 
 import polars as pl
@@ -41,6 +42,9 @@ class Converter:
             if passes.sum() > _MOSTLY * known.count():
                 problem = f"is unlike the rest: correct it, or pass text_columns=[{name!r}]"
                 raise chunk.complaint(known.is_not_null() & ~passes, name, problem)
+        if _are_amounts(sample):
+            problem = f"has a unit: remove the units, or pass text_columns=[{name!r}]"
+            raise chunk.complaint(cells.is_not_null(), name, problem)
         return cells
 
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
@@ -139,6 +143,15 @@ def _available(cells: pl.Series) -> pl.Series:
 
 def _is_truth(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(list(_TRUTHS)).fill_null(False)
+
+
+def _are_amounts(cells: pl.Series) -> bool:
+    """Many different numbers with one unit, such as $5.20 or 12 kg. A few may be categories."""
+    units = cells.drop_nulls().str.replace(r"-?\d([\d.,]*\d)?", "#").unique()
+    is_unit = len(units) == 1 and re.fullmatch(
+        r"[$€£¥] ?#|#( ?[$€£%]| \S{1,4}|[kcm]?[gm])", units[0]
+    )
+    return bool(is_unit) and cells.n_unique() > 20
 
 
 def _are_codes(cells: pl.Series) -> bool:

@@ -13,7 +13,7 @@ from fastml.io._source import Clues, Dialect, TableError, check_unique, default_
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
-_SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 20_000, 30
+_SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
 _ASK = "pass header=True or header=False"
 
 
@@ -24,10 +24,13 @@ class Layout:
     has_header: bool
     first_line: int  # of the rows
     decimal: str | None
+    whole_columns: set[str]  # those whose first cells are all small whole numbers
 
 
 def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
-    block = Block(1, start[: start.rfind(b"\n") + 1] if len(start) > 2**20 else start)
+    # Some hundreds of lines, or a few long ones.
+    end = start.find(b"\n", max(2**16, 12 * start.find(b"\n")))
+    block = Block(1, start[: end + 1] if end > 0 else start)
     separator = dialect.separator
     if excel := re.match(rb'"?sep=([ -~\t])"?\n', start):
         block, separator = Block(2, block.text[excel.end() :]), separator or excel[1].decode()
@@ -48,8 +51,12 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
         first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
         first_line = rows[0].line if rows else first_line
         check_unique(names)
-    decimal = dialect.decimal or decimal_mark_of(cell for row in rows for cell in row.cells)
-    return Layout(separator, names, at is not None, first_line, decimal)
+    decimal = dialect.decimal or decimal_mark_of({cell for row in rows for cell in row.cells})
+    columns = zip(names, zip(*(row.cells for row in rows), strict=False), strict=False)
+    whole = {
+        name for name, cells in columns if all(cell.isdecimal() and len(cell) < 7 for cell in cells)
+    }
+    return Layout(separator, names, at is not None, first_line, decimal, whole)
 
 
 def _sample(block: Block, separator: str) -> list[Record]:
@@ -136,8 +143,13 @@ def _header_position(
 
     # Above the numbers, the last row of words is the header, and any others are titles.
     while (
-        at + 1 < len(records) and words_in(records[at + 1]) > 1 and not has_values(records[at + 1])
+        at + 1 < len(records)
+        and words_in(records[at + 1]) > (len(typed) > 1)
+        and not has_values(records[at + 1])
     ):
+        if sum(map(bool, records[at].cells)) >= width - (width > 2):
+            lines = f"{records[at].line} and {records[at + 1].line}"
+            raise TableError(f"lines {lines} both look like a header: remove one")
         at += 1
     first, below = records[at], records[at + 1 :]
     if header or (words_in(first) and not has_values(first)):

@@ -1,6 +1,6 @@
 """Parquet, a stretch of rows at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,7 @@ class Parquet:
     def share_read(self) -> float:
         return self._share
 
-    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+    def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size = _CELLS_AT_ONCE // (len(self.names) + 4)
         for first in range(0, max(self._count, 1), size):
             with _explained():

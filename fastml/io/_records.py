@@ -42,16 +42,23 @@ class Block(NamedTuple):
             raise TableError(f"line {line}: {error}") from None
 
 
+def count_lines(text: bytes) -> int:
+    # Several times faster than bytes.count.
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
 def whole_records(
     pieces: Iterable[bytes], first_line: int, separator: str | None
 ) -> Iterator[Block]:
     """Cuts at line ends, and given a separator only at those outside its quoted cells."""
     rest = b""
     for piece in pieces:
-        text = rest + piece
-        end = text.rfind(b"\n", 0, _end_of_closed_quotes(text, separator)) + 1
-        block, rest = Block(first_line, text[:end]), text[end:]
-        first_line += block.text.count(b"\n")
+        if b'"' in rest or b'"' in piece:
+            rest, piece = b"", rest + piece
+        end = piece.rfind(b"\n", 0, _end_of_closed_quotes(piece, separator)) + 1
+        block = Block(first_line, b"".join([rest, memoryview(piece)[:end]]) if end else b"")
+        rest = piece[end:] if end else rest + piece
+        first_line += count_lines(block.text)
         if len(rest) > _LONGEST_RECORD:
             raise TableError(f"line {first_line} runs on for over 32 MiB: is a quote left open?")
         if block.text:

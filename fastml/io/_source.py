@@ -1,7 +1,7 @@
 """What every table reader takes and gives."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Protocol
@@ -73,9 +73,9 @@ class Source(Protocol):
 
     def share_read(self) -> float: ...
 
-    def chunks(self, hints: Mapping[str, pl.DataType]) -> Iterator[Chunk]:
+    def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         """At least one. A cell of text is stripped, and null if missing. A column comes as text,
-        or in its file's own type, or perhaps in the type that `hints` gives it."""
+        or in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
 
 
 def default_names(width: int) -> list[str]:

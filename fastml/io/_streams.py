@@ -4,14 +4,19 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from fastml.io._text import Location, as_path, wrong_encoding
 
 BLOCK_BYTES = 4 << 20
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def is_gzipped(path: Location) -> bool:
@@ -30,6 +35,19 @@ def opened(path: Location) -> Iterator[Any]:
             yield gzip.GzipFile(fileobj=file) if is_gzipped(path) else file
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise ValueError(f"{path} is not a whole gzip file ({error})") from None
+
+
+def in_order(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int
+) -> Generator[_Result]:
+    """As `map`, but other threads work a few items ahead of the caller."""
+    with ThreadPoolExecutor(threads) as pool:
+        coming: deque[Future[_Result]] = deque()
+        for item in items:
+            coming.append(pool.submit(work, item))
+            if len(coming) > threads:
+                yield coming.popleft().result()
+        yield from (each.result() for each in coming)
 
 
 class TextBlocks:

@@ -133,6 +133,8 @@ def test_finding_the_header(read, text, names, rows):
         ("a,b\n2024-02-30,x\n2024-02-03,y\n", "line 2, column 'a'.*not a date"),
         ("age,2019\n1,2\n3,4\n", "line 1.*header=True"),
         ("0,1,2\n5,1,7\n3,4,1\n", "line 1.*header=True"),
+        ("a,b,c\n,kg,m\nx,1,2\ny,3,4\n", "lines 1 and 2 both look like a header"),
+        ("a,b\n" + "".join(f"1,${i}.50\n" for i in range(30)), "line 2, column 'b'.* has a unit"),
         ("x\n1,5\n2,25\n", "separator="),
         ("名,x\n".encode("gbk"), "not utf-8 text.*encoding="),
     ],
