@@ -17,6 +17,7 @@ for source in dist/*.whl ./clone "git+file://$checkout"; do
 import fastml.book as book
 assert book.classify0([0, 0], *book.create_data_set(), 3) == "B"')
   done
+  environment/bin/fastml --version
   environment/bin/pip uninstall -q -y fastml
   echo "installs and runs from $source"
 done

@@ -53,8 +53,9 @@ def test_docstring_examples():
     assert sum(result.failed for result in results) == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/neighbors.md", "docs/trees.md"])
-def test_examples_in_the_docs(page):
+@pytest.mark.parametrize("page", ["README.md", "docs/neighbors.md", "docs/trees.md", "docs/files.md"])
+def test_examples_in_the_docs(monkeypatch, tmp_path, page):
+    monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text(encoding="utf-8").replace("```", "")
     result = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
