@@ -17,7 +17,8 @@ pybind11_add_module(_native NO_EXTRAS
   cpp/bindings/module.cpp
   cpp/bindings/neighbors.cpp
   cpp/bindings/python.cpp
-  cpp/bindings/tree.cpp)
+  cpp/bindings/tree.cpp
+  cpp/bindings/words.cpp)
 target_link_libraries(_native PRIVATE fastml_kernels)
 install(TARGETS _native DESTINATION fastml)
 
@@ -42,3 +43,4 @@ add_cython_module(pessimistic)
 add_cython_module(prune)
 add_cython_module(walk)
 add_cython_module(row_sets)
+add_cython_module(tag_scores)

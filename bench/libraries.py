@@ -92,6 +92,8 @@ MODULES = {
     "pykdtree": "pykdtree",
     "LightGBM": "lightgbm",
     "XGBoost": "xgboost",
+    "gensim": "gensim",
+    "sparse-dot-topn": "sparse_dot_topn",
 }
 
 

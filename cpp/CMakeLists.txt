@@ -39,7 +39,9 @@ add_library(fastml_kernels STATIC
   tree/grower.cpp
   tree/node.cpp
   tree/partition.cpp
-  tree/thresholds.cpp)
+  tree/thresholds.cpp
+  words/training.cpp
+  words/vocabulary.cpp)
 target_link_libraries(fastml_kernels PUBLIC fastml_options Threads::Threads)
 
 set(tiers baseline)
@@ -50,7 +52,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 foreach(tier IN LISTS tiers)
-  add_library(fastml_${tier} OBJECT neighbors/kernels/table.cpp)
+  add_library(fastml_${tier} OBJECT neighbors/kernels/table.cpp words/learning.cpp)
   target_link_libraries(fastml_${tier} PRIVATE fastml_options)
   target_compile_definitions(fastml_${tier} PRIVATE
     FASTML_TIER=${tier} FASTML_TRAITS="simd/${tier}.h")

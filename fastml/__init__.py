@@ -31,9 +31,16 @@ if TYPE_CHECKING:
     from fastml.io._model_file import ModelFileError
     from fastml.io._tables import read_table
     from fastml.io._vectors import read_vectors
+    from fastml.recommend import TagRecommender
+    from fastml.words import CooccurrenceEmbedding, UnknownWordError, Word2Vec, WordVectors
 
 # These wait for their first use, so that importing fastml loads no library but NumPy.
 _LATER = {
+    "TagRecommender": "fastml.recommend",
+    "CooccurrenceEmbedding": "fastml.words",
+    "UnknownWordError": "fastml.words",
+    "Word2Vec": "fastml.words",
+    "WordVectors": "fastml.words",
     "ModelFileError": "fastml.io._model_file",
     "predict_file": "fastml.batch",
     "read_table": "fastml.io._tables",
@@ -42,6 +49,7 @@ _LATER = {
 
 __all__ = [
     "C45Classifier",
+    "CooccurrenceEmbedding",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "FaissIndex",
@@ -55,6 +63,10 @@ __all__ = [
     "NotFittedError",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
+    "TagRecommender",
+    "UnknownWordError",
+    "Word2Vec",
+    "WordVectors",
     "__version__",
     "batch",
     "kneighbors_graph",

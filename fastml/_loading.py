@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from fastml import neighbors, tree
+import fastml
 from fastml._base import saving
-from fastml._base.estimator import Estimator
 from fastml.io._atomic import FilePath
 
-_MODELS = {
-    name: kind
-    for package in (neighbors, tree)
-    for name in package.__all__
-    if isinstance(kind := getattr(package, name), type) and issubclass(kind, Estimator)
-}
+
+def model_class(name: Any) -> Any:
+    """The public class of that name, if it can be loaded."""
+    found = getattr(fastml, name) if name in fastml.__all__ else None
+    return found if isinstance(found, type) and hasattr(found, "_restored") else None
 
 
 def load(path: FilePath) -> Any:
@@ -21,7 +19,7 @@ def load(path: FilePath) -> Any:
 
     try:
         contents = read_model_file(path)
-        if (kind := _MODELS.get(contents["kind"])) is None:
+        if (kind := model_class(contents["kind"])) is None:
             raise ModelFileError(
                 f"{path} holds a {contents['kind']!r:.60}, which this release lacks"
             )

@@ -80,3 +80,30 @@ def grow_tree(
     threads: int,
 ) -> dict[str, NDArray[Any]]:
     """The fields of a Tree. `options` is a GrowthOptions, and the codes must be in range."""
+
+ROW_FLOATS: int
+
+class Vocabulary:
+    """Numbers words in the order that they first appear."""
+
+    def encode(self, text: bytes, is_split: bool) -> NDArray[np.int32]:
+        """-1 ends a sentence. cpp/words/vocabulary.h describes the text."""
+
+    def words(self) -> list[str]: ...
+
+def train_words(
+    inputs: NDArray[np.float32],
+    outputs: NDArray[np.float32],
+    text: NDArray[np.int32],
+    keep: NDArray[np.float32],
+    noise: NDArray[np.int32],
+    window: int,
+    negatives: int,
+    is_skip_gram: bool,
+    first_rate: float,
+    last_rate: float,
+    seed: int,
+    tier: str,
+    threads: int,
+) -> None:
+    """One pass over the text, whose word numbers must be in range. See cpp/words/training.h."""

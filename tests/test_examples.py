@@ -24,3 +24,16 @@ def test_trees(data_folder):
     output = run_python(EXAMPLES / "trees.py", data_folder)
     assert "Lenses: 9 leaves" in output
     assert float(re.search(r"Titanic: ([\d.]+)%", output)[1]) > 75
+
+
+def test_words(tmp_path):
+    (tmp_path / "corpus.txt").write_text("a b c d e f\nu v w x y z\n" * 5000)
+    output = run_python(EXAMPLES / "words.py", "corpus.txt", "a", "--plot", "a.png", cwd=tmp_path)
+    assert re.fullmatch(r"a: (\w, ){4}\w\n", output)
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_tags(data_folder):
+    assert "because of: superhero" in run_python(
+        EXAMPLES / "tags.py", data_folder / "tags" / "tags.csv"
+    )

@@ -28,6 +28,12 @@ def test_importing_loads_no_library_but_numpy():
     assert libraries.isdisjoint(loaded.split())
 
 
+def test_words_and_tags_wait_for_their_first_use():
+    loaded = run_python(code="import fastml, sys; print(*sys.modules)").split()
+    assert "fastml.neighbors" in loaded
+    assert {"fastml.words", "fastml.recommend", "fastml.batch"}.isdisjoint(loaded)
+
+
 def test_an_unbuilt_checkout(tmp_path):
     package = Path(fastml.__file__).parent
     shutil.copytree(package, tmp_path / "fastml", ignore=shutil.ignore_patterns("*.so"))
@@ -53,12 +59,20 @@ def test_docstring_examples():
     assert sum(result.failed for result in results) == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/neighbors.md", "docs/trees.md", "docs/files.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        page
+        for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+        if b">>>" in page.read_bytes()
+    ],
+    ids=lambda page: page.name,
+)
 def test_examples_in_the_docs(monkeypatch, tmp_path, page):
     monkeypatch.chdir(tmp_path)
-    text = (ROOT / page).read_text(encoding="utf-8").replace("```", "")
+    text = page.read_text(encoding="utf-8").replace("```", "")
     result = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
+        doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
     )
     assert result.attempted > 0
     assert result.failed == 0

@@ -15,4 +15,5 @@ PYBIND11_MODULE(_native, module) {
   });
   bind_neighbors(module);
   bind_tree(module);
+  bind_words(module);
 }

@@ -40,5 +40,6 @@ void run_released(int threads, const std::function<void(Team&)>& work);
 
 void bind_neighbors(py::module_& module);
 void bind_tree(py::module_& module);
+void bind_words(py::module_& module);
 
 }  // namespace fastml

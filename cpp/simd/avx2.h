@@ -7,7 +7,7 @@
 
 #include "simd/target.h"
 
-FASTML_BEGIN_TARGET("avx2,fma")
+FASTML_BEGIN_TARGET("avx2,fma,prfchw")
 #define FASTML_END_TIER FASTML_END_TARGET
 
 namespace fastml::avx2 {

@@ -7,7 +7,7 @@
 
 #include "simd/target.h"
 
-FASTML_BEGIN_TARGET("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+FASTML_BEGIN_TARGET("avx2,fma,prfchw,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
 #define FASTML_END_TIER FASTML_END_TARGET
 
 namespace fastml::avx512 {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/random.h"
 #include "tree/branches.h"
 #include "tree/choice.h"
 #include "tree/examiner.h"
@@ -12,14 +13,6 @@ namespace fastml::tree {
 namespace {
 
 constexpr double kCyclesPerCell = 12;
-
-// SplitMix64: the same numbers on every platform.
-uint64_t next_random(uint64_t& state) {
-  uint64_t z = state += 0x9E3779B97F4A7C15;
-  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-  z = (z ^ z >> 27) * 0x94D049BB133111EB;
-  return z ^ z >> 31;
-}
 
 // A node that may yet be split.
 struct Bud {

@@ -26,3 +26,12 @@ def check_choice(name: str, value: object, choices: Sequence[str | None], also: 
     if not (value is None or isinstance(value, str)) or value not in choices:
         listed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} must be one of {listed}{also}, not {value!r}")
+
+
+def seed_of(random_state: Any) -> int:
+    """None means 0: a model is the same every time unless the caller asks otherwise."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    return check_count("random_state", 0 if random_state is None else random_state, 0) % 2**64

@@ -1,6 +1,6 @@
 """What makes an estimator a classifier or a regressor: its score, and its tags."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from fastml._base.types import Array, Data, Floats
 from fastml._base.weights import read_sample_weight, relative
 
 
-class Predictor(Estimator, ABC):
+class Predictor(Estimator):
     _takes_many_outputs = True
 
     @abstractmethod

@@ -9,8 +9,8 @@ import polars as pl
 
 from fastml._base.categories import Categories
 from fastml._base.predictors import Classifier, Predictor
+from fastml._base.progress import Progress
 from fastml.batch._files import answered, check_predictor
-from fastml.batch._progress import Progress
 from fastml.batch._reading import read_batches
 from fastml.io._atomic import FilePath
 from fastml.io._source import Dialect

@@ -10,9 +10,9 @@ import polars as pl
 
 from fastml._base.errors import placing_rows
 from fastml._base.predictors import Classifier, Predictor
+from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.batch._dask import on_cluster
-from fastml.batch._progress import Progress, reporting
 from fastml.batch._reading import Batch, read_batches
 from fastml.io._atomic import FilePath, check_distinct
 from fastml.io._source import Dialect
@@ -103,7 +103,7 @@ def answered(
         jobs: Any = ((batch, partial(task, model, batch.X)) for batch in batches)
     else:
         jobs = on_cluster(scheduler, model, task, ((batch, batch.X) for batch in batches))
-    with closing(jobs), reporting(progress) as report:
+    with closing(jobs), reporting(progress, "rows") as report:
         for batch, result in jobs:
             with placing_rows(batch.place, source):
                 answers = result()

@@ -15,14 +15,17 @@ from fastml.cli._explain import explain
 from fastml.cli._fit import fit
 from fastml.cli._messages import note
 from fastml.cli._predict import predict
+from fastml.cli._recommend import recommend
+from fastml.cli._words import words
 
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (fit, predict, evaluate, explain, demo):
+for command in (fit, predict, evaluate, explain, recommend, demo):
     app.command()(command)
+app.add_typer(words, name="words")
 
 
 @app.callback(invoke_without_command=True)

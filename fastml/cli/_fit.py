@@ -1,8 +1,6 @@
 """fastml fit"""
 
-import ast
 import re
-from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -12,7 +10,15 @@ from typer import Argument, Option
 import fastml
 from fastml._base.errors import placing_rows
 from fastml.cli._messages import note, printable
-from fastml.cli._options import DateFormat, Decimal, Encoding, Header, Separator
+from fastml.cli._options import (
+    DateFormat,
+    Decimal,
+    Encoding,
+    Header,
+    Separator,
+    Settings,
+    parse_settings,
+)
 from fastml.io._atomic import check_distinct
 
 if TYPE_CHECKING:
@@ -48,15 +54,7 @@ def fit(
     drop: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Leave a column out. May be repeated.")
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option(
-            "--set",
-            metavar="NAME=VALUE",
-            help="A parameter of the model, such as n_neighbors=3 or scale=minmax. "
-            "May be repeated.",
-        ),
-    ] = None,
+    settings: Settings = None,
     text: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="Read a column as categories. May be repeated."),
@@ -67,7 +65,10 @@ def fit(
     decimal: Decimal = None,
     date_format: DateFormat = None,
 ) -> None:
-    """Fit a model to a table, and save it."""
+    """Fit a model to a table, and save it.
+
+    Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
+    """
     from fastml.io._source import Dialect
     from fastml.io._tables import find_columns, naming, read_whole
 
@@ -75,7 +76,7 @@ def fit(
     if kind is None:
         raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
     check_distinct(output, train)
-    parameters = dict(map(_setting, settings or ()))
+    parameters = parse_settings(settings)
     estimator = kind().set_params(**parameters)
     table = read_whole(
         train, Dialect(encoding, separator, header, decimal, date_format), text or (), drop or ()
@@ -108,16 +109,6 @@ def fit(
     print(
         printable(f"Fitted {estimator!r} to {shape} in {seconds:.1f} s, and saved it as {output}")
     )
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    name, equals, value = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise ValueError(f"--set takes NAME=VALUE, not {text!r}")
-    words = {"true": True, "false": False, "none": None, "inf": float("inf")}
-    with suppress(ValueError, SyntaxError):
-        return name, ast.literal_eval(value)
-    return name, words.get(value.lower(), value)
 
 
 def _is_plain(column: "pl.Series") -> bool:

@@ -1,7 +1,9 @@
 """The arguments that several commands take."""
 
+import ast
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, Option
 
@@ -24,3 +26,23 @@ Decimal: TypeAlias = Annotated[str | None, Option(metavar="MARK", help="The deci
 DateFormat: TypeAlias = Annotated[
     str | None, Option(metavar="FORMAT", help="As for strptime, such as %d/%m/%Y.")
 ]
+Settings: TypeAlias = Annotated[
+    list[str] | None,
+    Option(
+        "--set", metavar="NAME=VALUE", help="A parameter of the model's class. May be repeated."
+    ),
+]
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    return dict(map(_setting, settings or ()))
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, not {text!r}")
+    words = {"true": True, "false": False, "none": None, "inf": float("inf")}
+    with suppress(ValueError, SyntaxError):
+        return name, ast.literal_eval(value)
+    return name, words.get(value.lower(), value)

@@ -44,6 +44,11 @@ def write_model_file(path: FilePath, contents: dict[str, Any]) -> None:
             file.write(_bytes_of(each).data)
 
 
+def is_model_file(path: FilePath) -> bool:
+    with Path(path).expanduser().open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
 def read_model_file(path: FilePath) -> Any:
     """Nothing is allocated beyond the file's own size."""
     with Path(path).expanduser().open("rb") as file:

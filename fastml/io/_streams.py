@@ -66,7 +66,7 @@ class TextBlocks:
         path = as_path(self._path)
         size = path.stat().st_size if isinstance(path, Path) else 0
         with opened(self._path) as file:
-            is_last = False
+            is_last, done = False, 0
             while not is_last:
                 raw = file.read(BLOCK_BYTES)
                 is_last = len(raw) < BLOCK_BYTES
@@ -74,4 +74,15 @@ class TextBlocks:
                 try:
                     yield decoder.decode(raw, is_last).encode()
                 except UnicodeError as error:
-                    raise wrong_encoding(self._path, self._encoding, error) from None
+                    raise wrong_encoding(
+                        f"{self._path}, line {self._line_of(error, done)},", self._encoding, error
+                    ) from None
+                done += len(raw)
+
+    def _line_of(self, error: UnicodeError, done: int) -> int:
+        """The error arose in the bytes after the first `done`."""
+        with opened(self._path) as file:
+            before = sum(file.read(BLOCK_BYTES).count(b"\n") for _ in range(done // BLOCK_BYTES))
+        return 1 + int(
+            before + getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
+        )

@@ -1,6 +1,6 @@
 """Reading a table from a file of any supported format."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 import polars as pl
@@ -9,7 +9,7 @@ from fastml.io._arff import Arff
 from fastml.io._delimited import Delimited
 from fastml.io._kinds import Converter
 from fastml.io._parquet import Parquet
-from fastml.io._source import Chunk, Clues, Dialect, Source, TableError
+from fastml.io._source import Chunk, Clues, Dialect, Source, TableError, check_unique
 from fastml.io._streams import format_of
 from fastml.io._text import Location
 
@@ -66,6 +66,16 @@ def read_whole(
             else:
                 columns.append(converter.infer(whole, name))
         return Chunk(pl.DataFrame(columns), whole.place)
+
+
+def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
+    """For ids, which only look like numbers."""
+    with naming(path):
+        source = open_table(path, dialect, Clues(columns or ()))
+        names = find_columns(source.names, columns or source.names[:3])
+        check_unique(names)
+        whole = Chunk.joined(list(source.chunks({})))
+        return Chunk(whole.frame[names].cast(pl.String), whole.place)
 
 
 def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:

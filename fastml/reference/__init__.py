@@ -2,11 +2,12 @@
 
 They take the same parameters and check their input in the same way, but share none of the kernels'
 arithmetic. `search.py` finds the neighbours by the metrics of `distances.py`, and `votes.py` turns
-them into predictions. `growing.py` grows trees, and `trees.py` walks and prunes them.
+them into predictions. `growing.py` grows trees, and `trees.py` walks and prunes them. `tags.py`
+scores items, and `words.py` is one step of word2vec.
 """
 
-from fastml import neighbors, tree
-from fastml.reference import trees, votes
+from fastml import neighbors, recommend, tree
+from fastml.reference import tags, trees, votes
 from fastml.reference.search import PlainIndex
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "NearestNeighbors",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
+    "TagRecommender",
 ]
 
 
@@ -94,3 +96,9 @@ class ID3Classifier(tree.ID3Classifier):
     """`fastml.ID3Classifier` in plain NumPy."""
 
     _kernels = trees
+
+
+class TagRecommender(recommend.TagRecommender):
+    """`fastml.TagRecommender` in plain NumPy."""
+
+    _kernels = tags

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_choice, check_number
+from fastml._base.parameters import check_choice, check_number, seed_of
 from fastml._base.types import Array
 from fastml._base.weights import ClassWeight
 from fastml.tree._classifier import TreeClassifier
-from fastml.tree._estimator import check_limit, seed_of
+from fastml.tree._estimator import check_limit
 from fastml.tree._structure import BLEND, Tree
 from fastml.tree._training import Examples, GrowthOptions
 

@@ -220,12 +220,3 @@ class TreeEstimator(Predictor):
 
 def check_limit(name: str, value: Any, least: int = 1) -> int | None:
     return None if value is None else min(check_count(name, value, least), 2**62)
-
-
-def seed_of(random_state: Any) -> int:
-    """None means 0: a tree is the same every time unless the caller asks otherwise."""
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**31))
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(2**31))
-    return check_count("random_state", 0 if random_state is None else random_state, 0) % 2**64

@@ -27,7 +27,7 @@ EXPECTED_FAILURES = {
 @pytest.mark.filterwarnings("ignore:.*does not inherit from")
 @pytest.mark.parametrize(
     ("module", "name"),
-    [(fastml, name) for name in reference.__all__]
+    [(fastml, name) for name in reference.__all__ if name != "TagRecommender"]
     + [(reference, name) for name in reference.__all__ if "Neighbors" in name],
 )
 def test_check_estimator(module, name):

@@ -151,3 +151,22 @@ def test_demo():
     output = run_python("-m", "fastml", "demo")
     assert "generated" in output
     assert float(re.search(r"Accuracy +([\d.]+)%", output)[1]) > 80
+
+
+@pytest.mark.parametrize("output", ["v.fastml", "v.txt", "v.bin.gz"])
+@pytest.mark.parametrize("method", ["skipgram --set sample=0", "pmi"])
+def test_words(run, tmp_path, method, output):
+    (tmp_path / "corpus.txt").write_text("tea milk cup\nbrick wall stone\n" * 200)
+    assert "6 vectors" in run(f"words train corpus.txt -o {output} --method {method}").out
+    assert run(f"words similar {output} tea milk -n 1").out.split()[0] == "cup"
+    assert "'pot' has no vector" in run(f"words similar {output} pot", 1).err
+
+
+def test_recommend(run, tmp_path):
+    (tmp_path / "tags.csv").write_text("who;what;tag\n007;Up;pixar\n7;Up;pixar\n7;=Cars;pixar\n")
+    shown = run("recommend tags.csv --user 007 --weighting count --save r.fastml").out
+    assert shown.split()[4:] == ["007", "=Cars", "1", "pixar"]
+    assert "unknown" in run("recommend r.fastml --user 8").err
+    run("recommend r.fastml -o out.csv")
+    assert (tmp_path / "out.csv").read_text() == "user,item,score\n007,'=Cars,1.0\n"
+    assert "'film'" in run("recommend tags.csv --columns who,film,tag", 1).err

@@ -80,13 +80,39 @@ SAMPLES = {
 }
 
 
+SENTENCES = [[f"w{(i * j + j) % 11}" for j in range(6)] for i in STEPS]
+# Models of other things than rows: the class, and what makes one of it.
+OTHERS = {
+    "vectors": ("WordVectors", lambda kind: kind(["ice cream", "晴", "=1"], BITS[5:8] / 3)),
+    "word2vec": ("Word2Vec", lambda kind: kind(4, sample=0, n_jobs=1).fit(SENTENCES)),
+    "cooccurrence": ("CooccurrenceEmbedding", lambda kind: kind(3).fit(SENTENCES)),
+    "tags": (
+        "TagRecommender",
+        lambda kind: kind("tfidf++", expand_tags=3).fit(STEPS % 13, STEPS * 3 % 17 * 0.5, LABELS),
+    ),
+}
+KINDS = {name: kind for name, (kind, *_) in (SAMPLES | OTHERS).items()}
+
+
 def fitted(name, library=fastml):
+    if name in OTHERS:
+        return OTHERS[name][1](getattr(library, KINDS[name]))
     kind, parameters, X, y = SAMPLES[name]
     return getattr(library, kind)(**parameters).fit(X, y)
 
 
+def flat(lists):
+    return [cell for pairs in lists for pair in pairs for cell in pair]
+
+
 def answers(model, name):
     """All that the model says of its own rows, as flat lists."""
+    if name == "tags":
+        lists = [*model.recommend_many([*model.users_, "new"]), model.suggest_tags(0, 1.5)]
+        return {"repr": [repr(model)], "lists": flat(lists)}
+    if name in OTHERS:
+        vectors = getattr(model, "vectors_", model)
+        return {"repr": [repr(model)], "lists": flat(vectors.most_similar_many(vectors.words[:3]))}
     X, said = SAMPLES[name][2], {"repr": [repr(model)]}
     for method in ("predict", "predict_proba", "kneighbors", "explain"):
         if hasattr(model, method):
@@ -96,7 +122,7 @@ def answers(model, name):
 
 
 if __name__ == "__main__":
-    folder, models = Path(sys.argv[1]), {name: fitted(name) for name in SAMPLES}
+    folder, models = Path(sys.argv[1]), {name: fitted(name) for name in KINDS}
     for name, model in models.items():
         model.save(folder / f"{name}.fastml")
     lines = (f'"{name}": {json.dumps(answers(model, name))}' for name, model in models.items())

@@ -14,10 +14,10 @@ import pytest
 import fastml
 from fastml import ModelFileError, _native, reference
 from fastml.io._model_file import read_model_file, write_model_file
-from tests.models.samples import LABELS, MIXED, NUMBERS, SAMPLES, answers, fitted
+from tests.models.samples import KINDS, LABELS, MIXED, NUMBERS, answers, fitted
 from tests.support import damages
 
-each_sample = pytest.mark.parametrize("name", SAMPLES)
+each_sample = pytest.mark.parametrize("name", KINDS)
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def path(tmp_path):
 
 
 def test_every_kind_has_a_sample():
-    assert {kind for kind, *_ in SAMPLES.values()} == set(fastml._loading._MODELS)
+    assert set(KINDS.values()) == set(filter(fastml._loading.model_class, fastml.__all__))
 
 
 @each_sample
@@ -55,7 +55,7 @@ def test_files_of_format_version_1(name):
 @pytest.mark.parametrize("name", ["knn-scaled", "knn-cosine", "c45"])
 def test_a_reference_model_loads_as_the_fast_one(path, name):
     fitted(name, reference).save(path)
-    assert type(loaded := fastml.load(path)) is getattr(fastml, SAMPLES[name][0])
+    assert type(loaded := fastml.load(path)) is getattr(fastml, KINDS[name])
     assert answers(loaded, name)["predict"] == pytest.approx(answers(fitted(name), name)["predict"])
 
 

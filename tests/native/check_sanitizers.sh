@@ -20,4 +20,5 @@ export FASTML_DATA=${FASTML_DATA:-$PWD/../shared/data}
 cd "$target"
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0 \
-  python -m pytest -q --capture=sys tests/base tests/neighbors tests/tree -k "not distance_matrix"
+  python -m pytest -q --capture=sys tests/{base,models,neighbors,recommend,tree,words} \
+  -k "not distance_matrix and not memory"

@@ -1,4 +1,4 @@
-"""Telling the caller, or a terminal, how far a file has been worked through."""
+"""Telling the caller, or a terminal, how far a long job has come."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,8 +9,8 @@ Progress: TypeAlias = bool | Callable[[int], Any] | None
 
 
 @contextmanager
-def reporting(progress: Progress) -> Iterator[Callable[[int, float], None]]:
-    """Gives a function to call with each batch's rows, and the share of the file then done."""
+def reporting(progress: Progress, unit: str) -> Iterator[Callable[[int, float], None]]:
+    """Gives a function to call with each batch's size, and the share of the job then done."""
     start, done = perf_counter(), 0
     with ExitStack() as stack:
         if progress is True:
@@ -26,11 +26,11 @@ def reporting(progress: Progress) -> Iterator[Callable[[int, float], None]]:
             bar = stack.enter_context(rich.Progress(*columns, console=console.Console(stderr=True)))
             task = bar.add_task("", total=1)
 
-        def report(rows: int, share: float) -> None:
+        def report(size: int, share: float) -> None:
             nonlocal done
-            done += rows
+            done += size
             if progress is True:
-                text = f"{done:,} rows, {done / (perf_counter() - start):,.0f} rows a second"
+                text = f"{done:,} {unit}, {done / (perf_counter() - start):,.0f} {unit} a second"
                 bar.update(task, completed=share, description=text)
             elif progress:
                 progress(done)

@@ -1,0 +1,88 @@
+"""From 10 million triples to the ten best unseen items of every user."""
+
+import numpy as np
+import pytest
+
+import fastml
+
+SIZES = {"users": 100_000, "items": 500_000, "tags": 50_000}
+# The peers would take minutes for every user, so only fastml is also timed on them all.
+STRIDE = 100
+
+
+def triples():
+    """Each id is drawn with a probability proportional to 1 / its rank."""
+    random = np.random.default_rng(0)
+    chances = (1 / np.arange(1, size + 1) for size in SIZES.values())
+    return [random.choice(len(each), 10_000_000, p=each / each.sum()) for each in chances]
+
+
+def with_fastml(users, items, tags, asked):
+    lists = fastml.TagRecommender("tfidf").fit(users, items, tags).recommend_many(asked)
+    return [[score for _, score in each] for each in lists]
+
+
+def matrices(users, items, tags):
+    from scipy.sparse import csr_array
+
+    def counts(rows, columns):
+        return csr_array((np.ones(len(rows)), (rows, columns)))
+
+    profiles = counts(users, tags)
+    profiles.data /= np.log1p(np.bincount(profiles.indices))[profiles.indices]
+    return profiles, counts(tags, items), counts(users, items)
+
+
+def best_unseen(scores, seen):
+    for row in range(scores.shape[0]):
+        entries, own = (slice(*each.indptr[row : row + 2]) for each in (scores, seen))
+        values = scores.data[entries][~np.isin(scores.indices[entries], seen.indices[own])]
+        yield -np.sort(np.partition(-values, min(10, len(values) - 1))[:10])
+
+
+def with_scipy(users, items, tags, asked):
+    profiles, lists, seen = matrices(users, items, tags)
+    batches = np.array_split(asked, len(asked) // 50)
+    return [best for some in batches for best in best_unseen(profiles[some] @ lists, seen[some])]
+
+
+def with_topn(users, items, tags, asked):
+    """It cannot leave items out, so it finds enough more. Users who need alike go together."""
+    from scipy.sparse import csr_matrix
+    from sparse_dot_topn import sp_matmul_topn
+
+    profiles, lists, seen = matrices(users, items, tags)
+    powers, found = np.ceil(np.log2(10 + np.diff(seen.indptr)[asked])).astype(int), {}
+    for power in np.unique(powers):
+        some = asked[powers == power]
+        scores = sp_matmul_topn(
+            csr_matrix(profiles[some]), csr_matrix(lists), 2**power, n_threads=-1
+        )
+        found.update(zip(some, best_unseen(scores, seen[some]), strict=True))
+    return [found[user] for user in asked]
+
+
+CONTESTANTS = {"fastml": with_fastml, "SciPy": with_scipy, "sparse-dot-topn": with_topn}
+
+
+def recommending_job(contestant, stride):
+    data = triples()
+    asked = np.unique(data[0])[::stride]
+    return lambda: CONTESTANTS[contestant](*data, asked)[:: STRIDE // stride][:50]
+
+
+@pytest.fixture(scope="module")
+def right_scores():
+    data = triples()
+    return with_scipy(*data, np.unique(data[0])[::STRIDE][:50])
+
+
+@pytest.mark.parametrize(
+    ("contestant", "stride"), [*((each, STRIDE) for each in CONTESTANTS), ("fastml", 1)]
+)
+def test_recommending(race, right_scores, contestant, stride):
+    def judge(scores):
+        np.testing.assert_allclose(scores, right_scores)
+
+    users = "Every user" if stride == 1 else "Every hundredth user"
+    race("Tags", users, contestant, recommending_job, contestant, stride, judge=judge)

@@ -1,0 +1,24 @@
+"""The recommender's scores by definition: add up every list, and sort."""
+
+import numpy as np
+
+from fastml._base.types import Array, Floats
+from fastml.recommend._ranking import Ranking
+from fastml.recommend._sparse import Sparse
+
+
+def best_targets(
+    profiles: Sparse, excluded: Sparse, ranking: Ranking, n: int
+) -> tuple[Array, Floats]:
+    count = len(profiles.starts) - 1
+    best, best_scores = np.full((count, n), -1), np.zeros((count, n))
+    for row in range(count):
+        scores = np.zeros(len(ranking.factors))
+        for key, weight in zip(*profiles.row(row), strict=True):
+            targets, values = ranking.lists.row(key)
+            scores[targets] += weight * values
+        scores *= ranking.factors
+        scores[excluded.row(row)[0]] = 0
+        order = np.lexsort((ranking.precedence, -scores))[: min(n, np.count_nonzero(scores))]
+        best[row, : len(order)], best_scores[row, : len(order)] = order, scores[order]
+    return best, best_scores

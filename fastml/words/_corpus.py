@@ -1,0 +1,108 @@
+"""A corpus as word numbers. They lie in a temporary file, so memory follows the vocabulary."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from fastml import _native
+from fastml._base.types import Array, RowNumbers
+from fastml.io._streams import TextBlocks
+from fastml.words._tokens import is_unsegmented, segmented
+
+Tokenizer: TypeAlias = Callable[[str], Iterable[str]] | None
+# A file with a sentence on each line, or sentences that are each a string or a list of words.
+Text: TypeAlias = str | os.PathLike[str] | Iterable[str | Iterable[str]]
+
+END = -1
+_OTHER_SPACE = re.compile(r"[^\S\0- ]")
+_BLOCK_WORDS, _SENTENCES_AT_ONCE = 2**17, 2000
+
+
+class Corpus:
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.counts: RowNumbers = np.zeros(0, np.int64)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._ends = [0]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._file.close()
+
+    def read(self, text: Text, tokenizer: Tokenizer, encoding: str) -> None:
+        vocabulary = _native.Vocabulary()
+        if isinstance(text, str | os.PathLike):
+            pieces = _of_file(text, tokenizer, encoding)
+        else:
+            pieces = _of_sentences(text, tokenizer)
+        for piece in pieces:
+            self.append(vocabulary.encode(*piece))
+        self.words = vocabulary.words()
+
+    def append(self, numbers: Array) -> None:
+        if (size := numbers.max(initial=END) + 1) > len(self.counts):
+            self.counts = np.pad(self.counts, (0, size - len(self.counts)))
+        np.add.at(self.counts, numbers[numbers != END], 1)
+        self._file.write(numbers.astype(np.int32, copy=False).data)
+        # Blocks end with a sentence, unless one is longer than a block.
+        start, done = self._ends[-1], 0
+        while done < len(numbers):
+            ends = np.flatnonzero(numbers[done : done + _BLOCK_WORDS] == END)
+            is_last = len(numbers) - done <= _BLOCK_WORDS
+            done = len(numbers) if is_last else done + (ends[-1] + 1 if len(ends) else _BLOCK_WORDS)
+            self._ends.append(start + int(done))
+
+    def __len__(self) -> int:
+        """The number of words and ends of sentences."""
+        return self._ends[-1]
+
+    def blocks(self, random: np.random.Generator | None = None) -> Iterator[Array]:
+        count = len(self._ends) - 1
+        for i in range(count) if random is None else random.permutation(count):
+            self._file.seek(4 * self._ends[i])
+            yield np.frombuffer(self._file.read(4 * (self._ends[i + 1] - self._ends[i])), np.int32)
+
+
+def _of_file(path: Any, tokenizer: Tokenizer, encoding: str) -> Iterator[tuple[bytes, bool]]:
+    rest = b""
+    for piece in TextBlocks(path, encoding):
+        # A corpus may be one line.
+        text = rest + piece
+        end = text.rfind(b"\n") + 1 or text.rfind(b" ") + 1
+        text, rest = text[:end], text[end:]
+        yield from _of_lines(text, tokenizer)
+    yield from _of_lines(rest, tokenizer)
+
+
+def _of_lines(text: bytes, tokenizer: Tokenizer) -> Iterator[tuple[bytes, bool]]:
+    if tokenizer is None and not text.isascii():
+        letters = _OTHER_SPACE.sub(" ", text.decode())
+        text, tokenizer = letters.encode(), segmented if is_unsegmented(letters) else None
+    if tokenizer is None:
+        yield text, False
+    elif text:
+        yield _split(map(tokenizer, text.decode().removesuffix("\n").split("\n")))
+
+
+def _of_sentences(sentences: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[bytes, bool]]:
+    remaining = iter(sentences)
+    while batch := list(islice(remaining, _SENTENCES_AT_ONCE)):
+        texts = [each for each in batch if isinstance(each, str)]
+        cut = tokenizer or (segmented if is_unsegmented(" ".join(texts)) else str.split)
+        yield _split(cut(each) if isinstance(each, str) else each for each in batch)
+
+
+def _split(sentences: Iterable[Iterable[str]]) -> tuple[bytes, bool]:
+    try:
+        return "".join(
+            "\0".join([*filter(None, words), "\0"]) for words in sentences
+        ).encode(), True
+    except TypeError as error:
+        raise TypeError(f"each sentence must be a string or a list of strings ({error})") from None

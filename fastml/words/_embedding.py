@@ -1,0 +1,102 @@
+"""What the learners of word vectors share: the corpus, its vocabulary and the result."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from fastml._base.model import Model
+from fastml._base.parameters import check_count, check_number
+from fastml._base.progress import Progress
+from fastml._base.saving import State
+from fastml._base.types import Array, RowNumbers
+from fastml.words._corpus import END, Corpus, Text, Tokenizer
+from fastml.words._phrases import join_phrases
+from fastml.words._vectors import WordVectors
+
+_RARE = -2
+
+
+@dataclass
+class RankedCorpus:
+    """Words are numbered from the commonest, and rare ones are left out."""
+
+    corpus: Corpus
+    ranks: Array  # by the corpus's own numbers, with END last
+    counts: RowNumbers
+
+    def blocks(self, random: np.random.Generator | None = None) -> Iterator[tuple[Array, int]]:
+        """Each with its length in the corpus."""
+        for block in self.corpus.blocks(random):
+            ranked = self.ranks[block]
+            yield ranked[ranked != _RARE], len(block)
+
+
+class Embedding(Model):
+    vector_size: int
+    window: int
+    min_count: int
+    phrases: bool
+    tokenizer: Tokenizer
+    random_state: Any
+    vectors_: WordVectors
+
+    def fit(self, corpus: Text, *, encoding: str = "utf-8", progress: Progress = None) -> Self:
+        """Learn `vectors_`.
+
+        Parameters
+        ----------
+        corpus : path, or an iterable of sentences
+            A text file, which may be gzipped, has a sentence on each line. A sentence is a string
+            or a list of words. It is read once, and need not fit in memory.
+        encoding : str, default="utf-8"
+        progress : bool or callable, optional
+            True shows a bar. A callable is given the number of words done.
+        """
+        self._check_parameters()
+        with ExitStack() as stack:
+            text = stack.enter_context(Corpus())
+            text.read(corpus, self.tokenizer, encoding)
+            if self.phrases and text.words:
+                plain, text = text, stack.enter_context(Corpus())
+                join_phrases(plain, self.min_count, text)
+            order = np.argsort(-text.counts, kind="stable")[: np.sum(text.counts >= self.min_count)]
+            if len(order) < 2:
+                raise ValueError(
+                    f"fewer than 2 of the corpus's {len(text.words):,} different words occur "
+                    f"min_count={self.min_count} times"
+                )
+            ranks = np.append(np.full(len(text.counts), _RARE, np.int32), np.int32(END))
+            ranks[order] = np.arange(len(order))
+            ranked = RankedCorpus(text, ranks, text.counts[order])
+            if not any(((b[1:] != END) & (b[:-1] != END)).any() for b, _ in ranked.blocks()):
+                raise ValueError(
+                    "no sentence has two words: pass sentences, and not a list of words"
+                )
+            matrix = self._learn(ranked, progress)
+        self.vectors_ = WordVectors([text.words[number] for number in order], matrix)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "vectors_" in vars(self)
+
+    @abstractmethod
+    def _learn(self, text: RankedCorpus, progress: Progress) -> Array: ...
+
+    def _check_parameters(self) -> None:
+        check_count("min_count", self.min_count)
+        for name, most in [("vector_size", 100_000), ("window", 10_000)]:
+            check_number(name, check_count(name, getattr(self, name)), 1, most)
+        if not (self.tokenizer is None or callable(self.tokenizer)):
+            raise ValueError(
+                f"tokenizer must be a function from text to words, not {self.tokenizer!r}"
+            )
+
+    def _state(self) -> State:
+        return self.vectors_._state()
+
+    def _restore(self, state: State) -> None:
+        self.vectors_ = WordVectors._restored({}, state)

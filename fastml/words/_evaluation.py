@@ -1,0 +1,100 @@
+"""Word vectors against people's analogies and ratings of similarity."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastml._base.types import Array, Floats
+from fastml.io._atomic import FilePath
+from fastml.io._text import read_text
+from fastml.neighbors import NearestNeighbors
+
+# The question's three words may each have a few spellings among the nearest.
+_CANDIDATES = 8
+
+
+@dataclass(frozen=True)
+class AnalogyScores:
+    accuracy: float
+    answered: int
+    skipped: int
+    sections: dict[str, tuple[int, int]]  # right, and answered
+
+
+@dataclass(frozen=True)
+class PairScores:
+    spearman: float
+    pearson: float
+    compared: int
+    skipped: int
+
+
+def units(vectors: Array) -> Floats:
+    """Of length 1 along the last axis, unless zero."""
+    largest = np.abs(vectors).max(axis=-1, keepdims=True).astype(float)
+    scaled = vectors / np.where(largest > 0, largest, 1)
+    result: Floats = scaled / np.sqrt((scaled * scaled).sum(axis=-1, keepdims=True)).clip(1)
+    return result
+
+
+def analogies(
+    path: FilePath, words: list[str], matrix: Array, search: NearestNeighbors
+) -> AnalogyScores:
+    row_of, names, questions, skipped = _first_rows(words), [""], [], 0
+    for number, line in enumerate(read_text(path, "utf-8").splitlines(), 1):
+        if line.lstrip().startswith(":"):
+            names.append(line.strip(": \t"))
+        elif (asked := line.casefold().split()) and len(asked) != 4:
+            raise ValueError(f"{path}, line {number}: {len(asked)} words, but an analogy has 4")
+        elif asked and all(word in row_of for word in asked):
+            questions.append([*map(row_of.__getitem__, asked), len(names) - 1])
+        else:
+            skipped += bool(asked)
+    if not questions:
+        raise ValueError(f"{path} has no analogy whose four words all have a vector")
+
+    table = np.array(questions)
+    a, b, c = (units(matrix[table[:, j]]) for j in range(3))
+    found = search.kneighbors(b - a + c, min(_CANDIDATES, len(words)), return_distance=False)
+    found = np.array([row_of[word.casefold()] for word in words])[found]
+    is_new = (found[:, :, None] != table[:, None, :3]).all(axis=2)
+    is_right = (found[np.arange(len(found)), is_new.argmax(axis=1)] == table[:, 3]) & is_new.any(
+        axis=1
+    )
+    sections = {}
+    for name in dict.fromkeys(names[section] for section in np.unique(table[:, 4])):
+        is_in = (np.array(names) == name)[table[:, 4]]
+        sections[name] = int(is_right[is_in].sum()), int(is_in.sum())
+    return AnalogyScores(float(is_right.mean()), len(table), skipped, sections)
+
+
+def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
+    from fastml.io._tables import read_table
+
+    table, row_of = read_table(path), _first_rows(words)
+    if table.width < 3 or not table.dtypes[2].is_numeric() or table[:, 2].has_nulls():
+        raise ValueError(f"{path} must have two words and then a number on each line")
+    rated = [
+        (row_of.get(str(a).casefold()), row_of.get(str(b).casefold()), rating)
+        for a, b, rating in table[:, :3].iter_rows()
+    ]
+    known = [each for each in rated if None not in each]
+    if len(known) < 2:
+        raise ValueError(f"{path} has fewer than two pairs whose words both have a vector")
+    firsts, seconds, ratings = map(np.array, zip(*known, strict=True))
+    cosines = (units(matrix[firsts]) * units(matrix[seconds])).sum(axis=1)
+    spearman, pearson = np.corrcoef(_ranks(cosines), _ranks(ratings)), np.corrcoef(cosines, ratings)
+    return PairScores(
+        float(spearman[0, 1]), float(pearson[0, 1]), len(known), len(rated) - len(known)
+    )
+
+
+def _first_rows(words: list[str]) -> dict[str, int]:
+    """Of spellings that differ in letter case, the first stands for all."""
+    return {words[row].casefold(): row for row in reversed(range(len(words)))}
+
+
+def _ranks(values: Array) -> Floats:
+    """Equal values share their mean rank."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2

@@ -1,0 +1,240 @@
+"""A vector for each word, and the questions that they answer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastml._base import saving
+from fastml._base.arrays import as_array, as_real, check_usable, row_and_column
+from fastml._base.parameters import check_count
+from fastml._base.saving import State
+from fastml._base.types import Array, Data, Floats
+from fastml.io._atomic import FilePath
+from fastml.neighbors import NearestNeighbors
+from fastml.words import _evaluation
+from fastml.words._plot import plot
+from fastml.words._tokens import known_words
+
+# A word or a vector, or several.
+Terms: TypeAlias = str | Array | Iterable[str | Array]
+Similar: TypeAlias = list[tuple[str, float]]
+
+_MOST_ONE_HOT = 16_384
+
+
+class UnknownWordError(KeyError):
+    """A word has no vector."""
+
+    def __str__(self) -> str:
+        return f"the word {self.args[0]!r} has no vector"
+
+
+class WordVectors:
+    """Words and their vectors, searched exactly by cosine.
+
+    Attributes
+    ----------
+    words : list of str
+    matrix : read-only array with a row for each word
+
+    Examples
+    --------
+    >>> vectors = WordVectors(["tea", "coffee", "brick"], [[3, 4], [4, 3], [-4, -3]])
+    >>> [(word, round(cosine, 2)) for word, cosine in vectors.most_similar("tea")]
+    [('coffee', 0.96), ('brick', -0.96)]
+    """
+
+    def __init__(self, words: Iterable[str], matrix: Data) -> None:
+        self.words = [str(word) if isinstance(word, str) else word for word in words]
+        numbers = as_real(as_array(matrix, "matrix"), "matrix", row_and_column)
+        if numbers.ndim != 2 or len(numbers) != len(self.words) or not numbers.size:
+            raise ValueError(
+                f"there are {len(self.words)} words, but the matrix has the shape {numbers.shape}"
+            )
+        if odd := [word for word in self.words if not isinstance(word, str)]:
+            raise TypeError(f"words must be strings, not {odd[0]!r:.40}")
+        self._rows = {word: row for row, word in enumerate(self.words)}
+        if len(self._rows) < len(self.words):
+            raise ValueError(
+                f"the word {Counter(self.words).most_common(1)[0][0]!r} is given twice"
+            )
+        self.matrix: Array = np.array(numbers, np.result_type(numbers.dtype, np.float32), order="C")
+        if (
+            self.matrix.itemsize > 4
+            or not np.isfinite([self.matrix.min(), self.matrix.max()]).all()
+        ):
+            check_usable(self.matrix, "matrix", lambda at: f"the word {self.words[at[0]]!r}")
+        self.matrix.flags.writeable = False
+
+    @classmethod
+    def read(cls, path: FilePath, *, encoding: str = "utf-8") -> "WordVectors":
+        """Read word2vec's text or binary format, or GloVe's text, which may be gzipped."""
+        from fastml.io._word_files import read_words
+
+        return cls(*read_words(path, encoding))
+
+    @classmethod
+    def one_hot(cls, words: Iterable[str]) -> "WordVectors":
+        """An axis for each different word, so that `embed` gives a text's word frequencies."""
+        distinct = list(dict.fromkeys(words))
+        if len(distinct) > _MOST_ONE_HOT:
+            raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MOST_ONE_HOT:,}")
+        return cls(distinct, np.eye(len(distinct), dtype=np.uint8))
+
+    def write(self, path: FilePath, binary: bool = False, *, header: bool = True) -> None:
+        """Write word2vec's format or, without the header, GloVe's. A path may end in .gz."""
+        from fastml.io._word_files import write_words
+
+        write_words(path, self.words, self.matrix, binary, header)
+
+    def save(self, path: FilePath) -> None:
+        """Write a file for `fastml.load`, which keeps any word and any precision."""
+        from fastml.io._model_file import write_model_file
+
+        write_model_file(path, {"kind": "WordVectors", "parameters": {}, "state": self._state()})
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._rows
+
+    def __getitem__(self, words: str | Iterable[str]) -> Array:
+        """A word's vector, or a matrix for several."""
+        found: Array = self.matrix[
+            self._row(words) if isinstance(words, str) else list(map(self._row, words))
+        ]
+        return found
+
+    def __repr__(self) -> str:
+        return f"<WordVectors: {len(self):,} words x {self.matrix.shape[1]}>"
+
+    def similarity(self, a: str, b: str) -> float:
+        """The cosine of two words."""
+        return _cosine(self[a], self[b])
+
+    def most_similar(self, positive: Terms, negative: Terms = (), topn: int = 10) -> Similar:
+        """The (word, cosine) pairs nearest to the sum of the positive terms' unit vectors less the
+        negative ones', without the words asked about.
+
+        `most_similar(["king", "woman"], ["man"])` answers "man is to king as woman is to what?".
+        """
+        return self.most_similar_many([positive], [negative], topn)[0]
+
+    def most_similar_many(
+        self, positives: Sequence[Terms], negatives: Sequence[Terms] | None = None, topn: int = 10
+    ) -> list[Similar]:
+        """`most_similar` for many questions in one search."""
+        negatives = [()] * len(positives) if negatives is None else negatives
+        if isinstance(positives, str) or len(negatives) != len(positives):
+            raise ValueError("positives and negatives must each have an entry for each question")
+        questions = list(map(self._question, positives, negatives))
+        if not questions:
+            return []
+        k = min(check_count("topn", topn) + max(len(asked) for _, asked in questions), len(self))
+        distances, found = self._search.kneighbors(np.array([query for query, _ in questions]), k)
+        return [
+            [
+                (self.words[row], cosine)
+                for row, cosine in zip(rows, cosines, strict=True)
+                if row not in asked
+            ][:topn]
+            for rows, cosines, (_, asked) in zip(
+                found.tolist(), (1 - distances).tolist(), questions, strict=True
+            )
+        ]
+
+    def embed(self, texts: Iterable[str | Iterable[str]]) -> Array:
+        """A row for each text or list of words: the mean vector of its words, each counted as often
+        as it occurs. Unknown words are skipped, and a text of those alone gives zeros."""
+        if isinstance(texts, str):
+            raise TypeError("embed takes several texts: pass [text]")
+        rows = [self._rows_in(text) for text in texts]
+        means = np.zeros((len(rows), self.matrix.shape[1]), self.matrix.dtype)
+        for mean, some in zip(means, rows, strict=True):
+            if some:
+                mean[:] = self.matrix[some].sum(axis=0, dtype=float) / len(some)
+        return means
+
+    def text_similarity(self, a: str, b: str) -> float:
+        """The cosine of two texts' `embed` vectors."""
+        for text in (a, b):
+            if not self._rows_in(text):
+                raise ValueError(f"no word of {text!r:.60} has a vector")
+        return _cosine(*self.embed([a, b]))
+
+    def evaluate_analogies(
+        self, path: FilePath, restrict_vocab: int | None = 300_000
+    ) -> _evaluation.AnalogyScores:
+        """Answer lines such as "man king woman queen" among the first `restrict_vocab` words.
+
+        Letter case is ignored, ": name" starts a section, and lines with unknown words are skipped.
+        """
+        count = (
+            len(self) if restrict_vocab is None else check_count("restrict_vocab", restrict_vocab)
+        )
+        some = self if count >= len(self) else WordVectors(self.words[:count], self.matrix[:count])
+        return _evaluation.analogies(path, some.words, some.matrix, some._search)
+
+    def evaluate_pairs(self, path: FilePath) -> _evaluation.PairScores:
+        """Correlate cosines with the ratings in a table of two words and a number."""
+        return _evaluation.pairs(path, self.words, self.matrix)
+
+    def plot(self, words: Iterable[str], ax: Any = None) -> Any:
+        """Draw the words' directions on their two principal axes. Returns the Matplotlib axes."""
+        words = [words] if isinstance(words, str) else list(words)
+        return plot(words, _evaluation.units(self[words]), ax)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.words, self.matrix)
+
+    @cached_property
+    def _search(self) -> NearestNeighbors:
+        return NearestNeighbors(metric="cosine").fit(self.matrix)
+
+    def _row(self, word: str) -> int:
+        if word not in self._rows:
+            raise UnknownWordError(word)
+        return self._rows[word]
+
+    def _rows_in(self, text: str | Iterable[str]) -> list[int]:
+        words = known_words(text, self._rows) if isinstance(text, str) else text
+        return [self._rows[word] for word in words if word in self._rows]
+
+    def _question(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:
+        """The query, and the rows of its words."""
+        query, asked, count = np.zeros(self.matrix.shape[1]), set(), 0
+        for sign, terms in [(1, positive), (-1, negative)]:
+            is_one = isinstance(terms, str) or (
+                isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "iuf"
+            )
+            for term in [terms] if is_one else terms:
+                if isinstance(term, str):
+                    asked.add(self._row(term))
+                vector = self[term] if isinstance(term, str) else np.asarray(term)
+                if vector.shape != query.shape:
+                    raise ValueError(
+                        f"a term must be a word or {len(query)} numbers, not {term!r:.40}"
+                    )
+                query += sign * _evaluation.units(vector)
+                count += 1
+        if not count:
+            raise ValueError("most_similar needs a word or a vector")
+        return query, asked
+
+    def _state(self) -> State:
+        return {"words": self.words, "matrix": self.matrix}
+
+    @classmethod
+    def _restored(cls, parameters: State, state: State) -> "WordVectors":
+        return cls(saving.field(state, "words", list), saving.field(state, "matrix", np.ndarray))
+
+
+def _cosine(a: Array, b: Array) -> float:
+    return float(np.clip(_evaluation.units(a) @ _evaluation.units(b), -1, 1))

@@ -1,0 +1,125 @@
+"""WordVectors, against the definitions and gensim."""
+
+import pickle
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from fastml import KNeighborsClassifier, UnknownWordError, WordVectors
+
+WORDS = [f"w{i}" for i in range(300)]
+VECTORS = WordVectors(WORDS, np.random.default_rng(0).normal(size=(300, 12)).astype(np.float32))
+
+
+def in_gensim(vectors):
+    peer = KeyedVectors(vectors.matrix.shape[1])
+    peer.add_vectors(vectors.words, vectors.matrix)
+    return peer
+
+
+@pytest.fixture(scope="module")
+def glove(data_folder):
+    return WordVectors.read(data_folder / "words" / "glove-20k-50d.txt.gz")
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative"),
+    [("w1", []), (["w1", "w2"], ["w3"]), ([], ["w9"]), (["w4", "w4"], ["w5"])],
+)
+def test_neighbours_are_gensims(positive, negative):
+    found = VECTORS.most_similar(positive, negative, 20)
+    expected = in_gensim(VECTORS).most_similar(positive, negative, 20)
+    assert found == [(word, pytest.approx(cosine, abs=1e-6)) for word, cosine in expected]
+
+
+def test_questions_may_be_vectors_and_come_in_batches():
+    assert VECTORS.most_similar(VECTORS["w7"], topn=1) == [("w7", pytest.approx(1))]
+    assert VECTORS.most_similar_many(WORDS[:9]) == list(map(VECTORS.most_similar, WORDS[:9]))
+    assert len(VECTORS.most_similar("w0", topn=1000)) == 299
+    assert VECTORS.similarity("w1", "w2") == pytest.approx(
+        in_gensim(VECTORS).similarity("w1", "w2")
+    )
+    assert pickle.loads(pickle.dumps(VECTORS)).most_similar("w1") == VECTORS.most_similar("w1")
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        VECTORS.__getitem__,
+        VECTORS.most_similar,
+        VECTORS.plot,
+        lambda w: VECTORS.similarity("w1", w),
+    ],
+)
+def test_an_unknown_word_is_named(ask):
+    with pytest.raises(UnknownWordError, match="'teapot'"):
+        ask("teapot")
+
+
+def test_texts():
+    vectors = WordVectors.one_hot(["tea", "milk", "tea", "brick"])
+    np.testing.assert_allclose(
+        vectors.embed(["Tea, tea and milk.", "?", ["brick"]]),
+        [[2 / 3, 1 / 3, 0], [0, 0, 0], [0, 0, 1]],
+    )
+    assert vectors.text_similarity("tea milk", "milk") == pytest.approx(0.5**0.5)
+    model = KNeighborsClassifier(1, metric="cosine").fit(
+        vectors.embed(["tea", "brick"]), ["drink", "wall"]
+    )
+    assert model.predict(vectors.embed(["milk in tea"])).tolist() == ["drink"]
+    with pytest.raises(ValueError, match="no word of 'stone'"):
+        vectors.text_similarity("tea", "stone")
+
+
+@pytest.mark.parametrize(
+    ("words", "matrix", "message"),
+    [
+        (["a"], [[1], [2]], "shape"),
+        (["a", "a"], [[1], [2]], "'a' is given twice"),
+        (["a", "b"], [[1], [np.nan]], "'b'"),
+        ([1, 2], [[1], [2]], "strings"),
+    ],
+)
+def test_bad_vectors(words, matrix, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        WordVectors(words, matrix)
+
+
+def test_a_plot_labels_each_word_as_it_is():
+    from matplotlib.figure import Figure
+
+    vectors = WordVectors(["$a$", "b", "c"], np.eye(3))
+    ax = vectors.plot(vectors, Figure().subplots())
+    assert [text.get_text() for text in ax.texts] == vectors.words
+
+
+def test_king_less_man_plus_woman(glove):
+    assert glove.most_similar(["king", "woman"], ["man"])[0][0] == "queen"
+
+
+def test_scores_are_gensims(glove, data_folder):
+    peer, folder = in_gensim(glove), data_folder / "words"
+    scores = glove.evaluate_analogies(folder / "questions-words.txt", 4000)
+    accuracy, sections = peer.evaluate_word_analogies(folder / "questions-words.txt", 4000)
+    assert scores.accuracy == pytest.approx(accuracy)
+    assert scores.sections["family"][0] == len(sections[4]["correct"])
+    for name in ("wordsim353.tsv", "EN-MEN-TR-3k.txt"):
+        pearson, spearman, _ = peer.evaluate_word_pairs(folder / name)
+        scores = glove.evaluate_pairs(folder / name)
+        assert (scores.pearson, scores.spearman) == pytest.approx(
+            (pearson[0], spearman[0]), abs=1e-5
+        )
+
+
+def test_scores_by_hand(tmp_path):
+    vectors = WordVectors(
+        ["Man", "king", "woman", "queen", "pea"],
+        [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [1, 1, -1]],
+    )
+    (tmp_path / "q").write_text(": royal\nman KING woman queen\n\nman king woman pea\na b c d\n")
+    scores = vectors.evaluate_analogies(tmp_path / "q")
+    assert (scores.accuracy, scores.skipped, scores.sections) == (0.5, 1, {"royal": (1, 2)})
+    (tmp_path / "p.csv").write_text("a,b,rating\nman,king,9\nking,queen,5\nman,queen,1\nx,y,3\n")
+    scores = vectors.evaluate_pairs(tmp_path / "p.csv")
+    assert (scores.spearman, scores.compared, scores.skipped) == (pytest.approx(1), 3, 1)
