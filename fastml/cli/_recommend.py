@@ -30,7 +30,11 @@ def recommend(
         ),
     ] = None,
     columns: Annotated[
-        str | None, Option(metavar="USER,ITEM,TAG", help="By default, the first three.")
+        str | None,
+        Option(
+            metavar="USER,ITEM,TAG",
+            help="By default, those with such names, or else the first three.",
+        ),
     ] = None,
     weighting: Annotated[
         Literal["count", "tfidf", "tfidf++"] | None,
@@ -78,8 +82,18 @@ def _fitted(path: Path, columns: str | None, weighting: str, dialect: Any) -> An
     triples = read_as_text(path, dialect, columns.split(",") if columns else None)
     if triples.frame.width < 3 or (columns and triples.frame.width > 3):
         raise ValueError(f"{path}: three columns are needed, for the user, the item and the tag")
+    names = triples.frame.columns if columns else _guess_roles(triples.frame.columns)
     with placing_rows(triples.place, path):
-        return fastml.TagRecommender(weighting).fit(*triples.frame[:, :3])
+        return fastml.TagRecommender(weighting).fit(*triples.frame[names])
+
+
+def _guess_roles(names: list[str]) -> list[str]:
+    named = [
+        next((name for name in names if name.casefold().startswith(role)), None)
+        for role in ("user", "item", "tag")
+    ]
+    others = (name for name in names if name not in named)
+    return [name or next(others) for name in named]
 
 
 def _write(rows: list[tuple[Any, Any, float]], path: Path) -> None:

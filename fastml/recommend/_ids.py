@@ -30,12 +30,16 @@ class Ids:
 
     @classmethod
     def restored(cls, state: State) -> "Ids":
-        values = saving.field(state, "values", list)
+        values = as_list(state["values"])
         saving.require(0 < len(values) == len(set(values)), "ids")
         return cls(values, saving.array(state, "first_seen", np.int64, len(values)))
 
     def state(self) -> State:
-        return {"values": self.values, "first_seen": self.first_seen}
+        are_times = all(isinstance(each, np.datetime64 | np.timedelta64) for each in self.values)
+        return {
+            "values": np.array(self.values) if are_times else self.values,
+            "first_seen": self.first_seen,
+        }
 
     def __len__(self) -> int:
         return len(self.values)

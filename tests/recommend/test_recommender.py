@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastml import NotFittedError, TagRecommender, reference
+from fastml import NotFittedError, TagRecommender, load, reference
 
 WEIGHTINGS = ["count", "tfidf", "tfidf++"]
 TRIPLES = ["ann", "ann", "bo", "bo", "cy", "cy"], [1, 2, 2, 3, 3, 4], list("xyxxyz")
@@ -111,10 +111,12 @@ def test_ids_of_any_type(convert):
 
 
 @pytest.mark.parametrize("unit", ["D", "ns"])
-def test_dates_as_ids(unit):
+def test_dates_as_ids(tmp_path, unit):
     days = np.array(["2024-01-01", "2024-01-02"], f"M8[{unit}]")
     model = TagRecommender("count").fit(days, days[::-1], ["t", "t"])
-    assert model.recommend(days[0]) == [(days[0], 1)]
+    model.save(tmp_path / "model")
+    for each in (model, load(tmp_path / "model")):
+        assert each.recommend(days[0]) == [(days[0], 1)]
 
 
 def test_suggested_tags():
