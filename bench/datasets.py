@@ -117,4 +117,4 @@ def two_points(data, random):
 
 
 def repeated(data, random):
-    return data[random.integers(0, 1000, len(data))]
+    return data[random.integers(0, min(1000, len(data) // 10), len(data))]

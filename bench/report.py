@@ -27,16 +27,19 @@ class Report:
             if len(ratios) > 4:
                 blanks = [""] * len(contestants)
                 table.append(["Geometric mean", *blanks, f"{geometric_mean(ratios):.2f}x"])
-            yield from _markdown(table)
+            yield from markdown(table)
             yield ""
 
 
+def duration(seconds):
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
 def _cell(seconds, remark):
-    time = f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
-    return f"{time} ({remark})" if remark else time
+    return f"{duration(seconds)} ({remark})" if remark else duration(seconds)
 
 
-def _markdown(table):
+def markdown(table):
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in [table[0], ["-" * width for width in widths], *table[1:]]:
         yield "| " + " | ".join(map(str.ljust, row, widths)) + " |"

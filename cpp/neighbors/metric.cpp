@@ -23,8 +23,9 @@ void Metric::check() const {
       (std::ssize(weights) != columns || !std::all_of(weights.begin(), weights.end(), is_usable))) {
     throw std::invalid_argument("each column needs one finite weight that is not negative");
   }
-  if (measure == Measure::kGower && (weights.empty() || std::ssize(caps) != columns)) {
-    throw std::invalid_argument("Gower distance needs a weight and a cap for each column");
+  if (measure == Measure::kGower &&
+      (weights.empty() || std::ssize(caps) != columns || !(std::ranges::min(caps) >= 1))) {
+    throw std::invalid_argument("Gower distance needs a weight and a cap of 1 or more a column");
   }
   if (measure == Measure::kHaversine && columns != 2) {
     throw std::invalid_argument("haversine distance needs two columns");

@@ -72,7 +72,7 @@ def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None
     """For ids, which only look like numbers."""
     with naming(path):
         source = open_table(path, dialect, Clues(columns or ()))
-        names = find_columns(source.names, columns or source.names[:3])
+        names = find_columns(source.names, columns or source.names)
         check_unique(names)
         whole = Chunk.joined(list(source.chunks({})))
         return Chunk(whole.frame[names].cast(pl.String), whole.place)

@@ -51,6 +51,7 @@ class TreeClassifier(Explainable, Classifier):
         return shares
 
     def predict_log_proba(self, X: Data) -> Floats:
+        """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 

@@ -78,10 +78,12 @@ class TreeEstimator(Predictor):
         return sparse.csr_matrix((np.ones(len(rows), int), (rows, nodes)), shape)
 
     def get_depth(self) -> int:
+        """The most tests that any row meets."""
         self._check_fitted()
         return int(self.tree_.depth[-1])
 
     def get_n_leaves(self) -> int:
+        """The number of leaves."""
         self._check_fitted()
         return int(self.tree_.is_leaf.sum())
 

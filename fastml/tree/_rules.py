@@ -59,6 +59,7 @@ class RuleSet:
         return "\n".join(map(str, [*self.rules, *heading, *self.fallbacks]))
 
     def predict(self, X: Data) -> Array:
+        """The prediction of the rule that decides each row."""
         cells = self.schema.encode(X, "RuleSet")
         predictions, undecided = np.empty(len(cells), self.dtype), np.ones(len(cells), bool)
         for rule in self.rules + self.fallbacks:

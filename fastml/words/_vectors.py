@@ -188,7 +188,7 @@ class WordVectors:
 
     def plot(self, words: Iterable[str], ax: Any = None) -> Any:
         """Draw the words' directions on their two principal axes. Returns the Matplotlib axes."""
-        words = [words] if isinstance(words, str) else list(words)
+        words = [words] if isinstance(words, str) else list(dict.fromkeys(words))
         return plot(words, _evaluation.units(self[words]), ax)
 
     def __reduce__(self) -> tuple[Any, ...]:

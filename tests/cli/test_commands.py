@@ -170,7 +170,7 @@ def test_recommend(run, tmp_path):
     run("recommend r.fastml -o out.csv")
     assert (tmp_path / "out.csv").read_text() == "user,item,score\n007,'=Cars,1.0\n"
     (tmp_path / "mixed.csv").write_text(
-        "Tag,movie,UserId\npixar,Up,007\npixar,Up,7\npixar,=Cars,7\n"
+        "Tag,movie,day,UserId\npixar,Up,1,007\npixar,Up,2,7\npixar,=Cars,3,7\n"
     )
     assert run("recommend mixed.csv --user 007 --weighting count").out == shown
     assert "'film'" in run("recommend tags.csv --columns who,film,tag", 1).err

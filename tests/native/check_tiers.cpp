@@ -75,7 +75,7 @@ bool check(const Trial& trial, uint64_t& digest) {
   const MatrixView rows = view(data.data(), trial.rows, columns);
   const MatrixView queries = view(&data[trial.rows * columns], kQueries, columns);
   Metric metric = {trial.measure, columns, 3};
-  if (metric.takes_gaps()) metric.weights = metric.caps = std::vector<double>(columns, 0.5);
+  if (metric.takes_gaps()) metric.weights.assign(columns, 0.5), metric.caps.assign(columns, 1);
 
   const std::vector<Neighbor> expected = scan(rows, queries, metric);
   for (Neighbor neighbor : expected) {

@@ -1,0 +1,57 @@
+"""Imports and includes point one way."""
+
+import ast
+import re
+
+from tests.conftest import ROOT
+
+# A package may import from those on later lines.
+LAYERS = [
+    {"cli"},
+    {"batch"},
+    {"reference"},
+    {"book", "words", "recommend"},
+    {"neighbors", "tree"},
+    {"_base"},
+    {"io"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+
+
+def imported(path):
+    """Every dotted name, also those imported inside functions."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (prefix + alias.name for alias in node.names)
+
+
+def depth_of(name):
+    """The top package gathers the estimators, and kernels lie below everything."""
+    part = [*name.split("."), ""][1]
+    is_kernel = part == "_version" or (ROOT / "fastml" / f"{part}.pyi").exists()
+    return DEPTH.get(part, len(LAYERS) if is_kernel else DEPTH["reference"] - 0.5)
+
+
+def test_python():
+    folders = {path.parent.name for path in ROOT.glob("fastml/*/__init__.py")}
+    assert folders == DEPTH.keys() - {"book"}
+    upward = [
+        (path.name, name)
+        for owner, depth in DEPTH.items()
+        for path in [*ROOT.glob(f"fastml/{owner}/*.py"), *ROOT.glob(f"fastml/{owner}.py")]
+        for name in imported(path)
+        if re.match(rf"fastml\b(?!\.{owner}\b)", name) and depth_of(name) <= depth
+    ]
+    assert upward == []
+
+
+def test_cpp():
+    used = {
+        (path.relative_to(ROOT).parts[1], folder)
+        for path in ROOT.glob("cpp/*/**/*.*")
+        for folder in re.findall(r'#include (?:"|<(?=pybind))(\w+)/', path.read_text("utf-8"))
+    }
+    assert ("neighbors", "core") in used
+    assert {folder for user, folder in used if user not in (folder, "bindings")} == {"core"}
