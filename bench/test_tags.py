@@ -42,7 +42,7 @@ def best_unseen(scores, seen):
 
 def with_scipy(users, items, tags, asked):
     profiles, lists, seen = matrices(users, items, tags)
-    batches = np.array_split(asked, len(asked) // 50)
+    batches = np.array_split(asked, 1 + len(asked) // 50)
     return [best for some in batches for best in best_unseen(profiles[some] @ lists, seen[some])]
 
 
