@@ -6,6 +6,11 @@ def reachable(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The nodes below the root, breadth first, and their depths."""
 
+def paths(
+    parent: NDArray[np.int64], ends: NDArray[np.int64], starts: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    """Path i runs from the root to `ends[i]`, and takes the places from `starts[i]`."""
+
 def least_losses(
     parent: NDArray[np.int64], as_leaf: NDArray[np.float64], own: NDArray[np.float64], slack: float
 ) -> NDArray[np.float64]:

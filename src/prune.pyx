@@ -22,6 +22,17 @@ def reachable(const int32_t[::1] first_child, const int32_t[::1] n_children):
     return order[:found], depths[:found]
 
 
+def paths(const int64_t[::1] parent, const int64_t[::1] ends, const int64_t[::1] starts):
+    result = np.empty(starts[ends.shape[0]], np.int32)
+    cdef int32_t[::1] nodes = result
+    cdef Py_ssize_t row, place, node
+    for row in range(ends.shape[0]):
+        node = ends[row]
+        for place in range(starts[row + 1] - 1, starts[row] - 1, -1):
+            nodes[place], node = node, parent[node]
+    return result
+
+
 def least_losses(
     const int64_t[::1] parent, const double[::1] as_leaf, const double[::1] own, double slack
 ):

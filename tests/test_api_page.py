@@ -51,9 +51,7 @@ def page():
             continue
         members = {each: getattr(value, each) for each in dir(value) if each[0] != "_"}
         new = {call(*pair): pair[1] for pair in members.items() if pair[1] not in described}
-        lines += [
-            f"- `{text}`: {summary(member)}" for text, member in new.items()
-        ]
+        lines += [f"- `{text}`: {summary(member)}" for text, member in new.items()]
         lines += [""] * bool(new)
         if shared := [f"`{each}`" for each, member in members.items() if member in described]:
             lines.append(f"As above: {', '.join(shared)}.\n")

@@ -7,13 +7,14 @@
 
 namespace fastml {
 
-void CodeProbe::aim(const double* point, const Projection* projection, Index::Scratch& scratch) {
+void CodeProbe::aim(const double* point, const ReducedQuery& reduced, Index::Scratch& scratch) {
+  const Projection* projection = reduced.projection;
   codes_ = projection ? &projection->codes() : &index_.codes();
   if (index_.grid().norm == Norm::kDot) return aim_along(point, scratch);
   if (!projection) return aim_at(index_.grid(), point, scratch);
-  const double error = projection->reduce_query(point, scratch.direction.data());
+  std::copy_n(reduced.point, projection->dimensions(), scratch.direction.begin());
   aim_at(projection->grid(), scratch.direction.data(), scratch);
-  residual_ += error * steps_per_unit_;
+  residual_ += reduced.error * steps_per_unit_;
   steps_per_unit_ *= index_.grid().steps_per_unit;
 }
 

@@ -12,8 +12,8 @@ class CodeProbe {
  public:
   explicit CodeProbe(const Index& index) : index_(index) {}
 
-  // At the projection's codes if there is one, and otherwise at the index's.
-  void aim(const double* point, const Projection* projection, Index::Scratch& scratch);
+  // At a projection's codes if the query was reduced, and otherwise at the index's.
+  void aim(const double* point, const ReducedQuery& reduced, Index::Scratch& scratch);
 
   const int32_t* words() const { return words_.data(); }
 

@@ -115,13 +115,17 @@ const double* Index::read(int64_t slot, Point& point, Scratch& scratch) const {
 void Index::measure(const Point& query, std::span<const Hit> hits, double* distances,
                     Scratch& scratch) const {
   const int kind = static_cast<int>(metric_.measure);
-  const bool is_in_place = copy_.data && (copy_.element != Element::kUint8 || query.whole_values());
+  const MatrixView& stored = copy_.data ? copy_ : codes_.plain_rows();
+  const bool is_in_place =
+      stored.data && (stored.element != Element::kUint8 || query.whole_values());
   const void* rows[kMostMeasured];
   // A row that must first be converted has the scratch memory to itself.
   const size_t group = is_in_place ? hits.size() : 1;
   for (size_t first = 0; first < hits.size(); first += group) {
     if (is_in_place) {
-      for (size_t i = 0; i < group; ++i) rows[i] = copy_.row(order_.first_row(hits[i].slot));
+      for (size_t i = 0; i < group; ++i) {
+        rows[i] = stored.row(copy_.data ? order_.first_row(hits[i].slot) : hits[i].slot);
+      }
     } else if (query.whole_values()) {
       rows[0] = codes_.read(hits[first].slot, scratch.codes.data());
     } else if (rows[0] = scratch.row.values(); copy_.data) {

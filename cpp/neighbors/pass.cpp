@@ -10,6 +10,7 @@ namespace {
 
 constexpr int64_t kChunkBytes = 128 << 10;
 constexpr int64_t kMostChunkRows = 4096;
+constexpr int64_t kFewestColumnsInStep = 96, kDecidedAtOnce = 16;
 
 // Radii shrink at marks: after half of the rows, a sixth, an eighteenth and so on.
 constexpr int64_t kMarkRatio = 3, kEarliestMark = 32;
@@ -65,7 +66,8 @@ Pass::Pass(const Index& index, Goal goal, Method method, int64_t most_queries, T
 
 void Pass::add(const QuerySource& source, int64_t query) {
   source.read(query, queries_[count_].point(), scratch_);
-  queries_[count_++].start(goal_, source.own_row(query), method_);
+  queries_[count_++].start(goal_, source.own_row(query), method_.screen,
+                           method_.projection ? method_.reduced[query] : ReducedQuery());
 }
 
 void Pass::finish(Query& query) {
@@ -89,6 +91,7 @@ void Pass::search(int64_t begin, int64_t end, int64_t all_queries) {
     for (Query* query : active_) walk.search(*query);
   } else {
     scan(begin, end, all_queries);
+    decide_in_step(begin, end);
   }
   for (Query* query : active_) finish(*query);
 }
@@ -159,6 +162,18 @@ void Pass::scan(int64_t begin, int64_t end, int64_t all_queries) {
                               break_even * slots / (method_.projection ? 0.5 : 64);
     const double most = head_start + break_even * seen;
     std::erase_if(active_, [&](const Query* query) { return query->burden() > most; });
+  }
+}
+
+// The queries go through the rows together, so that a row which several need is fetched once.
+void Pass::decide_in_step(int64_t begin, int64_t end) {
+  if (goal_.is_by_radius() || index_.columns() < kFewestColumnsInStep) return;
+  int64_t left = 0;
+  for (Query* query : active_) left += query->decide_likeliest();
+  const int64_t stretches = left / (kDecidedAtOnce * active_.size() + 1);
+  for (int64_t i = 1; i <= stretches; ++i) {
+    for (Query* query : active_) query->decide_before(begin + (end - begin) * i / stretches);
+    team_.checkpoint(worker_);
   }
 }
 

@@ -44,6 +44,7 @@ class Pass {
   void decide(Query& query, std::span<const int64_t> slots, const double* floor);
   void walk_in_flocks();
   void scan(int64_t begin, int64_t end, int64_t all_queries);
+  void decide_in_step(int64_t begin, int64_t end);
   void finish(Query& query);
   void search_chunk(int64_t begin, int64_t end);
   void run_screen(Kernels::Screen screen, const Tiles& tiles);

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <mutex>
 #include <numeric>
 
-#include "neighbors/index.h"
+#include "neighbors/query_source.h"
 
 namespace fastml {
 namespace {
 
-constexpr int64_t kFewestDimensions = 96, kMostAxes = 191;
+constexpr int64_t kFewestDimensions = 96, kMostAxes = 127;
 constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024, kTrialQueries = 48;
 constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
 
@@ -19,6 +18,10 @@ constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
 constexpr double kTrialCycles = 200e3;
 // A query that comes alone is not made to wait for a projection.
 constexpr int64_t kSmallestBatch = 64, kFewestQueries = 600;
+
+// Points are multiplied by the axes this many at a time.
+constexpr int64_t kBand = 48;
+constexpr int64_t kMostSorted = 16384;
 
 // The rounding of the reduced codes passes rows about this much farther away.
 constexpr double kSlack = 1.05;
@@ -30,10 +33,14 @@ double median(std::vector<double> values) {
 
 // About how many dimensions share the spread: the mean squared cosine of two points is its inverse.
 double effective_dimensions(const FloatRows& points, const Kernels& kernels) {
+  std::vector<double> mean(points.width);
+  for (size_t i = 0; i < points.values.size(); ++i)
+    mean[i % points.width] += points.values[i] / points.count();
   std::vector<std::vector<double>> units;
   for (int64_t i = 0; i < points.count(); ++i) {
     std::vector<double>& unit = units.emplace_back(points.row(i), points.row(i) + points.width);
-    const double length = std::sqrt(kernels.squared_length(points.row(i), points.width));
+    kernels.add_multiple(-1, mean.data(), unit.data(), points.width);
+    const double length = std::sqrt(kernels.dot(unit.data(), unit.data(), points.width));
     for (double& x : unit) x /= length + DBL_MIN;
   }
   double squares = 0, pairs = 0;
@@ -88,6 +95,38 @@ std::vector<double> crowds(const FloatRows& points, const Axes& axes, const Kern
     }
   }
   return passed;
+}
+
+struct Placed {
+  const float* point;
+  int64_t query;
+  float key = 0;
+};
+
+// Halves the points again and again, across a line along which they spread.
+void sort_by_halving(std::span<Placed> points, int64_t width) {
+  const size_t half = points.size() / 2;
+  if (half < 3) return;
+  const auto cut_across = [&](const float* line) {
+    for (Placed& each : points) {
+      float key = 0;
+#pragma omp simd reduction(+ : key)
+      for (int64_t j = 0; j < width; ++j) key += each.point[j] * line[j];
+      each.key = key;
+    }
+    std::ranges::nth_element(points, points.begin() + half, {}, &Placed::key);
+  };
+  // From a first cut between two points, a second turns towards the widest spread.
+  for (size_t pairs : {size_t{1}, std::min<size_t>(half, 32)}) {
+    float line[kMostAxes + 1] = {};
+    for (size_t i = 0; i < pairs; ++i) {
+      for (int64_t j = 0; j < width; ++j)
+        line[j] += points[i].point[j] - points.rbegin()[i].point[j];
+    }
+    cut_across(line);
+  }
+  sort_by_halving(points.first(half), width);
+  sort_by_halving(points.subspan(half), width);
 }
 
 }  // namespace
@@ -171,49 +210,50 @@ bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
   return relative_error_ < 1e-3;
 }
 
-double Projection::reduce(int64_t count, auto point, float* reduced) const {
+void Projection::reduce(int64_t count, auto point, float* reduced, double* errors,
+                        Team& team) const {
   const Kernels& kernels = index_.kernels();
   const int64_t width = index_.dimensions();
-  Buffer<float> floats(count * width), along(count * matrix_.width);
-  std::vector<double> squares(count);
-  for (int64_t i = 0; i < count; ++i) squares[i] = to_ball(point(i), &floats[i * width]);
-  kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, count,
-                   along.data());
+  const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
+    Index::Scratch scratch(index_);
+    Buffer<float> floats(kBand * width), along(kBand * matrix_.width);
+    double squares[kBand];
+    for (int64_t first = begin * kBand; first < end * kBand; first += kBand) {
+      const int64_t size = std::min(kBand, count - first);
+      for (int64_t i = 0; i < size; ++i)
+        squares[i] = to_ball(point(first + i, scratch), &floats[i * width]);
+      kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, size,
+                       along.data());
+      for (int64_t i = 0; i < size; ++i) {
+        float* out = reduced + (first + i) * dimensions();
+        std::copy_n(&along[i * matrix_.width], n_axes_, out);
+        errors[first + i] = append_remainder(out, squares[i]);
+      }
+    }
+  };
+  team.run_ranges(divide_up(count, kBand), kBand * width * dimensions() / 50.0, reduce_bands);
+}
 
-  double largest = 0;
-  for (int64_t i = 0; i < count; ++i, reduced += dimensions()) {
-    std::copy_n(&along[i * matrix_.width], n_axes_, reduced);
-    const double rest =
-        std::sqrt(std::max(squares[i] - kernels.squared_length(reduced, n_axes_), 0.0));
-    reduced[n_axes_] = rest;
-    // The subtraction cancels, so a short remainder has the root of its error.
-    const double doubt = 2.01 * relative_error_ * squares[i];
-    const double of_rest = doubt / std::max(rest, std::sqrt(doubt) + DBL_MIN);
-    largest = std::max(largest, 2 * relative_error_ * std::sqrt(squares[i]) + of_rest);
-  }
-  return largest + 1e-12;  // for float32's underflow
+double Projection::append_remainder(float* reduced, double squares) const {
+  const double rest =
+      std::sqrt(std::max(squares - index_.kernels().squared_length(reduced, n_axes_), 0.0));
+  reduced[n_axes_] = rest;
+  // The subtraction cancels, so a short remainder has the root of its error.
+  const double doubt = 2.01 * relative_error_ * squares;
+  const double of_rest = doubt / std::max(rest, std::sqrt(doubt) + DBL_MIN);
+  return 2 * relative_error_ * std::sqrt(squares) + of_rest + 1e-12;  // for float32's underflow
 }
 
 void Projection::encode_rows(Team& team) {
-  constexpr int64_t kBand = 48;
   const int64_t slots = index_.order().searched_slots();
   Buffer<float> reduced(slots * dimensions());
-  std::mutex mutex;
-  const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
-    Index::Scratch scratch(index_);
-    for (int64_t first = begin * kBand; first < end * kBand; first += kBand) {
-      const auto point = [&](int64_t i) {
-        index_.prefetch(std::min(first + i + index_.lookahead(), slots - 1));
-        return index_.read(first + i, scratch.row, scratch);
-      };
-      const double error =
-          reduce(std::min(kBand, slots - first), point, &reduced[first * dimensions()]);
-      const std::lock_guard lock(mutex);
-      row_error_ = std::max(row_error_, error);
-    }
+  std::vector<double> errors(slots);
+  const auto point = [&](int64_t slot, Index::Scratch& scratch) {
+    index_.prefetch(std::min(slot + index_.lookahead(), slots - 1));
+    return index_.read(slot, scratch.row, scratch);
   };
-  team.run_ranges(divide_up(slots, kBand), kBand * index_.dimensions() * dimensions() / 50.0,
-                  reduce_bands);
+  reduce(slots, point, reduced.data(), errors.data(), team);
+  row_error_ = std::ranges::max(errors);
 
   const Kernels& kernels = index_.kernels();
   const auto rows = MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.data()),
@@ -226,11 +266,30 @@ void Projection::encode_rows(Team& team) {
   codes_ = Codes(rows, in_order, euclidean, grid_, kernels, team);
 }
 
-double Projection::reduce_query(const double* point, double* reduced) const {
-  std::vector<float> floats(dimensions());
-  const double error = reduce(1, [&](int64_t) { return point; }, floats.data());
-  std::copy(floats.begin(), floats.end(), reduced);
-  return error + row_error_;
+ReducedQueries Projection::reduce_and_sort(const QuerySource& source, std::span<int64_t> queries,
+                                           Team& team) const {
+  const int64_t count = queries.size();
+  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()),
+                            Buffer<float>(count * dimensions())};
+  std::vector<double> errors(count);
+  const auto point = [&](int64_t i, Index::Scratch& scratch) {
+    return source.read(queries[i], scratch.row, scratch);
+  };
+  reduce(count, point, reduced.points.data(), errors.data(), team);
+
+  std::vector<Placed> placed(count);
+  for (int64_t i = 0; i < count; ++i) {
+    placed[i] = {&reduced.points[i * dimensions()], queries[i]};
+    reduced.by_number[queries[i]] = {this, placed[i].point, errors[i] + row_error_};
+  }
+  const int64_t runs = divide_up(count, kMostSorted);
+  team.run(runs, team.workers_for(1e4 * count), [&](int64_t run, int) {
+    sort_by_halving(
+        {placed.begin() + count * run / runs, placed.begin() + count * (run + 1) / runs},
+        dimensions());
+  });
+  std::ranges::transform(placed, queries.begin(), &Placed::query);
+  return reduced;
 }
 
 bool Projection::pays_for(int64_t k) const {

@@ -12,6 +12,8 @@
 namespace fastml {
 
 class Index;
+class Projection;
+class QuerySource;
 
 // Cycles for each query, by which the screens are compared.
 struct ScanCosts {
@@ -23,6 +25,18 @@ struct ScanCosts {
   double without_projection(int64_t k) const { return of_codes(width) + (1.5 * k + 20) * exact; }
 
   double slots, width, exact;
+};
+
+struct ReducedQuery {
+  const Projection* projection = nullptr;
+  const float* point = nullptr;
+  // How far the errors of this reduction and of any row's may add up to, in the index's steps.
+  double error = 0;
+};
+
+struct ReducedQueries {
+  std::vector<ReducedQuery> by_number;
+  Buffer<float> points;
 };
 
 class Projection {
@@ -39,9 +53,10 @@ class Projection {
   // The share of the rows that may pass before the index's own codes would be cheaper.
   double break_even_share() const;
 
-  // Returns how far the errors of this reduction and of any row's may add up to, in the index's
-  // steps.
-  double reduce_query(const double* point, double* reduced) const;
+  // Also puts like queries next to each other. They need the same rows, which then stay in the
+  // cache.
+  ReducedQueries reduce_and_sort(const QuerySource& source, std::span<int64_t> queries,
+                                 Team& team) const;
 
  private:
   Projection(const Index& index, double radius) : index_(index), radius_(radius) {}
@@ -52,8 +67,11 @@ class Projection {
   FloatRows sample(int64_t first, int64_t count, Team& team) const;
   bool choose_axes(int64_t queries, int64_t k, Team& team);
   void encode_rows(Team& team);
-  // Writes dimensions() floats for each of `count` points, and returns the largest error.
-  double reduce(int64_t count, auto point, float* reduced) const;
+  // Writes dimensions() floats, and the error, for each of `count` points: `point(i, scratch)`.
+  void reduce(int64_t count, auto point, float* reduced, double* errors, Team& team) const;
+
+  // Returns the reduced point's error. `squares` is the whole point's squared length.
+  double append_remainder(float* reduced, double squares) const;
 
   const Index& index_;
   double radius_;

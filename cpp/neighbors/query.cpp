@@ -20,15 +20,15 @@ Query::Query(const Index& index, Index::Scratch& scratch)
       code_probe_(index),
       float_probe_(index) {}
 
-void Query::start(Goal goal, uint32_t own_row, const Method& method) {
+void Query::start(Goal goal, uint32_t own_row, Screen screen, const ReducedQuery& reduced) {
   goal_ = goal;
   own_row_ = own_row;
   if (index_.measures_bytes()) point_.try_as_bytes(scratch_.codes.data());
   is_indifferent_ = index_.metric().is_indifferent(point_.values());
-  screen_ = is_indifferent_ ? Screen::kNone : method.screen;
-  is_sharp_ = index_.metric().is_sharp() && !method.projection;
+  screen_ = is_indifferent_ ? Screen::kNone : screen;
+  is_sharp_ = index_.metric().is_sharp() && !reduced.projection;
   if (screen_ == Screen::kCodes) {
-    code_probe_.aim(point_.coordinates(), method.projection, scratch_);
+    code_probe_.aim(point_.coordinates(), reduced, scratch_);
   } else if (screen_ != Screen::kNone) {
     float_probe_.aim(point_.coordinates(), scratch_);
   }
@@ -107,13 +107,27 @@ void Query::decide_candidates() {
   for (int64_t count = wanted(); !candidates_.empty(); count *= 4) decide_best(count);
 }
 
+int64_t Query::decide_likeliest() {
+  decide_best(wanted());
+  decide_best(4 * wanted());
+  std::reverse(candidates_.begin(), candidates_.end());
+  return candidates_.size();
+}
+
+void Query::decide_before(int64_t slot) {
+  scratch_.hits.clear();
+  for (; !candidates_.empty() && candidates_.back().slot < slot; candidates_.pop_back()) {
+    if (candidates_.back().score > threshold_) scratch_.hits.push_back(candidates_.back());
+  }
+  decide(scratch_.hits);
+}
+
 void Query::decide_best(int64_t count) {
   if (std::ssize(candidates_) <= count + 2) {
     decide(candidates_);
     return candidates_.clear();
   }
-  const int32_t below_best = nth_best(candidates_, count).score - 1;
-  keep_between(candidates_, below_best, INT32_MAX, scratch_.hits);
+  const int32_t below_best = keep_best(candidates_, count, scratch_.hits);
   decide(scratch_.hits);
   keep_between(candidates_, threshold_, below_best, candidates_);
 }

@@ -16,8 +16,9 @@ enum class Screen { kProposals, kFlock, kTree, kCodes, kFloats, kNone };
 
 struct Method {
   Screen screen;
-  bool guesses = false;                    // whether radii are guessed, or only ever proved
-  const Projection* projection = nullptr;  // whose codes to read in place of the index's
+  bool guesses = false;                        // whether radii are guessed, or only ever proved
+  const Projection* projection = nullptr;      // whose codes to read in place of the index's
+  std::span<const ReducedQuery> reduced = {};  // for those codes, by the query's number
 };
 
 // What is wanted for each query: its k nearest rows, or every row within a radius.
@@ -40,7 +41,7 @@ class Query {
   Point& point() { return point_; }
 
   // `own_row` is never found, and may be RowOrder::kNone.
-  void start(Goal goal, uint32_t own_row, const Method& method);
+  void start(Goal goal, uint32_t own_row, Screen screen, const ReducedQuery& reduced);
 
   // Such a query needs no screen: take_first_rows() answers it.
   bool is_indifferent() const { return is_indifferent_; }
@@ -59,6 +60,11 @@ class Query {
   // Both measure rows exactly, and shrink the radius to the k-th distance.
   void decide_candidates();
   void decide(std::span<const Hit> hits);
+
+  // After a scan: decides the best few candidates, and returns how many are left. Those may then be
+  // decided a stretch of slots at a time.
+  int64_t decide_likeliest();
+  void decide_before(int64_t slot);
 
   // How many exact distances the screen has failed to spare.
   int64_t burden() const;

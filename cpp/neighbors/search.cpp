@@ -42,7 +42,8 @@ class Rounds {
         try_screen(Screen::kTree);
       }
       if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), team_)) {
-        try_screen(Screen::kCodes, fewer);
+        const ReducedQueries reduced = fewer->reduce_and_sort(source_, waiting_, team_);
+        try_screen(Screen::kCodes, fewer, reduced.by_number);
       }
       if (!index_.codes().empty()) try_screen(Screen::kCodes);
       if (index_.kernels().screen_floats[static_cast<int>(metric.norm())] &&
@@ -55,12 +56,13 @@ class Rounds {
 
  private:
   // Leaves the queries that need a finer screen waiting.
-  void try_screen(Screen screen, const Projection* projection = nullptr) {
+  void try_screen(Screen screen, const Projection* projection = nullptr,
+                  std::span<const ReducedQuery> reduced = {}) {
     QueryList queries = std::exchange(waiting_, {});
     bool guesses =
         screen != Screen::kProposals && screen != Screen::kFlock && !request_.goal.is_by_radius();
     for (; !queries.empty(); guesses = false) {
-      const std::vector<Outcome> outcomes = run({screen, guesses, projection}, queries);
+      const std::vector<Outcome> outcomes = run({screen, guesses, projection, reduced}, queries);
       QueryList again;
       for (size_t i = 0; i < queries.size(); ++i) {
         if (outcomes[i] == Outcome::kFound) continue;

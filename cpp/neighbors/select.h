@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -35,13 +37,42 @@ inline Hit nth_best(std::span<const Hit> hits, int64_t count) {
 // Copies the hits that score above `low` and up to `high`. `kept` may be `hits` itself.
 inline void keep_between(const std::vector<Hit>& hits, int32_t low, int32_t high,
                          std::vector<Hit>& kept) {
-  kept.resize(hits.size());
-  size_t count = 0;
-  for (Hit hit : hits) {
-    kept[count] = hit;
-    count += (hit.score > low) & (hit.score <= high);
+  const size_t size = hits.size();
+  kept.resize(size);
+  const Hit* from = hits.data();
+  Hit* to = kept.data();
+  const uint32_t first = uint32_t(low) + 1, width = high > low ? uint32_t(high) - uint32_t(low) : 0;
+  const auto put = [&](Hit hit) {
+    *to = hit;
+    to += uint32_t(hit.score) - first < width;
+  };
+  // Loads come in batches, ahead of the stores whose addresses they would otherwise wait for.
+  constexpr size_t kBatch = 8;
+  size_t i = 0;
+  for (; i + kBatch <= size; i += kBatch) {
+    uint64_t batch[kBatch];
+    for (size_t j = 0; j < kBatch; ++j) {
+      batch[j] = std::bit_cast<uint64_t>(from[i + j]);
+      asm("" : "+r"(batch[j]));  // keeps it in a register
+    }
+    for (uint64_t bits : batch) put(std::bit_cast<Hit>(bits));
   }
-  kept.resize(count);
+  for (; i < size; ++i) put(from[i]);
+  kept.resize(to - kept.data());
+}
+
+// Copies the `count` best hits, and any that tie with them. Returns the score just below theirs.
+inline int32_t keep_best(const std::vector<Hit>& hits, int64_t count, std::vector<Hit>& best) {
+  const std::vector<Hit>* contenders = &hits;
+  if (std::ssize(hits) > 16 * count) {
+    // Those below the best of some are not the best of all.
+    const auto some = std::span(hits).first(std::sqrt(hits.size() * count));
+    keep_between(hits, nth_best(some, count).score - 1, INT32_MAX, best);
+    contenders = &best;
+  }
+  const int32_t below = nth_best(*contenders, count).score - 1;
+  keep_between(*contenders, below, INT32_MAX, best);
+  return below;
 }
 
 }  // namespace fastml

@@ -26,7 +26,10 @@ double value_of(uint64_t key) {
 // Numbers a column's values in the order that they appear, until there are too many.
 class BinFinder {
  public:
-  bool has_overflowed() const { return count_ > kMostBins; }
+  // Bins that hold under two cases each would cost more than they save.
+  explicit BinFinder(int64_t rows) : most_(std::clamp<int64_t>(rows / 2, 8, kMostBins)) {}
+
+  bool has_overflowed() const { return count_ > most_; }
 
   uint8_t bin_of(double value) {
     const uint64_t bits = std::bit_cast<uint64_t>(value), wanted = ~bits;
@@ -64,7 +67,7 @@ class BinFinder {
   std::array<uint64_t, kSlots> inverted_bits_ = {};
   std::array<uint8_t, kSlots> bins_;
   std::array<uint64_t, kMostBins + 1> keys_;
-  int count_ = 0;
+  int most_, count_ = 0;
   int64_t spellings_ = 0;
 };
 
@@ -73,7 +76,7 @@ void find_bins(const Problem& problem, int64_t first, std::span<Column> columns,
                std::span<Buffer<uint8_t>> bins) {
   constexpr int64_t kBand = 256;
   const MatrixView& cells = problem.cells;
-  std::vector<BinFinder> finders(columns.size());
+  std::vector<BinFinder> finders(columns.size(), BinFinder(cells.rows));
   for (auto& column_bins : bins) column_bins = Buffer<uint8_t>(cells.rows);
   for (int64_t begin = 0; begin < cells.rows; begin += kBand) {
     for (size_t j = 0; j < columns.size(); ++j) {
@@ -98,8 +101,10 @@ void find_bins(const Problem& problem, int64_t first, std::span<Column> columns,
 }
 
 // A stable sort on `rank`, which leaves the result in `to`.
+template <int kBits, int kPasses>
 void radix_sort(Entry* from, Entry* to, int64_t count) {
-  constexpr int kBits = 11, kDigits = 1 << kBits, kPasses = 3;
+  static_assert(kPasses % 2 == 1);
+  constexpr int kDigits = 1 << kBits;
   const auto digit = [](Entry entry, int pass) {
     return entry.rank >> pass * kBits & (kDigits - 1);
   };
@@ -131,7 +136,7 @@ Buffer<Entry> sort_column(const Problem& problem, int64_t j, Column& column, Buf
     if (keys[row] == kMissingKey) spare[row].rank = UINT32_MAX;
   }
   Buffer<Entry> entries(rows);
-  radix_sort(spare.data(), entries.data(), rows);
+  (rows < 1000 ? radix_sort<7, 5> : radix_sort<11, 3>)(spare.data(), entries.data(), rows);
 
   const bool keeps_values = problem.options.learner == Learner::kC45 || problem.n_categories[j] > 0;
   const auto by_key = [&](Entry a, Entry b) { return keys[a.index] < keys[b.index]; };

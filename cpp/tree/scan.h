@@ -4,8 +4,8 @@
 #include <numeric>
 #include <span>
 
+#include "tree/gini_scan.h"
 #include "tree/sides.h"
-#include "tree/two_class_scan.h"
 
 namespace fastml::tree {
 
@@ -138,12 +138,12 @@ class Scan {
 
   template <class Step>
   Cut best_cut(std::span<const Step> steps) {
-    if constexpr (std::is_same_v<Side, TwoClassGini> && std::is_same_v<Step, Entry>) {
-      if (!context_.labels.weights) {
+    constexpr bool kIsGini = std::is_same_v<Side, TwoClassGini> || std::is_same_v<Side, Gini>;
+    if constexpr (kIsGini && std::is_same_v<Step, Entry>) {
+      if (!context_.labels.weights && node_.classes.size() <= kMostQuickClasses) {
         const int64_t least =
             std::max<int64_t>(options_.min_leaf_cases, std::ceil(options_.min_leaf_weight));
-        return best_two_class_cut(steps, context_.labels.classes, least, node_.tie_tolerance,
-                                  room_);
+        return best_gini_cut(node_, steps, least, room_);
       }
     }
     const std::span<const double> scores = score_cuts(steps, options_.min_leaf_weight);

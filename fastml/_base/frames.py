@@ -60,7 +60,9 @@ class Frame:
         if is_uniform or (
             self._frame.implementation.is_polars() and set(map(str, types)) <= _WITHIN_FLOAT64
         ):
-            matrix: Array = self._frame.to_numpy()
+            # narwhals would look at each of pandas' columns in turn.
+            is_numpy = all(isinstance(each, np.dtype) for each in types)
+            matrix: Array = (native if is_numpy else self._frame).to_numpy()
             return matrix
         return None
 

@@ -1,6 +1,6 @@
 """CSV, TSV and their like, a block at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -15,6 +15,10 @@ from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
 
 
+class _NotPlainError(Exception):
+    """A block needs to be read as text."""
+
+
 class Delimited:
     def __init__(self, path: Location, dialect: Dialect, clues: Clues) -> None:
         text = TextBlocks(path, dialect.encoding)
@@ -23,7 +27,7 @@ class Delimited:
         layout = find_layout(start, dialect, clues)
         self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
         self.declared: dict[str, str | pl.Enum] = {}
-        self._separator, self._whole_columns = layout.separator, layout.whole_columns
+        self._separator, self._plain_numbers = layout.separator, layout.plain_numbers
         rows = b"".join(start.split(b"\n", layout.first_line - 1)[layout.first_line - 1 :])
         self._blocks = whole_records(chain([rows], pieces), layout.first_line, layout.separator)
 
@@ -31,7 +35,9 @@ class Delimited:
         # Polars would take a point for a decimal mark whatever the file means by it.
         hints = {} if self.decimal == "," else hints
         # Integers are parsed faster than floats.
-        narrow = hints | dict.fromkeys(self._whole_columns & hints.keys(), pl.Int32())
+        narrow = hints | {
+            name: pl.Int32() for name in hints if self._plain_numbers.get(name) is int
+        }
         schemas = [
             {name: types.get(name, pl.String()) for name in self.names}
             for types in (narrow, hints, {})
@@ -43,6 +49,28 @@ class Delimited:
         yield next(chunks, nothing)
         yield from chunks
 
+    def whole(self, text_columns: Collection[str]) -> Chunk:
+        """Columns that start as plain numbers come as numbers, if all of them go on so."""
+        blocks, numbers = list(self._blocks), self._plain_numbers
+        types = {
+            name: numbers.get(name, str) if name not in text_columns else str for name in self.names
+        }
+        if blocks and self.decimal != ",":
+            with suppress(pl.exceptions.PolarsError, _NotPlainError):
+                parse = partial(self._plain_chunk, pl.Schema(types))
+                return Chunk.joined(list(in_order(parse, blocks, threads=2)))
+        self._blocks = iter(blocks)
+        return Chunk.joined(list(self.chunks({})))
+
+    def _plain_chunk(self, schema: pl.Schema, block: Block) -> Chunk:
+        text, separator = block.text, self._separator
+        if _has_spaced_quotes(text, separator) or _has_leading_zeros(text, separator):
+            raise _NotPlainError
+        frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
+        if not self._is_whole(frame, text):
+            raise _NotPlainError
+        return Chunk(_tidied(frame).fill_nan(None), partial(self._place, block))
+
     def _chunk(self, block: Block) -> Chunk:
         return Chunk(_tidied(self._parse(block)), partial(self._place, block))
 
@@ -52,8 +80,7 @@ class Delimited:
     def _parse(self, block: Block) -> pl.DataFrame:
         """By Polars, straight to numbers if it can. What it cannot vouch for is read slowly."""
         text, separator = block.text, self._separator
-        is_spaced = b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
-        schemas = [] if is_spaced else self._schemas
+        schemas = [] if _has_spaced_quotes(text, separator) else self._schemas
         for i, schema in enumerate(schemas):
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
@@ -87,6 +114,18 @@ class Delimited:
                 )
             rows.append(cells[:width])
         return pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
+
+
+def _has_spaced_quotes(text: bytes, separator: str) -> bool:
+    return b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
+
+
+def _has_leading_zeros(text: bytes, separator: str) -> bool:
+    """Whether a cell may be a code such as 007."""
+    codes = np.frombuffer(b"\n" + text, np.uint8)
+    before = codes[:-2]
+    starts = (before == ord(separator)) | (before <= ord('"'))
+    return bool((starts & (codes[1:-1] == ord("0")) & (codes[2:] - ord("0") < 10)).any())
 
 
 def _tidied(frame: pl.DataFrame) -> pl.DataFrame:

@@ -14,6 +14,7 @@ from fastml.io._source import Clues, Dialect, TableError, check_unique, default_
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
 _SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
+_PLAIN_NUMBER = re.compile(r"(-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?)?")
 _ASK = "pass header=True or header=False"
 
 
@@ -24,7 +25,8 @@ class Layout:
     has_header: bool
     first_line: int  # of the rows
     decimal: str | None
-    whole_columns: set[str]  # those whose first cells are all small whole numbers
+    # For columns whose first cells are all numbers as a program writes them: int or float.
+    plain_numbers: dict[str, type]
 
 
 def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
@@ -53,10 +55,12 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
         check_unique(names)
     decimal = dialect.decimal or decimal_mark_of({cell for row in rows for cell in row.cells})
     columns = zip(names, zip(*(row.cells for row in rows), strict=False), strict=False)
-    whole = {
-        name for name, cells in columns if all(cell.isdecimal() and len(cell) < 7 for cell in cells)
+    numbers: dict[str, type] = {
+        name: int if all(cell.lstrip("-").isdecimal() for cell in filter(None, cells)) else float
+        for name, cells in columns
+        if any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells))
     }
-    return Layout(separator, names, at is not None, first_line, decimal, whole)
+    return Layout(separator, names, at is not None, first_line, decimal, numbers)
 
 
 def _sample(block: Block, separator: str) -> list[Record]:

@@ -53,7 +53,11 @@ def read_whole(
     with naming(path):
         source = open_table(path, dialect, Clues())
         texts, dropped = (find_columns(source.names, each) for each in (text_columns, drop))
-        whole = Chunk.joined(list(source.chunks({})))
+        # With a date format, digits may be a date.
+        if isinstance(source, Delimited) and not dialect.date_format:
+            whole = source.whole([*texts, *dropped])
+        else:
+            whole = Chunk.joined(list(source.chunks({})))
         converter = Converter(source.decimal, dialect.date_format)
         columns = []
         for name in source.names:

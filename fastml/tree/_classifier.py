@@ -9,13 +9,13 @@ from fastml._base.frames import as_declared
 from fastml._base.predictors import Classifier
 from fastml._base.saving import State
 from fastml._base.targets import Labels
-from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.types import Array, Data, Floats
 from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml.tree._explainable import Explainable
 from fastml.tree._rules import RuleSet
 from fastml.tree._saving import restored_tree, tree_state
 from fastml.tree._simplify import simplified
-from fastml.tree._structure import BLEND, Tree
+from fastml.tree._structure import Tree
 from fastml.tree._training import Examples
 
 # Rules are simplified on at most this many of the training rows, and this many cells.
@@ -120,11 +120,6 @@ class TreeClassifier(Explainable, Classifier):
     def _losses(self, answers: Array, y: Array) -> Array:
         is_wrong: Array = answers != y
         return is_wrong
-
-    def _blended_rows(self, nodes: RowNumbers) -> Array:
-        if self.tree_.missing_branch[0] != BLEND:
-            return nodes[:0]
-        return np.flatnonzero(self.tree_.n_children[nodes])
 
     def _blend(self, cells: Array) -> Floats:
         blend = np.zeros((len(cells), self.n_classes_))

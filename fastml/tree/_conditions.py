@@ -2,9 +2,9 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from fastml._base.types import Array, Flags
 from fastml.tree._features import Feature
 from fastml.tree._structure import Tree
 
+_PLAIN_WORD = re.compile(r"[\w.-]+")
 
-@dataclass(frozen=True)
-class Condition:
+
+class Condition(NamedTuple):
     """Numbers must lie in (low, high]. Categories must be among `codes`, or not if `is_negated`."""
 
     column: int
@@ -26,16 +27,16 @@ class Condition:
     is_negated: bool = False
 
     def __and__(self, other: "Condition") -> "Condition":
-        both = replace(self, takes_missing=self.takes_missing and other.takes_missing)
+        column, takes_missing = self.column, self.takes_missing and other.takes_missing
         if self.codes is None or other.codes is None:
-            return replace(both, low=max(self.low, other.low), high=min(self.high, other.high))
-        if self.is_negated == other.is_negated:
-            return replace(
-                both,
-                codes=self.codes | other.codes if self.is_negated else self.codes & other.codes,
-            )
-        codes = other.codes - self.codes if self.is_negated else self.codes - other.codes
-        return replace(both, codes=codes, is_negated=False)
+            low, high = max(self.low, other.low), min(self.high, other.high)
+            return Condition(column, takes_missing, low, high)
+        if self.is_negated and other.is_negated:
+            return Condition(column, takes_missing, codes=self.codes | other.codes, is_negated=True)
+        if self.is_negated or other.is_negated:
+            codes = other.codes - self.codes if self.is_negated else self.codes - other.codes
+            return Condition(column, takes_missing, codes=codes)
+        return Condition(column, takes_missing, codes=self.codes & other.codes)
 
     def holds(self, values: Array) -> Flags:
         values = values.astype(np.float64)
@@ -71,40 +72,36 @@ class Condition:
         return f"{text} or missing" if self.takes_missing else text
 
 
-def branch_conditions(tree: Tree, node: int, features: list[Feature]) -> list[Condition]:
-    column, threshold = int(tree.feature[node]), float(tree.threshold[node])
-    branches = [
-        Condition(column, bool(b == tree.missing_branch[node]))
-        for b in range(tree.n_children[node])
-    ]
+def branch_conditions(tree: Tree, node: int) -> list[Condition]:
+    column, threshold = tree.feature.item(node), tree.threshold.item(node)
+    missing, unseen = tree.missing_branch.item(node), tree.unseen_branch.item(node)
     if not math.isnan(threshold):
-        return [replace(branches[0], high=threshold), replace(branches[1], low=threshold)]
-    if tree.unseen_branch[node] >= 0:
+        return [
+            Condition(column, missing == 0, high=threshold),
+            Condition(column, missing == 1, low=threshold),
+        ]
+    if unseen >= 0:
         listed = frozenset(tree.listed_by(node).tolist())
         return [
-            replace(each, codes=listed, is_negated=bool(b == tree.unseen_branch[node]))
-            for b, each in enumerate(branches)
+            Condition(column, b == missing, codes=listed, is_negated=b == unseen) for b in (0, 1)
         ]
     return [
-        replace(each, codes=frozenset([] if each.takes_missing else [b]))
-        for b, each in enumerate(branches)
+        Condition(column, b == missing, codes=frozenset([] if b == missing else [b]))
+        for b in range(tree.n_children[node])
     ]
 
 
-def walk(
-    tree: Tree, features: list[Feature]
-) -> Iterator[tuple[int, Condition | None, tuple[Condition, ...]]]:
+def walk(tree: Tree) -> Iterator[tuple[int, Condition | None, tuple[Condition, ...]]]:
     """Depth first: each node, its own condition, and those of its path merged by column."""
     stack: list[tuple[int, Condition | None, dict[int, Condition]]] = [(0, None, {})]
+    first_child, n_children = tree.first_child.tolist(), tree.n_children.tolist()
     while stack:
         node, own, path = stack.pop()
         if own:
             path = path | {own.column: path[own.column] & own if own.column in path else own}
         yield node, own, tuple(path.values())
-        if tree.n_children[node]:
-            branches = zip(
-                tree.children(node), branch_conditions(tree, node, features), strict=True
-            )
+        if n_children[node]:
+            branches = enumerate(branch_conditions(tree, node), first_child[node])
             stack += reversed([(child, condition, path) for child, condition in branches])
 
 
@@ -116,7 +113,7 @@ def show(value: Any) -> str:
         return repr(float(value)).removesuffix(".0")
     if not isinstance(value, str):
         return str(value)
-    if value and value != "missing" and all(c.isalnum() or c in "_-." for c in value):
+    if value != "missing" and _PLAIN_WORD.fullmatch(value):
         return str(value)
     quoted = json.dumps(value, ensure_ascii=False)
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in quoted)

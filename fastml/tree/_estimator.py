@@ -18,7 +18,7 @@ from fastml._native import BadValueError
 from fastml.tree import _kernels, _saving
 from fastml.tree._features import Levels
 from fastml.tree._schema import TreeSchema
-from fastml.tree._structure import Tree
+from fastml.tree._structure import BLEND, Tree
 from fastml.tree._training import Examples, GrowthOptions
 
 # Rows whose every visit is listed are taken in batches of about this many visits at most.
@@ -71,11 +71,13 @@ class TreeEstimator(Predictor):
 
     def decision_path(self, X: Data, check_input: bool = True) -> Any:
         """A SciPy sparse matrix that marks the nodes which each row passes."""
-        cells = self._encode(X)
-        rows, nodes, _, _ = self._walker().visits(cells)
-        sparse = import_extra("scipy.sparse", "scipy")
-        shape = len(cells), self.tree_.node_count
-        return sparse.csr_matrix((np.ones(len(rows), int), (rows, nodes)), shape)
+        cells, sparse = self._encode(X), import_extra("scipy.sparse", "scipy")
+        ends, shape = self._descend(cells), (len(cells), self.tree_.node_count)
+        if self._blended_rows(ends).size:
+            rows, nodes, _, _ = self._walker().visits(cells)
+            return sparse.csr_matrix((np.ones(len(rows), int), (rows, nodes)), shape)
+        nodes, starts = self.tree_.paths_to(ends)
+        return sparse.csr_matrix((np.ones(len(nodes), int), nodes, starts), shape)
 
     def get_depth(self) -> int:
         """The most tests that any row meets."""
@@ -194,6 +196,11 @@ class TreeEstimator(Predictor):
             return np.concatenate(
                 [*pool.map(descend, np.array_split(cells, len(cells) // _ROWS_A_THREAD))]
             )
+
+    def _blended_rows(self, ends: RowNumbers) -> Array:
+        if self.tree_.missing_branch[0] != BLEND:
+            return ends[:0]
+        return np.flatnonzero(self.tree_.n_children[ends])
 
     def _visits(self, tree: Tree, walker: Any, cells: Array) -> Iterator[tuple[Array, ...]]:
         may_spread = cells.dtype.kind == "f" and np.isnan(cells).any()

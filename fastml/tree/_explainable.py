@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Any
 
+import numpy as np
+
 from fastml._base.types import Array, Data, Floats
 from fastml.tree import _exports
 from fastml.tree._conditions import walk
@@ -33,7 +35,7 @@ class Explainable(TreeEstimator):
         """For each row, the conditions that decided it."""
         ends, tree, features = self.apply(X).tolist(), self.tree_, self._schema.features
         reasons, wanted = {}, set(ends)
-        for node, _, path in walk(tree, features):
+        for node, _, path in walk(tree):
             if node in wanted:
                 reasons[node] = [each.describe(features[each.column]) for each in path]
                 if tree.n_children[node]:
@@ -74,20 +76,20 @@ class Explainable(TreeEstimator):
         tree, features = self.tree_, self._schema.features
         outcomes, confidences = self._outcomes()
         predictions, weights = outcomes.tolist(), tree.weighted_n_node_samples.tolist()
+        shares = [None] * tree.node_count if confidences is None else confidences.tolist()
+        parents, depths = tree.parent.tolist(), tree.depth.tolist()
+        tested = [
+            features[j].name if j >= 0 else None
+            for j in np.where(tree.is_leaf, -1, tree.feature).tolist()
+        ]
         return [
             _exports.Node(
-                node,
-                int(tree.parent[node]),
-                int(tree.depth[node]),
+                i,
+                parents[i],
+                depths[i],
                 own,
-                features[tree.feature[node]].name if tree.n_children[node] else None,
-                Rule(
-                    path,
-                    predictions[node],
-                    weights[node],
-                    None if confidences is None else float(confidences[node]),
-                    features,
-                ),
+                tested[i],
+                Rule(path, predictions[i], weights[i], shares[i], features),
             )
-            for node, own, path in walk(tree, features)
+            for i, own, path in walk(tree)
         ]

@@ -1,7 +1,6 @@
 """A tree as text, DOT or JSON. Each takes its nodes depth first."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastml.tree._conditions import Condition, show
 from fastml.tree._rules import Rule
@@ -10,8 +9,7 @@ from fastml.tree._rules import Rule
 _DEEPEST_INDENT = 40
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     number: int
     parent: int
     depth: int

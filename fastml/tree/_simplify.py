@@ -1,7 +1,6 @@
 """C4.5rules: drop the conditions, and then the rules, that do not pay for themselves."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -28,7 +27,7 @@ def simplified(
     class_weights = rows.weigh(rows.of_class)
     rates_by_chance = 1 - (class_weights + 1) / (class_weights.sum() + 2)
     candidates = {}
-    for node, _, path in walk(tree, schema.features):
+    for node, _, path in walk(tree):
         if path and not tree.n_children[node] and tree.weighted_n_node_samples[node]:
             rule = _generalise(_one_sided(path), int(winners[node]), rows, confidence)
             if rule.conditions and rule.rate < rates_by_chance[rule.label]:
@@ -69,7 +68,7 @@ def _one_sided(path: tuple[Condition, ...]) -> list[Condition]:
     for each in path:
         is_range = math.isfinite(each.low) and math.isfinite(each.high)
         conditions += (
-            [replace(each, high=math.inf), replace(each, low=-math.inf)] if is_range else [each]
+            [each._replace(high=math.inf), each._replace(low=-math.inf)] if is_range else [each]
         )
     return conditions
 

@@ -85,6 +85,12 @@ class Tree:
         shares: Floats = totals / totals.sum(axis=1, keepdims=True)
         return shares
 
+    def paths_to(self, ends: RowNumbers) -> tuple[Array, RowNumbers]:
+        """The nodes from the root to each end, one path after another, and where each starts."""
+        starts = np.zeros(len(ends) + 1, np.int64)
+        np.cumsum(self.depth[ends] + 1, out=starts[1:])
+        return _prune.paths(self.parent, ends, starts), starts
+
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 

@@ -27,7 +27,7 @@ def test_the_same_tree(data_folder, name, pruning):
     printed = data_folder / "j48" / f"{name}.{'pruned' if pruning else 'unpruned'}.txt"
     expected = [LINE.fullmatch(line) for line in printed.read_text().split("\n\n")[0].splitlines()]
     nodes = model.to_dict()["nodes"]
-    order = [node for node, _, _ in walk(model.tree_, model._schema.features)][1:]
+    order = [node for node, _, _ in walk(model.tree_)][1:]
     assert len(order) == len(expected)
     for number, match in zip(order, expected, strict=True):
         indent, column, operator, value, label, weight, errors = match.groups()

@@ -56,7 +56,13 @@ inline void add_multiple(double factor, const double* __restrict x, double* __re
 }
 
 inline double squared_length(const float* x, int64_t count) {
-  return sum_of_squares(count, [=](int64_t j) -> double { return x[j]; });
+  // Four quarters at once hide the latency of the additions.
+  const int64_t quarter = count / 32 * 8;
+  const auto square = [=](int64_t j) { return double{x[j]} * x[j]; };
+  const double most = sum(quarter, [=](int64_t j) {
+    return (square(j) + square(j + quarter)) + (square(j + 2 * quarter) + square(j + 3 * quarter));
+  });
+  return most + sum(count - 4 * quarter, [=](int64_t j) { return square(4 * quarter + j); });
 }
 
 }  // namespace fastml::FASTML_TIER

@@ -152,7 +152,8 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
 
 // Unlike clip(), this lets a missing value through.
 inline float to_float(double value, double centre, double gain) {
-  return static_cast<float>(std::clamp((value - centre) * gain, -1e30, 1e30));
+  const float steps = (value - centre) * gain;
+  return std::clamp(steps, -1e30f, 1e30f);
 }
 
 inline void to_floats(const double* __restrict values, const double* centre, const double* gain,
