@@ -16,6 +16,7 @@ GLOVE = DATA / "vectors" / "glove-200k-50d.npy"
 COVERTYPE = DATA / "tables" / "covertype.csv.gz"
 HOUSING = DATA / "tables" / "california_housing.csv"
 CITIES = DATA / "tables" / "cities.csv.gz"
+MINILM = Path(__file__).parents[1] / "build" / "minilm.npy"  # from bench.embeddings
 DIGITS = DATA / "book" / "digits.zip"
 
 
@@ -54,6 +55,10 @@ def categorical_table(name):
 
 def glove():
     return hold_out(np.load(GLOVE), 4800)
+
+
+def minilm():
+    return hold_out(np.load(MINILM), 4800)
 
 
 def table(path, queries):

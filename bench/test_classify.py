@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from bench import datasets
+from bench.test_trees import tree_of
 
 CLASSIFIERS = {
     "fastml": "fastml",
@@ -64,13 +65,25 @@ def classifier_job(library, interface):
     return lambda: (model.fit(rows, labels).predict(queries) == truth).all()
 
 
+def assert_right(is_right):
+    assert is_right
+
+
+def one_row_job(library):
+    rows, _ = datasets.gaussian(1000, 30, 1)
+    model = tree_of(library).fit(rows, np.where(rows[:, 0] * rows[:, 1] > 0, "yes", "no"))
+    return lambda: model.predict(rows[:1])[0] == ("yes" if rows[0, 0] * rows[0, 1] > 0 else "no")
+
+
+@pytest.mark.parametrize("library", ["fastml", "scikit-learn"])
+def test_tree_on_one_row(race, library):
+    race("Classifier", "tree, one row", library, one_row_job, library, judge=assert_right)
+
+
 @pytest.mark.parametrize("library", CLASSIFIERS)
 @pytest.mark.parametrize("interface", ["array", "pandas", "polars", "one row"])
 def test_classifier(race, interface, library):
-    def judge(is_right):
-        assert is_right
-
-    race("Classifier", interface, library, classifier_job, library, interface, judge=judge)
+    race("Classifier", interface, library, classifier_job, library, interface, judge=assert_right)
 
 
 def import_job(module):

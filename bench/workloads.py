@@ -107,5 +107,8 @@ VARIED = [
     generated("Gaussian", 10_000, 32, 10_000),
     generated("Gaussian", 1000, 20, 1000),
     generated("Gaussian", 100, 20, 100),
+    Workload(
+        "MiniLM 60,000 x 384, cosine", datasets.minilm, needs=datasets.MINILM, metric="cosine"
+    ),
     generated("One query, fitted,", 1_000_000, 128, 1, is_prefitted=True),
 ]

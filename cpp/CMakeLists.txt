@@ -46,7 +46,7 @@ target_link_libraries(fastml_kernels PUBLIC fastml_options Threads::Threads)
 
 set(tiers baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  list(APPEND tiers avx2 avx512)
+  list(APPEND tiers avx2 avxvnni avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND tiers neon)
 endif()

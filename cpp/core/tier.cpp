@@ -3,7 +3,9 @@
 #include <stdexcept>
 #include <string>
 
-#if defined(__aarch64__) && defined(__linux__)
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
 #include <asm/hwcap.h>
 #include <sys/auxv.h>
 #endif
@@ -11,7 +13,7 @@
 namespace fastml {
 
 std::string_view name_of(Tier tier) {
-  constexpr std::string_view kNames[] = {"baseline", "avx2", "avx512", "neon"};
+  constexpr std::string_view kNames[] = {"baseline", "avx2", "avxvnni", "avx512", "neon"};
   return kNames[static_cast<int>(tier)];
 }
 
@@ -20,6 +22,11 @@ std::vector<Tier> supported_tiers() {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     tiers.push_back(Tier::kAvx2);
+    // Older compilers have no name for this feature.
+    unsigned eax, other;
+    if (__get_cpuid_count(7, 1, &eax, &other, &other, &other) && eax >> 4 & 1) {
+      tiers.push_back(Tier::kAvxVnni);
+    }
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512vnni")) {

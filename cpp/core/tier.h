@@ -7,7 +7,7 @@
 
 namespace fastml {
 
-enum class Tier { kBaseline, kAvx2, kAvx512, kNeon };
+enum class Tier { kBaseline, kAvx2, kAvxVnni, kAvx512, kNeon };
 
 std::string_view name_of(Tier tier);
 
@@ -27,6 +27,9 @@ Tier supported_tier_named(std::string_view name);
   namespace avx2 {                                \
   extern const Type name;                         \
   }                                               \
+  namespace avxvnni {                             \
+  extern const Type name;                         \
+  }                                               \
   namespace avx512 {                              \
   extern const Type name;                         \
   }                                               \
@@ -36,8 +39,11 @@ Tier supported_tier_named(std::string_view name);
   const Type& function([[maybe_unused]] Tier tier) { return FASTML_OF_TIER(name); }
 
 #if defined(__x86_64__)
-#define FASTML_OF_TIER(name) \
-  (tier == Tier::kAvx512 ? avx512::name : tier == Tier::kAvx2 ? avx2::name : baseline::name)
+#define FASTML_OF_TIER(name)                \
+  (tier == Tier::kAvx512    ? avx512::name  \
+   : tier == Tier::kAvxVnni ? avxvnni::name \
+   : tier == Tier::kAvx2    ? avx2::name    \
+                            : baseline::name)
 #elif defined(__aarch64__)
 #define FASTML_OF_TIER(name) (tier == Tier::kNeon ? neon::name : baseline::name)
 #else

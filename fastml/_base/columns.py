@@ -12,6 +12,8 @@ from fastml._base.numbers import KIND_NAMES
 from fastml._base.saving import State, field, require
 from fastml._base.types import Array, Data
 
+_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
+
 
 def as_table(X: Data) -> Frame | Array:
     table = as_frame(X) or as_array(X, "X")
@@ -36,6 +38,11 @@ class Columns:
                 f"{self.width} features as input"
             )
         return table
+
+    def fits_as_it_is(self, X: Data) -> bool:
+        """A quick test for the commonest input, which spares a single row most of its time."""
+        is_floats = type(X) is np.ndarray and X.dtype in _FLOATS and X.flags.aligned
+        return bool(is_floats and X.shape[1:] == (self.width,) and len(X))
 
     def in_files(self, j: int) -> str | Categories:
         """How a file's column is read: as a kind of fastml.io, or as categories."""

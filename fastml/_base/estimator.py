@@ -27,7 +27,7 @@ class Estimator(Model):
         return self._schema.feature_names()
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_schema" in vars(self)
+        return hasattr(self, "_schema")
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags

@@ -7,7 +7,7 @@ import numpy as np
 
 
 def is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, int | np.integer) and type(value) is not bool)
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:

@@ -42,6 +42,8 @@ class Schema(Columns):
         return schema, schema._learn_cells(_cells_of(table), may_shift)
 
     def encode(self, X: Data, estimator_name: str) -> Array:
+        if self.fits_as_it_is(X) and not (self.origins or self.time_kinds):
+            return X  # type: ignore[no-any-return]
         return self._encode_cells(_cells_of(self.match(X, estimator_name)))
 
     def extended(self, X: Data, estimator_name: str) -> tuple["Schema", Array]:

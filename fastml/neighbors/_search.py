@@ -20,6 +20,8 @@ from fastml.neighbors._metrics import Metric, learn_metric
 
 _ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree", "faiss")
 
+_SMALL_SEARCH = 100_000
+
 _Result = TypeVar("_Result")
 
 
@@ -162,8 +164,10 @@ class NeighborSearch(Estimator):
         return queries
 
     def _search(self, method: Callable[..., _Result], queries: Array | None, *goal: Any) -> _Result:
+        # Counting the cores would take as long as a small search.
+        is_small = queries is not None and queries.size * self.n_samples_fit_ < _SMALL_SEARCH
         try:
-            return method(queries, *goal, thread_count(self.n_jobs))
+            return method(queries, *goal, 1 if is_small else thread_count(self.n_jobs))
         except BadValueError:
             if queries is not None:
                 self._schema.check_values(queries)

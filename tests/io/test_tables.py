@@ -217,3 +217,26 @@ def test_real_details(data_folder):
     assert read_table(tables / "watermelon-gbk.csv", encoding="gbk").columns[0] == "色泽"
     with pytest.raises(ValueError, match="encoding='gbk'"):
         read_table(tables / "watermelon-gbk.csv")
+
+
+@pytest.mark.parametrize(
+    ("last_row", "expected"),
+    [
+        ("3,NaN", (3, None)),
+        (" 3 , ", (3, None)),
+        ("2.5,7", (2.5, 7.0)),
+        ("NA,?", (None, None)),
+        ("007,1e3", ("007", 1000.0)),
+        ('"1,200",-0.5', (1200, -0.5)),
+        (f"{2**63},0", (2**63, 0.0)),
+    ],
+)
+def test_columns_that_start_as_plain_numbers(read, last_row, expected):
+    table = read("a,b\n" + "12,0.25\n" * 20_000 + last_row)
+    assert [(cell, type(cell)) for cell in table.row(-1)] == [(x, type(x)) for x in expected]
+    assert len(table) == 20_001
+
+
+def test_a_short_row_among_plain_numbers(read):
+    with pytest.raises(ValueError, match="line 20002 has 1 cells"):
+        read("a,b\n" + "12,0.25\n" * 20_000 + "3\n")

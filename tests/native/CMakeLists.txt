@@ -9,9 +9,11 @@ add_subdirectory(../../cpp kernels)
 add_executable(check_tiers check_tiers.cpp)
 target_link_libraries(check_tiers PRIVATE fastml_kernels -static)
 
-# QEMU has no AVX-512, so that tier's source is also built on SIMDe's portable intrinsics.
-if(EMULATE_AVX512)
-  target_include_directories(fastml_avx512 BEFORE PRIVATE emulated)
+# QEMU has no VNNI, so the source of those tiers is also built on SIMDe's portable intrinsics.
+if(EMULATE_VNNI)
+  foreach(target fastml_avxvnni fastml_avx512 fastml_kernels)
+    target_include_directories(${target} BEFORE PRIVATE emulated)
+  endforeach()
+  target_compile_options(fastml_avxvnni PRIVATE -O1)
   target_compile_options(fastml_avx512 PRIVATE -O1)
-  target_compile_options(fastml_kernels PRIVATE "-D__builtin_cpu_supports(feature)=true")
 endif()

@@ -10,7 +10,7 @@ build() {
 }
 
 build x86
-build simde -DEMULATE_AVX512=ON
+build simde -DEMULATE_VNNI=ON
 build arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 

@@ -60,6 +60,13 @@ def test_it_changes_no_result(monkeypatch, tier, kind, options):
     assert_same([part[0][:5] for part in within], [part[0] for part in expected])
 
 
+def test_the_fitted_rows_as_queries():
+    rows = decaying(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
+    expected = NearestNeighbors(6).fit(rows).kneighbors(rows[-300:])
+    found = NearestNeighbors(5).fit(rows).kneighbors()
+    assert_same([part[-300:] for part in found], [part[:, 1:] for part in expected])
+
+
 def test_noise_gets_none():
     rows = np.random.default_rng(0).normal(size=(N_ROWS, N_COLUMNS))
     model = NearestNeighbors().fit(rows)

@@ -164,10 +164,11 @@ def test_every_split_is_as_good_as_that_of_scikit_learn(criterion):
 
 
 @pytest.mark.parametrize("least", [1, 7])
-def test_two_classes_without_weights_take_a_shortcut_to_the_same_tree(least):
+@pytest.mark.parametrize("classes", [2, 3, 5, 8])
+def test_few_classes_without_weights_take_a_shortcut_to_the_same_tree(least, classes):
     random = np.random.default_rng(0)
     X = random.normal(size=(20_000, 4)).round(2)
-    y = X[:, 0] * X[:, 1] + random.normal(size=len(X)) > 0.5
+    y = (X[:, 0] * X[:, 1] + random.normal(size=len(X)) + 9.5).astype(int) % classes
     X[random.random(X.shape) < 0.05] = np.nan
     model = fastml.DecisionTreeClassifier
     assert_same_tree(*(model(min_samples_leaf=least).fit(X, y, weights) for weights in (None, 1)))

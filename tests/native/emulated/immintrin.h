@@ -4,3 +4,5 @@
 #define SIMDE_NO_NATIVE
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+
+#define _mm256_dpbusd_avx_epi32 _mm256_dpbusd_epi32

@@ -1,0 +1,33 @@
+// AVX2 with byte dot products, as on Intel's laptops. See baseline.h for what each trait means.
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "simd/target.h"
+
+FASTML_BEGIN_TARGET("avx2,fma,prfchw,avxvnni")
+#define FASTML_END_TIER FASTML_END_TARGET
+
+namespace fastml::avxvnni {
+
+struct Simd {
+  using Ints = int32_t __attribute__((vector_size(32)));
+  using Floats = float __attribute__((vector_size(32)));
+  using Bytes = uint8_t __attribute__((vector_size(32)));
+
+  static constexpr int kRowVectors = 2, kQueries = 6;
+  static constexpr int kLowestFactor = -128, kHighestFactor = 127;
+  using Sums = Ints;
+
+  static Sums add_products(Sums sums, Ints rows, Ints query) {
+    return Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(rows), __m256i(query)));
+  }
+
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+
+  static unsigned lanes_above(Ints a, Ints b) { return _mm256_movemask_ps(__m256(a > b)); }
+};
+
+}  // namespace fastml::avxvnni
