@@ -3,17 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/buffer.h"
 #include "neighbors/point.h"
 #include "neighbors/scramble.h"
 
 namespace fastml {
 namespace {
 
-constexpr int64_t kCentreSample = 31;
+constexpr int64_t kCentreSample = 81;
 constexpr int64_t kRangeSample = 256;
 
 // A point is an outlier if it reaches this much farther from the centre than most do.
 constexpr double kUsualShare = 0.8, kOutlierReach = 1.5;
+
+// The median of the medians of threes, and so on, which takes no branch. 0 if there are no values.
+double rough_median(std::span<double> values) {
+  size_t count = values.size();
+  for (; count >= 3; count /= 3) {
+    for (size_t i = 0; i < count / 3; ++i) {
+      const double a = values[3 * i], b = values[3 * i + 1], c = values[3 * i + 2];
+      values[i] = std::max(std::min(a, b), std::min(std::max(a, b), c));
+    }
+  }
+  return count ? values[0] : 0;
+}
 
 // 0 if there are no values.
 double quantile(std::span<double> values, double share) {
@@ -36,15 +49,16 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
     }
   };
 
-  std::vector<double> by_column(width * kCentreSample);
+  const int64_t most = rows.rows < 10 * kCentreSample ? kCentreSample / 3 : kCentreSample;
+  Buffer<double> by_column(width * most);
   std::vector<int64_t> known(width);
-  for_each_point(kCentreSample, [&](int64_t, const double* x) {
+  for_each_point(most, [&](int64_t, const double* x) {
     for (int64_t j = 0; j < width; ++j) {
-      if (!std::isnan(x[j])) by_column[j * kCentreSample + known[j]++] = x[j];
+      if (!std::isnan(x[j])) by_column[j * most + known[j]++] = x[j];
     }
   });
   for (int64_t j = 0; j < width; ++j) {
-    centre[j] = quantile(std::span(by_column).subspan(j * kCentreSample, known[j]), 0.5);
+    centre[j] = rough_median({&by_column[j * most], size_t(known[j])});
   }
 
   std::vector<double> offsets(width), reaches, moved;
@@ -54,7 +68,10 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
   };
   for_each_point(kRangeSample, [&](int64_t, const double* x) {
     double reach = 0;
-    for (double offset : centred(x)) reach = std::max(reach, std::abs(offset));
+    const double* offset = centred(x).data();
+#pragma omp simd reduction(max : reach)
+    for (int64_t j = 0; j < width; ++j)
+      reach = std::abs(offset[j]) > reach ? std::abs(offset[j]) : reach;
     reaches.push_back(reach);
     if (reach > 0) moved.push_back(reach);
   });

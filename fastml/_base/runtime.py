@@ -1,6 +1,8 @@
 """Which instruction set, and how many threads, the kernels use."""
 
 import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from fastml import _native
 from fastml._base.parameters import is_integer
@@ -8,6 +10,9 @@ from fastml._version import __version__
 
 _TIERS = _native.supported_tiers()
 _MOST_THREADS = 1024
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def tier() -> str:
@@ -26,6 +31,19 @@ def thread_count(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
     wanted = int(n_jobs) if n_jobs > 0 else _usable_cores() + 1 + int(n_jobs)
     return min(max(wanted, 1), _MOST_THREADS)
+
+
+def map_on_threads(
+    work: Callable[[_Item], _Result], items: Sequence[_Item], n_jobs: int | None
+) -> list[_Result]:
+    """For work that releases the GIL."""
+    threads = min(thread_count(n_jobs), len(items))
+    if threads < 2:
+        return list(map(work, items))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
 
 
 def _usable_cores() -> int:

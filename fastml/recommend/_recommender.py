@@ -1,7 +1,6 @@
 """The popular items of each user's tags."""
 
 from collections.abc import Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from types import ModuleType
 from typing import Any, Self
@@ -11,7 +10,7 @@ import numpy as np
 from fastml import _tag_scores
 from fastml._base.model import Model
 from fastml._base.parameters import check_choice, check_count, check_number
-from fastml._base.runtime import thread_count
+from fastml._base.runtime import map_on_threads
 from fastml._base.saving import State
 from fastml._base.types import Array, Data, Floats
 from fastml.recommend._evaluation import Scores, cross_validate
@@ -21,7 +20,7 @@ from fastml.recommend._sparse import Sparse
 
 Scored = list[tuple[Any, float]]
 
-_USERS_AT_ONCE = 256
+_USERS_AT_ONCE, _FEW_TRIPLES = 256, 20_000
 
 
 class TagRecommender(Model):
@@ -63,11 +62,10 @@ class TagRecommender(Model):
                 f"there are {len(u)} users, {len(i)} items and {len(b)} tags, "
                 "but each triple needs one of each"
             )
-        with ThreadPoolExecutor(thread_count(self.n_jobs)) as pool:
-            sizes = len(user_ids), len(user_ids), len(tag_ids)
-            self._adopt(
-                user_ids, item_ids, tag_ids, *pool.map(Sparse.counting, (u, u, b), (b, i, i), sizes)
-            )
+        pairs = [(u, b, len(user_ids)), (u, i, len(user_ids)), (b, i, len(tag_ids))]
+        n_jobs = self.n_jobs if len(u) > _FEW_TRIPLES else 1
+        counts = map_on_threads(lambda pair: Sparse.counting(*pair), pairs, n_jobs)
+        self._adopt(user_ids, item_ids, tag_ids, *counts)
         return self
 
     def recommend(self, user: Hashable, n: int = 10, exclude_seen: bool = True) -> Scored:
@@ -216,12 +214,10 @@ class TagRecommender(Model):
             return self._kernels.best_targets(self._profiles(batch), seen, self._ranking, n)
 
         batches = [users[i : i + _USERS_AT_ONCE] for i in range(0, len(users), _USERS_AT_ONCE)]
-        with ThreadPoolExecutor(thread_count(self.n_jobs)) as pool:
-            for items, scores in (pool.map if batches[1:] else map)(of_batch, batches):
-                for row, row_scores, count in zip(
-                    items, scores, (items >= 0).sum(axis=1).tolist(), strict=True
-                ):
-                    yield self._items.pairs(row[:count], row_scores[:count])
+        for items, scores in map_on_threads(of_batch, batches, self.n_jobs):
+            counts = (items >= 0).sum(axis=1).tolist()
+            for row, row_scores, count in zip(items, scores, counts, strict=True):
+                yield self._items.pairs(row[:count], row_scores[:count])
 
     def _profiles(self, users: Array) -> Sparse:
         """The weight of each tag for each user."""

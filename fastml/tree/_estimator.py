@@ -11,7 +11,7 @@ from fastml._base.errors import warn_of_column_vector
 from fastml._base.extras import import_extra
 from fastml._base.parameters import check_count
 from fastml._base.predictors import Predictor
-from fastml._base.runtime import thread_count
+from fastml._base.runtime import map_on_threads, thread_count
 from fastml._base.saving import State, require
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._native import BadValueError
@@ -189,13 +189,8 @@ class TreeEstimator(Predictor):
         if len(cells) < 2 * _ROWS_A_THREAD:
             ends: RowNumbers = descend(cells)
             return ends
-        from concurrent.futures import ThreadPoolExecutor
-
-        # The walk releases the GIL.
-        with ThreadPoolExecutor(thread_count(self.n_jobs)) as pool:
-            return np.concatenate(
-                [*pool.map(descend, np.array_split(cells, len(cells) // _ROWS_A_THREAD))]
-            )
+        parts = np.array_split(cells, len(cells) // _ROWS_A_THREAD)
+        return np.concatenate(map_on_threads(descend, parts, self.n_jobs))
 
     def _blended_rows(self, ends: RowNumbers) -> Array:
         if self.tree_.missing_branch[0] != BLEND:

@@ -69,9 +69,8 @@ inline void decode(const GridView& grid, const uint8_t* codes, double* __restric
 }
 
 // A run of a query's coordinates, less their pivots, as `multiplier` times small factors.
+template <int kColumns>
 struct Run {
-  static constexpr int kColumns = 4 * kLongestRun;
-
   int32_t parts[kColumns] = {};
   int32_t factors[kColumns];
   int32_t multiplier = 1;
@@ -115,7 +114,8 @@ inline int64_t query_words(const GridView& grid) {
   return divide_up(grid.columns, 4) + 2 * divide_up(grid.columns, 4 * grid.run_words);
 }
 
-inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates, int32_t* words) {
+template <int kColumns>
+RoundedQuery round_in_runs(const GridView& grid, const int32_t* coordinates, int32_t* words) {
   const auto pair = [](int32_t low, int32_t high) { return (low & 0xFFFF) | high << 16; };
   const int64_t words_per_row = divide_up(grid.columns, 4);
   words[words_per_row - 1] = 0;
@@ -125,7 +125,7 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
   for (int64_t first = 0; first < grid.columns; first += 4 * grid.run_words) {
     const int count = std::min<int64_t>(4 * grid.run_words, grid.columns - first);
     const int32_t* pivot = grid.pivot + first;
-    Run run;
+    Run<kColumns> run;
     for (int j = 0; j < count; ++j)
       run.parts[j] = coordinates[first + j] - pivot[j] * kPartsPerStep;
     if constexpr (kHasHalfSums) {
@@ -148,6 +148,13 @@ inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates
     }
   }
   return query;
+}
+
+inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates, int32_t* words) {
+  const int64_t longest = std::min<int64_t>(4 * grid.run_words, grid.columns);
+  if (longest <= 16) return round_in_runs<16>(grid, coordinates, words);
+  if (longest <= 32) return round_in_runs<32>(grid, coordinates, words);
+  return round_in_runs<4 * kLongestRun>(grid, coordinates, words);
 }
 
 // Unlike clip(), this lets a missing value through.
