@@ -31,6 +31,7 @@ add_library(fastml_kernels STATIC
   neighbors/row_order.cpp
   neighbors/sample.cpp
   neighbors/search.cpp
+  neighbors/spectrum.cpp
   neighbors/tree_walk.cpp
   tree/branches.cpp
   tree/cases.cpp

@@ -5,13 +5,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "neighbors/halving.h"
 #include "neighbors/query_source.h"
+#include "neighbors/spectrum.h"
 
 namespace fastml {
 namespace {
 
-constexpr int64_t kFewestDimensions = 96, kMostAxes = 127;
-constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024, kTrialQueries = 48;
+constexpr int64_t kFewestDimensions = 96, kMostAxes = kMostHalvedWidth - 1;
+constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
 
 // What making a projection may cost before it is known to pay, in cycles for each dimension.
@@ -23,110 +25,9 @@ constexpr int64_t kSmallestBatch = 64, kFewestQueries = 600;
 constexpr int64_t kBand = 48;
 constexpr int64_t kMostSorted = 16384;
 
-// The rounding of the reduced codes passes rows about this much farther away.
-constexpr double kSlack = 1.05;
-
 double median(std::vector<double> values) {
   std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
   return values[values.size() / 2];
-}
-
-// About how many dimensions share the spread: the mean squared cosine of two points is its inverse.
-double effective_dimensions(const FloatRows& points, const Kernels& kernels) {
-  std::vector<double> mean(points.width);
-  for (size_t i = 0; i < points.values.size(); ++i)
-    mean[i % points.width] += points.values[i] / points.count();
-  std::vector<std::vector<double>> units;
-  for (int64_t i = 0; i < points.count(); ++i) {
-    std::vector<double>& unit = units.emplace_back(points.row(i), points.row(i) + points.width);
-    kernels.add_multiple(-1, mean.data(), unit.data(), points.width);
-    const double length = std::sqrt(kernels.dot(unit.data(), unit.data(), points.width));
-    for (double& x : unit) x /= length + DBL_MIN;
-  }
-  double squares = 0, pairs = 0;
-  for (size_t i = 0; i < units.size(); ++i) {
-    for (size_t j = i + 1; j < std::min(i + 9, units.size()); ++j, ++pairs) {
-      squares += std::pow(kernels.dot(units[i].data(), units[j].data(), points.width), 2);
-    }
-  }
-  return pairs / squares;
-}
-
-// For each multiple of kProductColumns as the reduced dimensions: how many of the points would pass
-// the screen of one of them that seeks its nearest.
-std::vector<double> crowds(const FloatRows& points, const Axes& axes, const Kernels& kernels,
-                           Team& team) {
-  const FloatRows along = axes.project(points, team);
-  const int64_t count = points.count(), options = divide_up(axes.count() + 1, kProductColumns);
-  const auto n_axes = [&](int64_t option) {
-    return std::min(axes.count(), (option + 1) * kProductColumns - 1);
-  };
-  std::vector<double> squares(count), remainders(count * options);
-  for (int64_t i = 0; i < count; ++i) {
-    squares[i] = kernels.squared_length(points.row(i), points.width);
-    for (int64_t option = 0; option < options; ++option) {
-      const double rest = squares[i] - kernels.squared_length(along.row(i), n_axes(option));
-      remainders[i * options + option] = std::sqrt(std::max(rest, 0.0));
-    }
-  }
-
-  FloatRows queries = {kTrialQueries, std::vector<float>(points.width * kTrialQueries)};
-  for (int64_t q = 0; q < kTrialQueries; ++q) {
-    for (int64_t j = 0; j < points.width; ++j) queries.row(j)[q] = points.row(q)[j];
-  }
-  std::vector<float> products(count * kTrialQueries);
-  kernels.multiply({points.row(0), points.width, 1, points.width, queries.row(0), kTrialQueries},
-                   kTrialQueries, count, products.data());
-
-  std::vector<double> passed(options);
-  for (int64_t q = 0; q < kTrialQueries; ++q) {
-    double limit = INFINITY;
-    for (int64_t i = kTrialQueries; i < count; ++i) {
-      limit = std::min(limit, squares[q] + squares[i] - 2 * products[i * kTrialQueries + q]);
-    }
-    limit *= kSlack * kSlack;
-    for (int64_t i = kTrialQueries; i < count; ++i) {
-      double total = 0;
-      for (int64_t option = 0, j = 0; option < options && total <= limit; ++option) {
-        for (; j < n_axes(option); ++j) total += std::pow(along.row(q)[j] - along.row(i)[j], 2);
-        const double gap = remainders[q * options + option] - remainders[i * options + option];
-        passed[option] += (total + gap * gap <= limit) / double{kTrialQueries};
-      }
-    }
-  }
-  return passed;
-}
-
-struct Placed {
-  const float* point;
-  int64_t query;
-  float key = 0;
-};
-
-// Halves the points again and again, across a line along which they spread.
-void sort_by_halving(std::span<Placed> points, int64_t width) {
-  const size_t half = points.size() / 2;
-  if (half < 3) return;
-  const auto cut_across = [&](const float* line) {
-    for (Placed& each : points) {
-      float key = 0;
-#pragma omp simd reduction(+ : key)
-      for (int64_t j = 0; j < width; ++j) key += each.point[j] * line[j];
-      each.key = key;
-    }
-    std::ranges::nth_element(points, points.begin() + half, {}, &Placed::key);
-  };
-  // From a first cut between two points, a second turns towards the widest spread.
-  for (size_t pairs : {size_t{1}, std::min<size_t>(half, 32)}) {
-    float line[kMostAxes + 1] = {};
-    for (size_t i = 0; i < pairs; ++i) {
-      for (int64_t j = 0; j < width; ++j)
-        line[j] += points[i].point[j] - points.rbegin()[i].point[j];
-    }
-    cut_across(line);
-  }
-  sort_by_halving(points.first(half), width);
-  sort_by_halving(points.subspan(half), width);
 }
 
 }  // namespace
@@ -288,7 +189,7 @@ ReducedQueries Projection::reduce_and_sort(const QuerySource& source, std::span<
         {placed.begin() + count * run / runs, placed.begin() + count * (run + 1) / runs},
         dimensions());
   });
-  std::ranges::transform(placed, queries.begin(), &Placed::query);
+  std::ranges::transform(placed, queries.begin(), &Placed::number);
   return reduced;
 }
 

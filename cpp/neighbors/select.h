@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/batches.h"
 #include "neighbors/kernels.h"
 
 namespace fastml {
@@ -42,22 +43,11 @@ inline void keep_between(const std::vector<Hit>& hits, int32_t low, int32_t high
   const Hit* from = hits.data();
   Hit* to = kept.data();
   const uint32_t first = uint32_t(low) + 1, width = high > low ? uint32_t(high) - uint32_t(low) : 0;
-  const auto put = [&](Hit hit) {
-    *to = hit;
+  const auto load = [=](int64_t i) { return std::bit_cast<uint64_t>(from[i]); };
+  load_then_put(size, load, [&](uint64_t bits) {
+    const Hit hit = *to = std::bit_cast<Hit>(bits);
     to += uint32_t(hit.score) - first < width;
-  };
-  // Loads come in batches, ahead of the stores whose addresses they would otherwise wait for.
-  constexpr size_t kBatch = 8;
-  size_t i = 0;
-  for (; i + kBatch <= size; i += kBatch) {
-    uint64_t batch[kBatch];
-    for (size_t j = 0; j < kBatch; ++j) {
-      batch[j] = std::bit_cast<uint64_t>(from[i + j]);
-      asm("" : "+r"(batch[j]));  // keeps it in a register
-    }
-    for (uint64_t bits : batch) put(std::bit_cast<Hit>(bits));
-  }
-  for (; i < size; ++i) put(from[i]);
+  });
   kept.resize(to - kept.data());
 }
 

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/batches.h"
+
 namespace fastml::tree {
 
 void Partition::plan(const Node& node, int64_t n_branches) {
@@ -129,17 +131,7 @@ void Partition::move_sorted_in_two(Entry* entries, int64_t count, Entry* spare) 
     std::memcpy(spare + (done++ - left), &on_right, sizeof entry);
     left += uint32_t(entry) < middle;
   };
-  // Loads come in batches, ahead of the stores whose addresses they would otherwise wait for.
-  constexpr int kBatch = 8;
-  while (done + kBatch <= count) {
-    uint64_t batch[kBatch];
-    for (int j = 0; j < kBatch; ++j) {
-      batch[j] = placed(done + j);
-      asm("" : "+r"(batch[j]));  // keeps it in a register
-    }
-    for (uint64_t entry : batch) put(entry);
-  }
-  while (done < count) put(placed(done));
+  load_then_put(count, placed, put);
   std::copy_n(spare, count - left, entries + left);
 }
 

@@ -1,16 +1,16 @@
-"""From columns of text to columns of one kind each, whether inferred or known."""
+"""From columns of text to columns of one kind each, whether inferred or known.
+
+The kinds are "number", "integer", "boolean", "date", "duration" and "text". A "number" is a float.
+An "integer" is one too, unless all its cells are whole.
+"""
 
 import re
-from typing import Literal, TypeAlias
 
 import polars as pl
 
 from fastml.io._dates import is_date, parse_dates, parse_spelling
 from fastml.io._numbers import NOT_AVAILABLE, decimal_mark_of, in_plain_digits, is_number
 from fastml.io._source import Chunk
-
-# A "number" is a float. An "integer" is one too, unless all its cells are whole.
-Kind: TypeAlias = Literal["number", "integer", "boolean", "date", "duration", "text"]
 
 # A column with more than this share of numbers or dates, but not only them, has mistakes.
 _MOSTLY = 0.95
