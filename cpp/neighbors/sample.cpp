@@ -68,10 +68,7 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
   };
   for_each_point(kRangeSample, [&](int64_t, const double* x) {
     double reach = 0;
-    const double* offset = centred(x).data();
-#pragma omp simd reduction(max : reach)
-    for (int64_t j = 0; j < width; ++j)
-      reach = std::abs(offset[j]) > reach ? std::abs(offset[j]) : reach;
+    for (double offset : centred(x)) reach = std::max(reach, std::abs(offset));
     reaches.push_back(reach);
     if (reach > 0) moved.push_back(reach);
   });

@@ -45,7 +45,10 @@ class Model(ABC):
             except TypeError as error:
                 raise ValueError(f"{name} cannot be saved, as {error}: use pickle") from None
         contents = {"kind": self._saved_kind(), "parameters": parameters, "state": self._state()}
-        write_model_file(path, contents)
+        try:
+            write_model_file(path, contents)
+        except TypeError as error:
+            raise ValueError(f"the model cannot be saved, as {error}: use pickle") from None
 
     def __repr__(self) -> str:
         defaults = self._defaults()

@@ -13,13 +13,26 @@ from fastml.cli._options import ModelFile
 from fastml.cli._pictures import save_picture
 from fastml.io._atomic import check_distinct, replacing
 
+_FORM_OF_SUFFIX = {
+    ".dot": "dot",
+    ".json": "json",
+    ".sql": "sql",
+    ".png": "png",
+    ".svg": "png",
+    ".pdf": "png",
+}
+
 
 def explain(
     model: ModelFile,
     form: Annotated[
-        Literal["rules", "text", "dot", "json", "sql", "png"],
-        Option("--format", case_sensitive=False, help="How to show the tree."),
-    ] = "rules",
+        Literal["rules", "text", "dot", "json", "sql", "png"] | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            help="By default rules, unless the output's name says.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         Option(
@@ -36,11 +49,12 @@ def explain(
         raise ValueError(
             f"{model} holds a {type(tree).__name__}, and only trees have rules to show"
         )
-    if form == "png" and output is None:
+    chosen = form or _FORM_OF_SUFFIX.get(output.suffix.lower() if output else "", "rules")
+    if chosen == "png" and output is None:
         output = model.with_name(f"{model.name}.png")
     if output:
         check_distinct(output, model)
-    if form == "png" and output:
+    if chosen == "png" and output:
         save_picture(tree.plot().figure, output)
         print(printable(f"Drew the tree in {output}"))
         return
@@ -51,7 +65,7 @@ def explain(
         "json": lambda: json.dumps(tree.to_dict(), indent=1),
         "sql": tree.to_sql,
     }
-    text = writers[form]()
+    text = writers[chosen]()
     if output:
         with replacing(output) as file:
             file.write(f"{text}\n".encode())

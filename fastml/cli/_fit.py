@@ -32,7 +32,7 @@ _MODELS: dict[str, tuple[Any, Any]] = {
     "id3": (fastml.ID3Classifier, None),
 }
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|序号")
-_FEWEST_ROWS_FOR_IDS = 10
+_FEWEST_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
 
 
 def fit(
@@ -91,6 +91,11 @@ def fit(
         raise ValueError(f"{train}: {table.place(y.is_null().arg_true()[0])} has no {target!r}")
     if y.dtype.is_float() and not regress and (y != y.round()).any():
         raise ValueError(f"{target!r} holds fractions: pass --regress to predict it as a quantity")
+    if y.dtype.is_numeric() and not regress and y.n_unique() > max(_MANY_CLASSES, len(y) / 10):
+        raise ValueError(
+            f"{target!r} holds {y.n_unique():,} different numbers: pass --regress to predict it as "
+            f"a quantity, or --text {target!r} if they are classes"
+        )
 
     for column in filter(_looks_like_id, X):
         note(
@@ -101,7 +106,9 @@ def fit(
         note(
             "the table has text or missing cells, so the metric is gower, which scales each column"
         )
-        estimator.set_params(metric="gower", scale=None)
+        estimator.metric = "gower"
+        if estimator.scale == "minmax":
+            estimator.scale = None
     with placing_rows(table.place, train):
         estimator.fit(X, y)
     estimator.save(output)

@@ -26,6 +26,9 @@ Decimal: TypeAlias = Annotated[str | None, Option(metavar="MARK", help="The deci
 DateFormat: TypeAlias = Annotated[
     str | None, Option(metavar="FORMAT", help="As for strptime, such as %d/%m/%Y.")
 ]
+EscapeFormulas: TypeAlias = Annotated[
+    bool, Option(help="Put ' before text that a spreadsheet would run.")
+]
 Settings: TypeAlias = Annotated[
     list[str] | None,
     Option(

@@ -9,7 +9,15 @@ from typer import Argument, Option
 
 import fastml
 from fastml.cli._messages import printable
-from fastml.cli._options import DateFormat, Decimal, Encoding, Header, ModelFile, Separator
+from fastml.cli._options import (
+    DateFormat,
+    Decimal,
+    Encoding,
+    EscapeFormulas,
+    Header,
+    ModelFile,
+    Separator,
+)
 from fastml.io._atomic import check_distinct
 
 
@@ -36,9 +44,7 @@ def predict(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Predict on this Dask cluster.")
     ] = None,
-    escape_formulas: Annotated[
-        bool, Option(help="Put ' before text that a spreadsheet would run.")
-    ] = True,
+    escape_formulas: EscapeFormulas = True,
     encoding: Encoding = "utf-8",
     separator: Separator = None,
     header: Header = None,

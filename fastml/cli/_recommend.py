@@ -1,5 +1,6 @@
 """fastml recommend"""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,8 +9,11 @@ from typer import Argument, Option
 import fastml
 from fastml._base.errors import placing_rows
 from fastml.cli._messages import note, printable, table
-from fastml.cli._options import Encoding, Header, Separator
+from fastml.cli._options import Encoding, EscapeFormulas, Header, Separator
 from fastml.io._atomic import check_distinct
+
+_ROLES = ("user", "item", "tag")
+_ROW_NUMBERS = re.compile(r"column_\d+|unnamed.*|index|id")
 
 
 def recommend(
@@ -44,6 +48,7 @@ def recommend(
         int | None, Option(min=0, help="Add similar tags, up to this many a user.")
     ] = None,
     save: Annotated[Path | None, Option(metavar="MODEL", help="Save the recommender.")] = None,
+    escape_formulas: EscapeFormulas = True,
     encoding: Encoding = "utf-8",
     separator: Separator = None,
     header: Header = None,
@@ -54,6 +59,8 @@ def recommend(
 
     for path in filter(None, (output, save)):
         check_distinct(path, tags)
+    if output and save and output.expanduser().resolve() == save.expanduser().resolve():
+        raise ValueError(f"--output and --save are both {save}: choose two names")
     if not is_model_file(tags):
         model = _fitted(tags, columns, weighting or "tfidf", Dialect(encoding, separator, header))
     elif not isinstance(model := fastml.load(tags), fastml.TagRecommender):
@@ -73,7 +80,9 @@ def recommend(
     users = [known.get(each, each) for each in user] if user else model.users_
     lists = zip(users, model.recommend_many(users, n), strict=True)
     rows = [(who, item, score) for who, scored in lists for item, score in scored]
-    return _write(rows, output) if output else _show(model, rows, set(known.values()))
+    return (
+        _write(rows, output, escape_formulas) if output else _show(model, rows, set(known.values()))
+    )
 
 
 def _fitted(path: Path, columns: str | None, weighting: str, dialect: Any) -> Any:
@@ -88,15 +97,23 @@ def _fitted(path: Path, columns: str | None, weighting: str, dialect: Any) -> An
 
 
 def _guess_roles(names: list[str]) -> list[str]:
-    named = [
-        next((name for name in names if name.casefold().startswith(role)), None)
-        for role in ("user", "item", "tag")
-    ]
-    others = (name for name in names if name not in named)
-    return [name or next(others) for name in named]
+    """A column with a role's name takes it. The others go mostly by position."""
+    plain = {re.sub(r"[\W_]*(ids?|s)$", "", name.casefold()): name for name in reversed(names)}
+    named = [plain.get(role) for role in _ROLES]
+    others = [name for name in names if name not in named]
+    if any(named):
+        # Beside userId, the item is likely to be movieId.
+        likely = [name for name in others if not _ROW_NUMBERS.fullmatch(name.casefold())]
+        likely.sort(key=lambda name: name.casefold().startswith(_ROLES))
+        likely.sort(key=lambda name: named[0] is None or not name.casefold().endswith("id"))
+        others = list(dict.fromkeys(likely + others))
+    chosen = [name or others.pop(0) for name in named]
+    if len(names) > len(_ROLES) and not all(named):
+        note(f"the user, item and tag are taken to be {', '.join(chosen)}; --columns names others")
+    return chosen
 
 
-def _write(rows: list[tuple[Any, Any, float]], path: Path) -> None:
+def _write(rows: list[tuple[Any, Any, float]], path: Path, escape_formulas: bool) -> None:
     import polars as pl
 
     from fastml.io._writers import output_format, write_frames
@@ -107,7 +124,7 @@ def _write(rows: list[tuple[Any, Any, float]], path: Path) -> None:
     frame = pl.DataFrame(
         [(str(who), str(item), score) for who, item, score in rows], schema, orient="row"
     )
-    write_frames(path, iter([frame]), escape_formulas=True, text_width=0)
+    write_frames(path, iter([frame]), escape_formulas, text_width=0)
     print(printable(f"Wrote {len(rows):,} recommendations to {path}"))
 
 

@@ -42,12 +42,11 @@ def train(
     )
     model.set_params(**parse_settings(settings))
     vectors = model.fit(corpus, encoding=encoding, progress=sys.stderr.isatty()).vectors_
-    if format_of(output) in (".txt", ".vec", ".bin"):
-        vectors.write(output, binary=format_of(output) == ".bin")
-    else:
-        model.save(output)
+    is_word2vec = format_of(output) in (".txt", ".vec", ".bin")
+    (vectors.write if is_word2vec else model.save)(output)
+    kind, seconds = "word2vec" if is_word2vec else "fastml model", perf_counter() - start
     print(
-        printable(f"Wrote {len(vectors):,} vectors to {output} in {perf_counter() - start:.1f} s")
+        printable(f"Wrote {len(vectors):,} vectors to the {kind} file {output} in {seconds:.1f} s")
     )
 
 

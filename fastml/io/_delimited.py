@@ -33,14 +33,12 @@ class Delimited:
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         # Polars would take a point for a decimal mark whatever the file means by it.
-        hints = {} if self.decimal == "," else hints
+        wide = hints if self.decimal in (".", None) else {}
         # Integers are parsed faster than floats.
-        narrow = hints | {
-            name: pl.Int32() for name in hints if self._plain_numbers.get(name) is int
-        }
+        narrow = wide | {name: pl.Int32() for name in hints if self._plain_numbers.get(name) is int}
         schemas = [
             {name: types.get(name, pl.String()) for name in self.names}
-            for types in (narrow, hints, {})
+            for types in (narrow, wide, {})
         ]
         self._schemas = [each for i, each in enumerate(schemas) if each not in schemas[:i]]
         # Two at a time, since each has stretches that leave a core idle.
@@ -55,7 +53,7 @@ class Delimited:
         types = {
             name: numbers.get(name, str) if name not in text_columns else str for name in self.names
         }
-        if blocks and self.decimal != ",":
+        if blocks and (self.decimal in (".", None) or float not in types.values()):
             with suppress(pl.exceptions.PolarsError, _NotPlainError):
                 parse = partial(self._plain_chunk, pl.Schema(types))
                 return Chunk.joined(list(in_order(parse, blocks, threads=2)))
@@ -67,7 +65,9 @@ class Delimited:
         if _has_spaced_quotes(text, separator) or _has_leading_zeros(text, separator):
             raise _NotPlainError
         frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
-        if not self._is_whole(frame, text):
+        # A float this large may be a code of many digits.
+        sizes = frame.select(pl.col(pl.Float64).abs().max() >= 2.0**64)
+        if not self._is_whole(frame, text) or any(column[0] for column in sizes):
             raise _NotPlainError
         return Chunk(_tidied(frame).fill_nan(None), partial(self._place, block))
 

@@ -9,7 +9,7 @@ import re
 import polars as pl
 
 from fastml.io._dates import is_date, parse_dates, parse_spelling
-from fastml.io._numbers import NOT_AVAILABLE, decimal_mark_of, in_plain_digits, is_number
+from fastml.io._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, in_plain_digits, is_number
 from fastml.io._source import Chunk
 
 # A column with more than this share of numbers or dates, but not only them, has mistakes.
@@ -89,16 +89,17 @@ class Converter:
 
     def _digits(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
         if (
-            self._decimal is None
+            self._decimal in (None, DOUBTFUL)
             and (is_marked := cells.str.contains("[.,]") & is_number(cells)).any()
         ):
             self._decimal = decimal_mark_of(
-                cells.filter(is_marked).unique(maintain_order=True)[:10_000]
+                cells.filter(is_marked).unique(maintain_order=True)[:10_000],
+                self._decimal == DOUBTFUL,
             )
             if self._decimal is None:
                 problem = "may mark decimals or thousands: pass decimal=',' or decimal='.'"
                 raise chunk.complaint(is_marked, name, problem)
-        digits = in_plain_digits(cells, self._decimal or ".").alias(name)
+        digits = in_plain_digits(cells, "," if self._decimal == "," else ".").alias(name)
         if (
             digits.count() < cells.count()
             and (is_other := digits.is_null() & is_number(cells)).any()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fastml.io._dates import looks_like_date
-from fastml.io._numbers import NOT_AVAILABLE, decimal_mark_of, looks_like_number
+from fastml.io._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
 from fastml.io._records import Block, Record
 from fastml.io._source import Clues, Dialect, TableError, check_unique, default_names
 
@@ -44,16 +44,23 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
     at = _header_position(records, width, dialect.header, clues)
 
     if at is None:
-        names, rows = default_names(width), _below_titles(records, width)
+        names, rows = default_names(width), _without_header(records, width, dialect.header)
         first_line = rows[0].line
     else:
         header, rows = records[at], records[at + 1 :]
         cells = header.cells[: max(len(header.filled()), width if rows else 0)]
+        if cells[0] == "#" and len(cells) == width + 1:  # as NumPy writes a header
+            cells = cells[1:]
         names = [cell or name for cell, name in zip(cells, default_names(len(cells)), strict=True)]
         first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
         first_line = rows[0].line if rows else first_line
         check_unique(names)
-    decimal = dialect.decimal or decimal_mark_of({cell for row in rows for cell in row.cells})
+    is_doubtful, sample = separator == ";", {cell for row in rows for cell in row.cells}
+    decimal = (
+        dialect.decimal
+        or decimal_mark_of(sample, is_doubtful)
+        or (DOUBTFUL if is_doubtful else None)
+    )
     columns = zip(names, zip(*(row.cells for row in rows), strict=False), strict=False)
     numbers: dict[str, type] = {
         name: int if all(cell.lstrip("-").isdecimal() for cell in filter(None, cells)) else float
@@ -73,6 +80,7 @@ def _sample(block: Block, separator: str) -> list[Record]:
 def _separator(block: Block) -> str:
     """The one that gives the most rows one width."""
     fits: dict[str, float] = {}
+    has_decimal_commas = False
     for mark in _SEPARATORS:
         with suppress(TableError):
             records = _sample(block, mark) if mark.encode() in block.text else []
@@ -81,7 +89,11 @@ def _separator(block: Block) -> str:
             # Spaces also stand between the words of one column's text.
             if width > 1 and (mark != " " or (not fits and _typed_columns(records, width))):
                 fits[mark] = count / len(records)
-    best = max(fits, key=lambda mark: fits[mark] - 0.1 * (mark == ","), default=",")
+                cells = (cell for each in records if mark != "," for cell in each.cells)
+                has_decimal_commas |= any("," in cell and looks_like_number(cell) for cell in cells)
+    best = max(
+        fits, key=lambda mark: fits[mark] - 0.1 * (mark == "," and has_decimal_commas), default=","
+    )
     if best == "," and re.fullmatch(rb"[^,\n]+\n(-?\d+(,\d+)?\n)+", block.text) and best in fits:
         raise TableError("the commas may part cells or mark decimals: pass separator=',' or ';'")
     return best
@@ -122,6 +134,20 @@ def _below_titles(records: list[Record], width: int) -> list[Record]:
         if not (is_title and _is_word(filled[0])):
             return records[i:]
     return records
+
+
+def _without_header(records: list[Record], width: int, header: bool | None) -> list[Record]:
+    """With no header below it, a line of several cells may as well be a row as a title."""
+    rows = _below_titles(records, width)
+    for i, record in enumerate(records[: len(records) - len(rows)]):
+        if len(record.cells) > 1 and not record.cells[0].startswith("#"):
+            if header is False:
+                return records[i:]
+            raise TableError(
+                f"line {record.line} may be a title, a short header or a row: remove or complete "
+                "it, or pass header=False to take it as a row"
+            )
+    return rows
 
 
 def _header_position(

@@ -8,6 +8,10 @@ import polars as pl
 # Missing, in a column of numbers or dates alone.
 NOT_AVAILABLE = ["na", "n/a", "#n/a", "nan", "null"]
 
+# In place of a decimal mark that is still unknown, in a file with semicolons. Those mostly come
+# from where 1.200 means 1200.
+DOUBTFUL = "?"
+
 _GAPS = " '\u2019\u00a0\u202f"
 _OTHER = {".": ",", ",": "."}
 
@@ -24,14 +28,14 @@ def looks_like_number(cell: str) -> bool:
     return any(pattern.match(cell) for pattern in _PATTERNS.values())
 
 
-def decimal_mark_of(cells: Iterable[str]) -> str | None:
-    """The mark that most cells need. 1.234 alone is taken as it looks; 1,234 tells nothing."""
+def decimal_mark_of(cells: Iterable[str], is_doubtful: bool) -> str | None:
+    """The mark that most cells need. 1,234 tells nothing, nor does 1.234 if in doubt."""
     votes = {".": 0.0, ",": 0.0}
     for cell in cells:
         marks = [mark for mark, pattern in _PATTERNS.items() if pattern.match(cell)]
         if len(marks) == 1:
             votes[marks[0]] += 1
-        elif marks and "." in cell:
+        elif marks and "." in cell and not is_doubtful:
             votes["."] += 1e-9
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 

@@ -30,6 +30,8 @@ def format_of(path: Location) -> str:
 
 @contextmanager
 def opened(path: Location) -> Iterator[Any]:
+    if (suffix := format_of(path)) in (".zip", ".bz2", ".xz", ".zst", ".7z"):
+        raise ValueError(f"{path} is packed as {suffix}: unpack it, or use gzip")
     with as_path(path).open("rb") as file:
         try:
             yield gzip.GzipFile(fileobj=file) if is_gzipped(path) else file
@@ -64,8 +66,8 @@ class TextBlocks:
         characters = codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)()
         decoder = io.IncrementalNewlineDecoder(characters, translate=True)
         path = as_path(self._path)
-        size = path.stat().st_size if isinstance(path, Path) else 0
         with opened(self._path) as file:
+            size = path.stat().st_size if isinstance(path, Path) else 0
             is_last, done = False, 0
             while not is_last:
                 raw = file.read(BLOCK_BYTES)

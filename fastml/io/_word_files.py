@@ -12,9 +12,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._model_file import is_model_file
 from fastml.io._records import Block, count_lines, whole_records
 from fastml.io._source import TableError
-from fastml.io._streams import TextBlocks, in_order, is_gzipped, opened
+from fastml.io._streams import TextBlocks, format_of, in_order, is_gzipped, opened
 from fastml.io._tables import naming
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
@@ -25,6 +26,8 @@ Rows = tuple[list[str], NDArray[np.float32]]
 
 
 def read_words(path: FilePath, encoding: str) -> Rows:
+    if is_model_file(path):
+        raise ValueError(f"{path} is a saved model: use fastml.load")
     with naming(path):
         with opened(path) as file:
             start = file.read(2**16)
@@ -38,6 +41,12 @@ def read_words(path: FilePath, encoding: str) -> Rows:
             words, matrix = _read_text(path, encoding)
         if not words:
             raise TableError("there are no vectors")
+        if all("." in word and _NUMBER.fullmatch(word.encode()) for word in words[:20]):
+            raise TableError(
+                "its lines start with numbers, not words: use WordVectors(words, matrix)"
+            )
+        if matrix.shape[1] > 4 and (matrix[0] == np.arange(matrix.shape[1])).all():
+            raise TableError("its first row numbers the columns: remove it")
     firsts = {words[row]: row for row in reversed(range(len(words)))}
     if len(firsts) == len(words):
         return words, matrix
@@ -50,8 +59,9 @@ def read_words(path: FilePath, encoding: str) -> Rows:
 
 
 def write_words(
-    path: FilePath, words: list[str], matrix: NDArray[Any], binary: bool, header: bool
+    path: FilePath, words: list[str], matrix: NDArray[Any], binary: bool | None, header: bool
 ) -> None:
+    binary = format_of(path) == ".bin" if binary is None else binary
     if odd := [word for word in words if not word or re.search(r"[\0- ]", word)]:
         raise ValueError(f"these formats part words by spaces, so cannot hold {odd[0]!r}: use save")
     if np.abs(matrix).max() > np.finfo(np.float32).max:
@@ -147,8 +157,10 @@ def _parse(block: Block, width: int) -> Rows:
     for number, line in enumerate(text.split(b"\n"), block.first_line):
         if line.strip():
             word, *values = line.strip().rsplit(None, width)
-            # A word may have spaces, but a fraction at its end is one number too many.
-            is_right = len(values) == width and not re.search(rb"\s-?\d*\.\d+(e\S+)?$", word)
+            # A word may have spaces, but a number at its end is one too many.
+            is_right = len(values) == width and not any(
+                map(_NUMBER.fullmatch, word.split()[1:][-1:])
+            )
             if (
                 not is_right
                 or not all(map(_NUMBER.fullmatch, values))

@@ -12,13 +12,15 @@ import numpy as np
 from fastml import _native
 from fastml._base.types import Array, RowNumbers
 from fastml.io._streams import TextBlocks
-from fastml.words._tokens import is_unsegmented, segmented
+from fastml.words._tokens import check_several, is_unsegmented, segmented
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[str]] | None
 # A file with a sentence on each line, or sentences that are each a string or a list of words.
 Text: TypeAlias = str | os.PathLike[str] | Iterable[str | Iterable[str]]
 
 END = -1
+_BREAKS = [mark.encode() for mark in "\n\u3002 \t\uff0c"]
+_LONGEST_PATH = 1024
 _OTHER_SPACE = re.compile(r"[^\S\0- ]")
 _BLOCK_WORDS, _SENTENCES_AT_ONCE = 2**17, 2000
 
@@ -38,6 +40,8 @@ class Corpus:
 
     def read(self, text: Text, tokenizer: Tokenizer, encoding: str) -> None:
         vocabulary = _native.Vocabulary()
+        if isinstance(text, str) and ("\n" in text or len(text) > _LONGEST_PATH):
+            raise ValueError("a string is taken for a file's path: pass text.splitlines()")
         if isinstance(text, str | os.PathLike):
             pieces = _of_file(text, tokenizer, encoding)
         else:
@@ -75,7 +79,7 @@ def _of_file(path: Any, tokenizer: Tokenizer, encoding: str) -> Iterator[tuple[b
     for piece in TextBlocks(path, encoding):
         # A corpus may be one line.
         text = rest + piece
-        end = text.rfind(b"\n") + 1 or text.rfind(b" ") + 1
+        end = next((text.rfind(mark) + len(mark) for mark in _BREAKS if mark in text), 0)
         text, rest = text[:end], text[end:]
         yield from _of_lines(text, tokenizer)
     yield from _of_lines(rest, tokenizer)
@@ -88,21 +92,30 @@ def _of_lines(text: bytes, tokenizer: Tokenizer) -> Iterator[tuple[bytes, bool]]
     if tokenizer is None:
         yield text, False
     elif text:
-        yield _split(map(tokenizer, text.decode().removesuffix("\n").split("\n")))
+        lines = text.decode().removesuffix("\n").split("\n")
+        yield _split(_words_of(line, "a line", tokenizer) for line in lines)
 
 
 def _of_sentences(sentences: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[bytes, bool]]:
-    remaining = iter(sentences)
+    check_several(sentences, "the corpus")
+    remaining = enumerate(sentences)
     while batch := list(islice(remaining, _SENTENCES_AT_ONCE)):
-        texts = [each for each in batch if isinstance(each, str)]
+        texts = [each for _, each in batch if isinstance(each, str)]
         cut = tokenizer or (segmented if is_unsegmented(" ".join(texts)) else str.split)
-        yield _split(cut(each) if isinstance(each, str) else each for each in batch)
+        yield _split(_words_of(each, f"sentence {i}", cut) for i, each in batch)
+
+
+def _words_of(sentence: Any, name: str, cut: Callable[[str], Iterable[str]]) -> Iterable[str]:
+    if isinstance(sentence, str):
+        sentence, name = cut(sentence), "what the tokenizer returns"
+    if type(sentence) is not list:
+        check_several(sentence, name)
+    return sentence  # type: ignore[no-any-return]
 
 
 def _split(sentences: Iterable[Iterable[str]]) -> tuple[bytes, bool]:
+    lists = [[*filter(None, words), "\0"] for words in sentences]
     try:
-        return "".join(
-            "\0".join([*filter(None, words), "\0"]) for words in sentences
-        ).encode(), True
+        return "".join(map("\0".join, lists)).encode(), True
     except TypeError as error:
         raise TypeError(f"each sentence must be a string or a list of strings ({error})") from None

@@ -1,37 +1,38 @@
 """From text to words: by spaces or, for Chinese that has none, by rjieba."""
 
 import re
-from collections.abc import Container
+import unicodedata
+from collections.abc import Container, Iterable
+from functools import cache
+from itertools import groupby
+from typing import Any
 
 from fastml._base.extras import import_extra
 
-_HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]")
-_WORD = re.compile(r"\w+(?:['-]\w+)*")
-# Segmented Chinese has under two characters to a word.
-_MOST_HAN_A_WORD = 3
+_HAN_RUN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
+_POSSESSIVE = re.compile("['\u2019][sS]$")
+# Segmented Chinese has under two characters to a word, and no word is as long as a clause.
+_MOST_HAN_A_WORD, _CLAUSE = 3, 12
 
 
 def is_unsegmented(text: str) -> bool:
-    if text.isascii():
+    """A few Chinese names in another language do not count."""
+    if text.isascii() or not _HAN_RUN.search(text):
         return False
     tokens = text.split()
-    counts = [
-        count for token in tokens[:: len(tokens) // 5000 + 1] if (count := len(_HAN.findall(token)))
-    ]
-    return (
-        sum(counts) > _MOST_HAN_A_WORD * len(counts) and sum(counts) > min(len(tokens), 5000) / 20
-    )
+    lengths = (sum(map(len, _HAN_RUN.findall(token))) for token in tokens if not token.isascii())
+    counts = list(filter(None, lengths))
+    is_notable = max(counts) >= _CLAUSE or sum(counts) > len(tokens) / 20
+    return is_notable and sum(counts) > _MOST_HAN_A_WORD * len(counts)
 
 
 def segmented(text: str) -> list[str]:
-    """Without spaces and punctuation."""
-    try:
-        rjieba = import_extra("rjieba", "zh")
-    except ImportError as error:
-        raise ImportError(
-            f"The text is Chinese with no spaces between its words. {error}"
-        ) from None
-    return [token for token in rjieba.cut(text) if any(map(str.isalnum, token))]
+    """What has Chinese in it is cut, and loses its punctuation. The rest is parted by spaces."""
+    return [
+        word
+        for token in text.split()
+        for word in (_pieces(token) if _HAN_RUN.search(token) else [token])
+    ]
 
 
 def known_words(text: str, vocabulary: Container[str]) -> list[str]:
@@ -40,18 +41,49 @@ def known_words(text: str, vocabulary: Container[str]) -> list[str]:
     def spelling(token: str) -> str | None:
         return next((each for each in (token, token.lower()) if each in vocabulary), None)
 
-    tokens: list[str] = []
-    for token in text.split():
-        tokens += (
-            [token]
-            if spelling(token)
-            else segmented(token)
-            if _HAN.search(token)
-            else _WORD.findall(token)
-        )
-    words, i = [], 0
+    def parts(token: str) -> list[str]:
+        if spelling(token):
+            return [token]
+        bare = token.strip("".join(each for each in token if not _is_letter(each)))
+        return [bare] if spelling(bare) else _pieces(_POSSESSIVE.sub("", bare))
+
+    tokens, words, i = [part for token in text.split() for part in parts(token)], [], 0
     while i < len(tokens):
         phrase = i + 1 < len(tokens) and spelling(f"{tokens[i]}_{tokens[i + 1]}")
         words.append(phrase or spelling(tokens[i]))
         i += 2 if phrase else 1
     return [word for word in words if word]
+
+
+def check_several(texts: Any, name: str) -> None:
+    """Iterating over a string or a frame would give letters or columns."""
+    if isinstance(texts, str):
+        raise TypeError(f"{name} must be a list, not the one string {texts!r:.40}")
+    if hasattr(type(texts), "columns"):
+        raise TypeError(f"{name} is a frame: pass its column of text")
+    if not isinstance(texts, Iterable):
+        raise TypeError(f"{name} must be text or a list of strings, not {texts!r:.40}")
+
+
+def _pieces(token: str) -> list[str]:
+    """Its Chinese words, and its other runs of letters."""
+    pieces: list[str] = []
+    for i, part in enumerate(_HAN_RUN.split(token)):
+        runs = ("".join(run) for is_word, run in groupby(part, _is_letter) if is_word)
+        pieces += _cut(part) if i % 2 else runs
+    return pieces
+
+
+@cache
+def _is_letter(character: str) -> bool:
+    """Digits and combining marks count."""
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def _cut(chinese: str) -> list[str]:
+    try:
+        return list(import_extra("rjieba", "zh").cut(chinese))
+    except ImportError as error:
+        raise ImportError(
+            f"The text has Chinese with no spaces between its words. {error}"
+        ) from None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +17,7 @@ from fastml.io._atomic import FilePath
 from fastml.neighbors import NearestNeighbors
 from fastml.words import _evaluation
 from fastml.words._plot import plot
-from fastml.words._tokens import known_words
+from fastml.words._tokens import check_several, known_words
 
 # A word or a vector, or several.
 Terms: TypeAlias = str | Array | Iterable[str | Array]
@@ -79,13 +80,17 @@ class WordVectors:
     @classmethod
     def one_hot(cls, words: Iterable[str]) -> "WordVectors":
         """An axis for each different word, so that `embed` gives a text's word frequencies."""
+        check_several(words, "words")
         distinct = list(dict.fromkeys(words))
         if len(distinct) > _MOST_ONE_HOT:
             raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MOST_ONE_HOT:,}")
         return cls(distinct, np.eye(len(distinct), dtype=np.uint8))
 
-    def write(self, path: FilePath, binary: bool = False, *, header: bool = True) -> None:
-        """Write word2vec's format or, without the header, GloVe's. A path may end in .gz."""
+    def write(self, path: FilePath, binary: bool | None = None, *, header: bool = True) -> None:
+        """Write word2vec's format or, without the header, GloVe's.
+
+        By default it is binary if the path ends in .bin. Any path may add .gz.
+        """
         from fastml.io._word_files import write_words
 
         write_words(path, self.words, self.matrix, binary, header)
@@ -121,7 +126,7 @@ class WordVectors:
 
     def most_similar(self, positive: Terms, negative: Terms = (), topn: int = 10) -> Similar:
         """The (word, cosine) pairs nearest to the sum of the positive terms' unit vectors less the
-        negative ones', without the words asked about.
+        negative ones', without the words asked about. A sum of zero has none.
 
         `most_similar(["king", "woman"], ["man"])` answers "man is to king as woman is to what?".
         """
@@ -144,8 +149,8 @@ class WordVectors:
                 (self.words[row], cosine)
                 for row, cosine in zip(rows, cosines, strict=True)
                 if row not in asked
-            ][:topn]
-            for rows, cosines, (_, asked) in zip(
+            ][: topn if query.any() else 0]
+            for rows, cosines, (query, asked) in zip(
                 found.tolist(), (1 - distances).tolist(), questions, strict=True
             )
         ]
@@ -153,9 +158,8 @@ class WordVectors:
     def embed(self, texts: Iterable[str | Iterable[str]]) -> Array:
         """A row for each text or list of words: the mean vector of its words, each counted as often
         as it occurs. Unknown words are skipped, and a text of those alone gives zeros."""
-        if isinstance(texts, str):
-            raise TypeError("embed takes several texts: pass [text]")
-        rows = [self._rows_in(text) for text in texts]
+        check_several(texts, "texts")
+        rows = [self._rows_in(text, f"text {i}") for i, text in enumerate(texts)]
         means = np.zeros((len(rows), self.matrix.shape[1]), self.matrix.dtype)
         for mean, some in zip(means, rows, strict=True):
             if some:
@@ -203,18 +207,16 @@ class WordVectors:
             raise UnknownWordError(word)
         return self._rows[word]
 
-    def _rows_in(self, text: str | Iterable[str]) -> list[int]:
+    def _rows_in(self, text: str | Iterable[str], name: str = "a text") -> list[int]:
         words = known_words(text, self._rows) if isinstance(text, str) else text
+        check_several(words, name)
         return [self._rows[word] for word in words if word in self._rows]
 
     def _question(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:
         """The query, and the rows of its words."""
         query, asked, count = np.zeros(self.matrix.shape[1]), set(), 0
         for sign, terms in [(1, positive), (-1, negative)]:
-            is_one = isinstance(terms, str) or (
-                isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "iuf"
-            )
-            for term in [terms] if is_one else terms:
+            for term in _listed(terms):
                 if isinstance(term, str):
                     asked.add(self._row(term))
                 vector = self[term] if isinstance(term, str) else np.asarray(term)
@@ -234,6 +236,13 @@ class WordVectors:
     @classmethod
     def _restored(cls, parameters: State, state: State) -> "WordVectors":
         return cls(saving.field(state, "words", list), saving.field(state, "matrix", np.ndarray))
+
+
+def _listed(terms: Any) -> list[Any]:
+    if not isinstance(terms, Iterable):
+        raise TypeError(f"positive and negative take words or vectors, not {terms!r}: is it topn?")
+    several = [terms] if isinstance(terms, str) else list(terms)
+    return [several] if several and isinstance(several[0], Real) else several
 
 
 def _cosine(a: Array, b: Array) -> float:

@@ -174,3 +174,47 @@ def test_recommend(run, tmp_path):
     )
     assert run("recommend mixed.csv --user 007 --weighting count").out == shown
     assert "'film'" in run("recommend tags.csv --columns who,film,tag", 1).err
+    run("recommend r.fastml -o out.csv --no-escape-formulas")
+    assert "007,=Cars" in (tmp_path / "out.csv").read_text()
+    assert "two names" in run("recommend tags.csv -o same.csv --save same.csv", 1).err
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ",userId,movie,tag",
+        "userId,username,movieId,tag",
+        "user,movie,tagged_at,Tags",
+        "tag,item,who,day",
+    ],
+)
+def test_recommend_finds_its_columns(run, tmp_path, header):
+    cells = {"user": "ann bo bo", "who": "ann bo bo", "tag": "t t t"}
+    cells |= dict.fromkeys(["item", "movie"], "Up Up Cars")
+    columns = [cells.get(re.sub("id$|s$", "", name.lower()), "x y z") for name in header.split(",")]
+    rows = map(",".join, zip(*map(str.split, columns), strict=True))
+    (tmp_path / "tags.csv").write_text("\n".join([header, *rows]))
+    output = run("recommend tags.csv --user ann --weighting count")
+    assert output.out.split()[4:] == ["ann", "Cars", "1", "t"]
+    assert "are taken to be" in output.err
+
+
+def test_whole_quantities_are_not_taken_for_classes(run):
+    pl.DataFrame({"x": np.arange(300) / 2, "price": np.arange(300) * 7}).write_csv("p.csv")
+    assert "--regress" in run("fit p.csv --target price -o m", 1).err
+    run("fit p.csv --target price --text price -o m")
+
+
+def test_a_file_to_predict_must_show_its_decimal_mark(run, tmp_path):
+    (tmp_path / "a.csv").write_text("p;w;y\n1.200;1,5;hi\n900;1,5;lo\n2.500;1,5;hi\n100;1,5;lo")
+    (tmp_path / "b.csv").write_text("p;w\n1.200;2\n")
+    run("fit a.csv --target y --model cart -o m")
+    assert "--decimal" in run("predict m b.csv -o out.csv", 1).err
+    run("predict m b.csv -o out.csv --decimal ,")
+    assert (tmp_path / "out.csv").read_text() == "prediction\nhi\n"
+
+
+def test_explain_follows_the_name_of_its_output(run, tmp_path):
+    run("fit t.csv --target fruit --model cart -o m")
+    run("explain m -o tree.json")
+    assert "nodes" in json.loads((tmp_path / "tree.json").read_text())

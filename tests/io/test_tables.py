@@ -240,3 +240,33 @@ def test_columns_that_start_as_plain_numbers(read, last_row, expected):
 def test_a_short_row_among_plain_numbers(read):
     with pytest.raises(ValueError, match="line 20002 has 1 cells"):
         read("a,b\n" + "12,0.25\n" * 20_000 + "3\n")
+
+
+@pytest.mark.parametrize("mark", "|;")
+def test_another_separator_in_every_row_is_text(read, mark):
+    table = read("id,x,tags\n" + "".join(f"{i},{i}.5,a{mark}b\n" for i in range(50)))
+    assert table[-1].to_dicts() == [{"id": 49, "x": 49.5, "tags": f"a{mark}b"}]
+
+
+@pytest.mark.parametrize("rows_before", [0, 20_000])
+def test_points_among_semicolons_may_mark_thousands(read, rows_before):
+    text = "price;city\n" + "950;Köln\n" * rows_before + "1.200;Bonn\n"
+    with pytest.raises(ValueError, match=f"line {rows_before + 2}.*decimal="):
+        read(text)
+    assert read(text, decimal=",")["price"][-1] == 1200
+    assert read(text + "0.5;Ulm\n")["price"][-2] == 1.2
+
+
+def test_without_a_header_no_row_passes_for_a_title(read):
+    with pytest.raises(ValueError, match="line 1 may be a title"):
+        read("bob,,\n" + "ann,2,3\n" * 5)
+    assert read("bob,,\n" + "ann,2,3\n" * 5, header=False).row(0) == ("bob", None, None)
+    assert read("# made today\n" + "ann,2,3\n" * 5).shape == (5, 3)
+
+
+def test_a_header_from_numpy(read):
+    assert read("# a b\n1.0 2.0\n3.0 4.0\n5 6").columns == ["a", "b"]
+
+
+def test_a_long_code_among_fractions_keeps_its_digits(read):
+    assert read("a,b\n" + f"{10**24 + 1},1.5\n1.5,2\n" * 3)["a"][0] == str(10**24 + 1)

@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter, defaultdict
 from math import log
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,14 @@ def test_dates_as_ids(tmp_path, unit):
     model.save(tmp_path / "model")
     for each in (model, load(tmp_path / "model")):
         assert each.recommend(days[0]) == [(days[0], 1)]
+
+
+def test_which_ids_can_be_saved(tmp_path):
+    ids = [UUID(int=1), UUID(int=2)]
+    TagRecommender("count").fit(ids, ids, ["t", "t"]).save(tmp_path / "model")
+    assert load(tmp_path / "model").recommend(ids[0]) == [(ids[1], 1)]
+    with pytest.raises(ValueError, match=r"frozenset.*pickle"):
+        TagRecommender().fit([frozenset()], [1], ["t"]).save(tmp_path / "model")
 
 
 def test_suggested_tags():

@@ -23,7 +23,7 @@ def assert_same(vectors, words, matrix):
 @pytest.mark.parametrize("name", ["v.txt", "v.txt.gz", "v.bin", "v.bin.gz"])
 def test_gensim_reads_what_is_written_and_the_reverse(tmp_path, name):
     path, binary = tmp_path / name, ".bin" in name
-    VECTORS.write(path, binary)
+    VECTORS.write(path)
     assert_same(WordVectors.read(path), WORDS, VECTORS.matrix)
     peer = KeyedVectors.load_word2vec_format(str(path), binary=binary)
     assert_same(VECTORS, peer.index_to_key, peer.vectors)
@@ -68,6 +68,9 @@ def test_text_as_it_is_saved(tmp_path, text):
         (b"2 1\na \0\0\x80\x3f\n\xe6\x99 \0\0\x80\x3f\n", "word 2"),
         (b"999999999 1\na \0\0\x80\x3f\n", "too short"),
         (b"", "line 1"),
+        (b"2 2\na 1 2 3\nb 3 4 5\n", "line 2"),
+        (b"0.5\t1.5\n-0.25\t2.5\n", "not words"),
+        (b"word 0 1 2 3 4\na 5 5 5 5 5\n", "numbers the columns"),
     ],
 )
 def test_what_is_wrong_is_placed(tmp_path, data, message):

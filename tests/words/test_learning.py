@@ -6,6 +6,7 @@ import tracemalloc
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 
 from fastml import CooccurrenceEmbedding, Word2Vec, _native
@@ -134,6 +135,14 @@ def test_chinese_is_segmented(tmp_path):
     assert vectors.text_similarity("北京大学学习", "学习") > 0
 
 
+@pytest.mark.parametrize("repeats", [1, 5000])
+def test_chinese_among_other_languages(repeats):
+    others = ["café", "привет", "don't", "end."]
+    words = set(small().fit([" ".join(others)] * repeats + CHINESE).vectors_)
+    assert {*others, "北京", "学习"} <= words
+    assert max(map(len, words)) == len("привет")
+
+
 def test_chinese_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
     with pytest.raises(ImportError, match=r"Chinese.*zh"):
@@ -166,6 +175,11 @@ def test_memory_follows_the_vocabulary(tmp_path):
         ({}, ["just", "single", "words"], "pass sentences"),
         ({}, [[1, 2]], "list of strings"),
         ({}, [None], "list of strings"),
+        ({}, ["a b", float("nan")], "sentence 1"),
+        ({}, pl.DataFrame({"text": ["a b", "c d"]}), "column of text"),
+        ({}, "a b\nc d", "splitlines"),
+        ({}, "corpus.txt.bz2", "unpack"),
+        ({"tokenizer": str.lower}, ["a b"], "tokenizer returns must be a list"),
         ({"window": 0}, SENTENCES, "window"),
         ({"alpha": 10, "epochs": 20}, SENTENCES, "diverged"),
         ({"tokenizer": "jieba"}, SENTENCES, "tokenizer"),

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 
@@ -36,6 +37,8 @@ def test_neighbours_are_gensims(positive, negative):
 def test_questions_may_be_vectors_and_come_in_batches():
     assert VECTORS.most_similar(VECTORS["w7"], topn=1) == [("w7", pytest.approx(1))]
     assert VECTORS.most_similar_many(WORDS[:9]) == list(map(VECTORS.most_similar, WORDS[:9]))
+    assert VECTORS.most_similar(VECTORS["w7"].tolist())[0][0] == "w7"
+    assert VECTORS.most_similar("w7", "w7") == []
     assert len(VECTORS.most_similar("w0", topn=1000)) == 299
     assert VECTORS.similarity("w1", "w2") == pytest.approx(
         in_gensim(VECTORS).similarity("w1", "w2")
@@ -84,6 +87,29 @@ def test_texts():
 def test_bad_vectors(words, matrix, message):
     with pytest.raises((ValueError, TypeError), match=message):
         WordVectors(words, matrix)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("King's", ["king"]),
+        ("(horse-drawn)", ["horse", "drawn"]),
+        ('"Don\'t!"', ["don't"]),
+        ("हिन्दी,", ["हिन्दी"]),
+    ],
+)
+def test_a_word_is_found_among_marks(text, words):
+    vectors = WordVectors.one_hot(["king", "s", "horse", "drawn", "don't", "don", "हिन्दी"])
+    np.testing.assert_array_equal(*vectors.embed([text, words]))
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [("w1", "one string"), (pd.DataFrame({"w1": ["w2"]}), "frame"), (["w1", None], "text 1")],
+)
+def test_what_is_not_several_texts(texts, message):
+    with pytest.raises(TypeError, match=message):
+        VECTORS.embed(texts)
 
 
 def test_a_plot_labels_each_word_as_it_is():
