@@ -67,4 +67,10 @@ def all_cases():
             yield from (Case(name, rows, interface=each) for each in ("pandas", "polars"))
         for shape, options in SHAPES.items():
             if rows * options.get("columns", 32) <= MOST_CELLS:
-                yield from (Case(name, rows, shape) for name in ("kNN classify", "CART fit"))
+                # In any library, a full tree of so many rows and classes takes over 10 GB.
+                tree = (
+                    "CART to depth 12"
+                    if rows * options.get("classes", 1) > MOST_CELLS
+                    else "CART fit"
+                )
+                yield from (Case(name, rows, shape) for name in ("kNN classify", tree))

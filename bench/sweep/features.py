@@ -200,6 +200,7 @@ FEATURES = {
     "kNN save and load": Feature(partial(save_and_load, is_tree=False), PLAIN),
     "kNN command": Feature(partial(command, model="knn"), PLAIN),
     "CART fit": Feature(grow, ESTIMATORS),
+    "CART to depth 12": Feature(partial(grow, max_depth=12), ESTIMATORS),
     "CART entropy": Feature(partial(grow, criterion="entropy"), PLAIN),
     "CART regress": Feature(partial(grow, name="DecisionTreeRegressor"), PLAIN),
     "C4.5 fit": Feature(partial(grow, name="C45Classifier"), PLAIN),

@@ -30,9 +30,11 @@ py::dict flatten(const GrownTree& tree, int64_t outputs) {
     return array;
   };
   py::array_t<double> value({std::ssize(nodes), outputs});
-  std::fill_n(value.mutable_data(), value.size(), 0.0);
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    std::copy(nodes[i]->value.begin(), nodes[i]->value.end(), value.mutable_data() + i * outputs);
+  double* row = value.mutable_data();
+  for (const GrownNode* node : nodes) {
+    std::fill_n(row, outputs, 0.0);
+    for (const auto& [label, total] : node->totals) row[label] = total;
+    row += outputs;
   }
   return py::dict(
       "feature"_a = field(&GrownNode::column), "threshold"_a = field(&GrownNode::threshold),

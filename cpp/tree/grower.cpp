@@ -110,9 +110,9 @@ class Grower {
     if (node.count == 0) return &grown;
     summarise(node, options_.criterion);
     grown.count = node.count, grown.weight = node.weight, grown.impurity = node.impurity;
-    grown.value.assign(std::max(problem_.n_classes, 1), node.prediction);
+    grown.totals.assign(std::max<size_t>(node.classes.size(), 1), {0, node.prediction});
     for (size_t c = 0; c < node.classes.size(); ++c)
-      grown.value[node.classes[c]] = node.class_weights[c];
+      grown.totals[c] = {node.classes[c], node.class_weights[c]};
     if (may_split(node)) buds.push_back({std::move(node), &grown});
     return &grown;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <deque>
+#include <utility>
 #include <vector>
 
 namespace fastml::tree {
@@ -15,7 +16,8 @@ struct GrownNode {
   int32_t column = -1, missing_branch = kStop, unseen_branch = kStop;
   int64_t count = 0;
   double threshold = NAN, weight = 0, impurity = 0;
-  std::vector<double> value;
+  // The weight of each class that is present or, in regression, the prediction as class 0.
+  std::vector<std::pair<int32_t, double>> totals;
   std::vector<int32_t> listed;
   std::vector<GrownNode*> children;
 };

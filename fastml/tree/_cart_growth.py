@@ -100,7 +100,7 @@ class CartGrowth(TreeEstimator):
         )
         tree = self._grow(examples, options)
         tree.weighted_n_node_samples *= unit
-        if options.criterion in ("gini", "entropy"):
+        if unit != 1 and options.criterion in ("gini", "entropy"):
             tree.totals *= unit
         return tree
 

@@ -1,5 +1,6 @@
 """What the three tree classifiers share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from fastml._base.frames import as_declared
 from fastml._base.predictors import Classifier
 from fastml._base.saving import State
 from fastml._base.targets import Labels
-from fastml._base.types import Array, Data, Floats
+from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml.tree._explainable import Explainable
 from fastml.tree._rules import RuleSet
@@ -45,7 +46,7 @@ class TreeClassifier(Explainable, Classifier):
         """The classes' shares in each row's leaf, ordered as `classes_`."""
         cells = self._encode(X)
         nodes = self._descend(cells)
-        shares: Floats = self._node_shares.take(nodes, axis=0)
+        shares = self.tree_.shares(nodes)
         if (blended := self._blended_rows(nodes)).size:
             shares[blended] = self._blend(cells[blended])
         return shares
@@ -88,8 +89,7 @@ class TreeClassifier(Explainable, Classifier):
 
     def _adopt(self, tree: Tree) -> None:
         super()._adopt(tree)
-        self._node_shares = tree.shares()
-        self._node_winners = self._winners(self._node_shares)
+        self._node_winners = self._node_answers(tree)
 
     def _state(self) -> State:
         unpruned = None if self._unpruned is None else tree_state(self._unpruned)
@@ -115,7 +115,12 @@ class TreeClassifier(Explainable, Classifier):
         return winners
 
     def _node_answers(self, tree: Tree) -> Array:
-        return self._winners(tree.shares())
+        return self._by_node(tree, lambda nodes: self._winners(tree.shares(nodes)))
+
+    def _by_node(self, tree: Tree, of_nodes: Callable[[RowNumbers], Array]) -> Array:
+        """In batches, since with many classes a copy of all the shares would be huge."""
+        batches = np.array_split(np.arange(tree.node_count), tree.totals.size // 2**17 + 1)
+        return np.concatenate([of_nodes(nodes) for nodes in batches if len(nodes)])
 
     def _losses(self, answers: Array, y: Array) -> Array:
         is_wrong: Array = answers != y
@@ -124,13 +129,16 @@ class TreeClassifier(Explainable, Classifier):
     def _blend(self, cells: Array) -> Floats:
         blend = np.zeros((len(cells), self.n_classes_))
         for rows, nodes, shares, are_ends in self._visits(self.tree_, self._walker(), cells):
-            parts = self._node_shares[nodes[are_ends]] * shares[are_ends, None]
+            parts = self.tree_.shares(nodes[are_ends]) * shares[are_ends, None]
             np.add.at(blend, rows[are_ends], parts)
         return blend
 
     def _outcomes(self) -> tuple[Array, Floats]:
-        confidences = self._node_shares[np.arange(self.tree_.node_count), self._node_winners]
-        return self.classes_[self._node_winners], confidences
+        tree, winners = self.tree_, self._node_winners
+        confidences = self._by_node(
+            tree, lambda nodes: tree.shares(nodes)[np.arange(len(nodes)), winners[nodes]]
+        )
+        return self.classes_[winners], confidences
 
     def _finish_fit(self, examples: Examples) -> None:
         count = min(len(examples), _KEPT_ROWS, max(_KEPT_CELLS // self._schema.width, 1000))

@@ -74,15 +74,18 @@ class Tree:
     @property
     def value(self) -> Floats:
         """As in scikit-learn: the class shares or the prediction, shaped (nodes, 1, classes)."""
-        return (self.totals if self.is_regression else self.shares())[:, None]
+        return (self.totals if self.is_regression else self.shares(np.arange(self.node_count)))[
+            :, None
+        ]
 
-    def shares(self) -> Floats:
-        """Of each class. A leaf that no training row reached has its parent's."""
-        source = np.arange(self.node_count)
-        while (is_empty := self.weighted_n_node_samples[source] == 0).any():
-            source[is_empty] = self.parent[source[is_empty]]
-        totals = self.totals[source]
-        shares: Floats = totals / totals.sum(axis=1, keepdims=True)
+    def shares(self, nodes: RowNumbers) -> Floats:
+        """Of each class in these nodes. A leaf that no training row reached has its parent's."""
+        if len(nodes) > self.node_count:
+            return self.shares(np.arange(self.node_count)).take(nodes, axis=0)
+        while not (weights := self.weighted_n_node_samples[nodes]).all():
+            nodes = np.where(weights == 0, self.parent[nodes], nodes)
+        shares: Floats = self.totals.take(nodes, axis=0)
+        shares /= shares.sum(axis=1, keepdims=True)
         return shares
 
     def paths_to(self, ends: RowNumbers) -> tuple[Array, RowNumbers]:

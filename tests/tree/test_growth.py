@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import tracemalloc
 from contextlib import closing
 
 import numpy as np
@@ -195,3 +196,13 @@ def test_simplified_rules_find_the_concept(name, weights):
     assert [len(rule.conditions) for rule in rules if rule.prediction] == [2, 2]
     covered = np.all([each.holds(X[:, each.column]) for each in rules[0].conditions], axis=0)
     assert rules[0].support == pytest.approx(np.sum(covered * (1 if weights is None else weights)))
+
+
+def test_memory_with_many_classes_is_one_copy_of_their_totals():
+    X = np.random.default_rng(0).random((5000, 2))
+    tracemalloc.start()
+    model = fastml.DecisionTreeClassifier().fit(X, np.arange(5000) % 500)
+    assert model.score(X, np.arange(5000) % 500) == 1
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.3 * model.tree_.totals.nbytes
