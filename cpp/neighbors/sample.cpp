@@ -3,29 +3,41 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/buffer.h"
 #include "neighbors/point.h"
 #include "neighbors/scramble.h"
 
 namespace fastml {
 namespace {
 
-constexpr int64_t kCentreSample = 81;
+constexpr int kCentreDepth = 4;
 constexpr int64_t kRangeSample = 256;
 
 // A point is an outlier if it reaches this much farther from the centre than most do.
 constexpr double kUsualShare = 0.8, kOutlierReach = 1.5;
 
-// The median of the medians of threes, and so on, which takes no branch. 0 if there are no values.
-double rough_median(std::span<double> values) {
-  size_t count = values.size();
-  for (; count >= 3; count /= 3) {
-    for (size_t i = 0; i < count / 3; ++i) {
-      const double a = values[3 * i], b = values[3 * i + 1], c = values[3 * i + 2];
-      values[i] = std::max(std::min(a, b), std::min(std::max(a, b), c));
-    }
+// Of 3^depth points: each column's median of the medians of threes, which takes no branch.
+std::vector<double> rough_median(int depth, const auto& next_point) {
+  if (depth == 0) return next_point();
+  std::vector<double> a = rough_median(depth - 1, next_point);
+  const std::vector<double> b = rough_median(depth - 1, next_point),
+                            c = rough_median(depth - 1, next_point);
+  for (size_t j = 0; j < a.size(); ++j) {
+    const double x = a[j], y = b[j], z = c[j];
+    a[j] = std::max(std::min(x, y), std::min(std::max(x, y), z));
   }
-  return count ? values[0] : 0;
+  return a;
+}
+
+// Several maxima at once hide the latency of each.
+double largest_magnitude(std::span<const double> values) {
+  double largest[8] = {};
+  size_t j = 0;
+  for (; j + 8 <= values.size(); j += 8) {
+    for (int lane = 0; lane < 8; ++lane)
+      largest[lane] = std::max(largest[lane], std::abs(values[j + lane]));
+  }
+  for (; j < values.size(); ++j) largest[0] = std::max(largest[0], std::abs(values[j]));
+  return std::ranges::max(largest);
 }
 
 // 0 if there are no values.
@@ -49,17 +61,17 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
     }
   };
 
-  const int64_t most = rows.rows < 10 * kCentreSample ? kCentreSample / 3 : kCentreSample;
-  Buffer<double> by_column(width * most);
-  std::vector<int64_t> known(width);
-  for_each_point(most, [&](int64_t, const double* x) {
+  Scramble order(rows.rows);
+  std::vector<double> known(width);  // the last value seen stands in for a missing one
+  const int depth = std::min<int>(std::log(rows.rows) / std::log(3.01), kCentreDepth);
+  centre = rough_median(depth, [&] {
+    const double* x = point.read(rows, order.next());
     for (int64_t j = 0; j < width; ++j) {
-      if (!std::isnan(x[j])) by_column[j * most + known[j]++] = x[j];
+      const double value = x[j], last = known[j];
+      known[j] = std::isnan(value) ? last : value;
     }
+    return known;
   });
-  for (int64_t j = 0; j < width; ++j) {
-    centre[j] = rough_median({&by_column[j * most], size_t(known[j])});
-  }
 
   std::vector<double> offsets(width), reaches, moved;
   const auto centred = [&](const double* x) -> const std::vector<double>& {
@@ -67,8 +79,7 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
     return offsets;
   };
   for_each_point(kRangeSample, [&](int64_t, const double* x) {
-    double reach = 0;
-    for (double offset : centred(x)) reach = std::max(reach, std::abs(offset));
+    const double reach = largest_magnitude(centred(x));
     reaches.push_back(reach);
     if (reach > 0) moved.push_back(reach);
   });
