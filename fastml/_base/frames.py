@@ -12,8 +12,13 @@ from fastml._base.types import Array, Data
 _WITHIN_FLOAT64 = {"Float64", "Int32"}
 
 
+def may_be_frame(data: Data) -> bool:
+    """It imports nothing."""
+    return hasattr(type(data), "columns")
+
+
 def as_frame(data: Data) -> "Frame | None":
-    if not hasattr(type(data), "columns"):
+    if not may_be_frame(data):
         return None
     import narwhals.stable.v2 as nw
 

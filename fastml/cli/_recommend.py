@@ -74,10 +74,11 @@ def recommend(
         if not (user or output):
             return print(printable(f"Saved the recommender as {save}"))
 
-    known = {str(each): each for each in model.users_}
+    everyone = model.users_
+    known = {str(each): each for each in everyone}
     for unknown in (each for each in user or () if each not in known):
         note(f"the user {unknown!r} is unknown, and gets the most popular items")
-    users = [known.get(each, each) for each in user] if user else model.users_
+    users = [known.get(each, each) for each in user] if user else everyone
     lists = zip(users, model.recommend_many(users, n), strict=True)
     rows = [(who, item, score) for who, scored in lists for item, score in scored]
     return (

@@ -7,9 +7,9 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from fastml.io._text import Location, as_path, wrong_encoding
 
@@ -37,6 +37,13 @@ def opened(path: Location) -> Iterator[Any]:
             yield gzip.GzipFile(fileobj=file) if is_gzipped(path) else file
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise ValueError(f"{path} is not a whole gzip file ({error})") from None
+
+
+@contextmanager
+def packing(file: IO[bytes], path: Location) -> Iterator[Any]:
+    """What to write to, for a file that will have this name."""
+    with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzipped(path) else nullcontext(file) as to:
+        yield to
 
 
 def in_order(

@@ -1,9 +1,8 @@
 """Word vectors in word2vec's text and binary formats, and in GloVe's."""
 
-import gzip
 import re
 import warnings
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -15,7 +14,7 @@ from fastml.io._atomic import FilePath, replacing
 from fastml.io._model_file import is_model_file
 from fastml.io._records import Block, count_lines, whole_records
 from fastml.io._source import TableError
-from fastml.io._streams import TextBlocks, format_of, in_order, is_gzipped, opened
+from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
 from fastml.io._tables import naming
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
@@ -66,31 +65,23 @@ def write_words(
         raise ValueError(f"these formats part words by spaces, so cannot hold {odd[0]!r}: use save")
     if np.abs(matrix).max() > np.finfo(np.float32).max:
         raise ValueError("these formats hold float32, which the vectors overflow: use save")
-    with (
-        replacing(path) as raw,
-        gzip.GzipFile("", "wb", 6, raw) if is_gzipped(path) else nullcontext(raw) as file,
-    ):
+    as_bytes = _as_binary if binary else _as_text
+    with replacing(path) as raw, packing(raw, path) as file:
         if header or binary:
             file.write(b"%d %d\n" % matrix.shape)
         for first in range(0, len(words), _ROWS_AT_ONCE):
-            some, rows = (
-                words[first : first + _ROWS_AT_ONCE],
-                matrix[first : first + _ROWS_AT_ONCE].astype("<f4"),
-            )
-            if binary:
-                file.write(
-                    b"".join(
-                        b"%s %s\n" % (word.encode(), row.tobytes())
-                        for word, row in zip(some, rows, strict=True)
-                    )
-                )
-            else:
-                frame = pl.DataFrame(rows, orient="row").insert_column(0, pl.Series("word", some))
-                file.write(
-                    frame.write_csv(
-                        include_header=False, separator=" ", quote_style="never"
-                    ).encode()
-                )
+            some = slice(first, first + _ROWS_AT_ONCE)
+            file.write(as_bytes(words[some], matrix[some].astype("<f4")))
+
+
+def _as_binary(words: list[str], rows: NDArray[np.float32]) -> bytes:
+    pairs = zip(words, rows, strict=True)
+    return b"".join(b"%s %s\n" % (word.encode(), row.tobytes()) for word, row in pairs)
+
+
+def _as_text(words: list[str], rows: NDArray[np.float32]) -> bytes:
+    frame = pl.DataFrame(rows, orient="row").insert_column(0, pl.Series("word", words))
+    return frame.write_csv(include_header=False, separator=" ", quote_style="never").encode()
 
 
 def _is_binary(body: bytes, width: int) -> bool:

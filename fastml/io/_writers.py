@@ -1,6 +1,5 @@
 """Writing a stream of frames as CSV, Parquet or .npy."""
 
-import gzip
 import warnings
 from collections.abc import Iterator
 from itertools import chain
@@ -12,7 +11,7 @@ from numpy.lib import format as npy
 from polars.io.plugins import register_io_source
 
 from fastml.io._atomic import FilePath, replacing
-from fastml.io._streams import format_of, is_gzipped
+from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
@@ -35,11 +34,9 @@ def write_frames(
             _write_parquet(file, frames)
         elif suffix == ".npy":
             _write_npy(file, frames, text_width)
-        elif is_gzipped(path):
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
-                _write_csv(zipped, frames, _SEPARATORS[suffix], escape_formulas)
         else:
-            _write_csv(file, frames, _SEPARATORS[suffix], escape_formulas)
+            with packing(file, path) as packed:
+                _write_csv(packed, frames, _SEPARATORS[suffix], escape_formulas)
 
 
 def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escapes: bool) -> None:

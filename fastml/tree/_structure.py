@@ -74,9 +74,8 @@ class Tree:
     @property
     def value(self) -> Floats:
         """As in scikit-learn: the class shares or the prediction, shaped (nodes, 1, classes)."""
-        return (self.totals if self.is_regression else self.shares(np.arange(self.node_count)))[
-            :, None
-        ]
+        values = self.totals if self.is_regression else self.shares(np.arange(self.node_count))
+        return values[:, None]
 
     def shares(self, nodes: RowNumbers) -> Floats:
         """Of each class in these nodes. A leaf that no training row reached has its parent's."""

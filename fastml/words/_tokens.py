@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from fastml._base.extras import import_extra
+from fastml._base.frames import may_be_frame
 
 _HAN_RUN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _POSSESSIVE = re.compile("['\u2019][sS]$")
@@ -59,7 +60,7 @@ def check_several(texts: Any, name: str) -> None:
     """Iterating over a string or a frame would give letters or columns."""
     if isinstance(texts, str):
         raise TypeError(f"{name} must be a list, not the one string {texts!r:.40}")
-    if hasattr(type(texts), "columns"):
+    if may_be_frame(texts):
         raise TypeError(f"{name} is a frame: pass its column of text")
     if not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be text or a list of strings, not {texts!r:.40}")

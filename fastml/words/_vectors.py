@@ -159,19 +159,14 @@ class WordVectors:
         """A row for each text or list of words: the mean vector of its words, each counted as often
         as it occurs. Unknown words are skipped, and a text of those alone gives zeros."""
         check_several(texts, "texts")
-        rows = [self._rows_in(text, f"text {i}") for i, text in enumerate(texts)]
-        means = np.zeros((len(rows), self.matrix.shape[1]), self.matrix.dtype)
-        for mean, some in zip(means, rows, strict=True):
-            if some:
-                mean[:] = self.matrix[some].sum(axis=0, dtype=float) / len(some)
-        return means
+        return self._means([self._rows_in(text, f"text {i}") for i, text in enumerate(texts)])
 
     def text_similarity(self, a: str, b: str) -> float:
         """The cosine of two texts' `embed` vectors."""
-        for text in (a, b):
-            if not self._rows_in(text):
-                raise ValueError(f"no word of {text!r:.60} has a vector")
-        return _cosine(*self.embed([a, b]))
+        rows = [self._rows_in(a), self._rows_in(b)]
+        if not all(rows):
+            raise ValueError(f"no word of {b if rows[0] else a!r:.60} has a vector")
+        return _cosine(*self._means(rows))
 
     def evaluate_analogies(
         self, path: FilePath, restrict_vocab: int | None = 300_000
@@ -211,6 +206,13 @@ class WordVectors:
         words = known_words(text, self._rows) if isinstance(text, str) else text
         check_several(words, name)
         return [self._rows[word] for word in words if word in self._rows]
+
+    def _means(self, rows: list[list[int]]) -> Array:
+        means = np.zeros((len(rows), self.matrix.shape[1]), self.matrix.dtype)
+        for mean, some in zip(means, rows, strict=True):
+            if some:
+                mean[:] = self.matrix[some].sum(axis=0, dtype=float) / len(some)
+        return means
 
     def _question(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:
         """The query, and the rows of its words."""
