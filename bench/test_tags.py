@@ -7,7 +7,7 @@ import fastml
 
 SIZES = {"users": 100_000, "items": 500_000, "tags": 50_000}
 # The peers would take minutes for every user, so only fastml is also timed on them all.
-STRIDE = 100
+STRIDE = 10
 
 
 def triples():
@@ -84,5 +84,5 @@ def test_recommending(race, right_scores, contestant, stride):
     def judge(scores):
         np.testing.assert_allclose(scores, right_scores)
 
-    users = "Every user" if stride == 1 else "Every hundredth user"
+    users = "Every user" if stride == 1 else "Every tenth user"
     race("Tags", users, contestant, recommending_job, contestant, stride, judge=judge)
