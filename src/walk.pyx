@@ -10,6 +10,9 @@ from libcpp.algorithm cimport binary_search
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
+cdef extern from *:
+    void __builtin_prefetch(const void* address) nogil
+
 ctypedef fused cell_t:
     float
     double
@@ -19,6 +22,7 @@ cdef enum:
     BLEND = -2
     LANES = 16
     LEVELS = 8  # steps down between looks for rows that have ended
+    AHEAD = 32  # rows between asking for cells and starting on them
 
 # What a numeric test needs, in a quarter of a cache line. A leaf leads to itself.
 cdef struct Step:
@@ -70,6 +74,9 @@ cdef class Walker:
         cdef int32_t node, branch
         cdef double x, threshold
         cdef bint is_busy = count > 0
+        # Many short rows are asked for whole. In column order, neighbours share the cache lines.
+        cdef Py_ssize_t column, per_line = 64 // sizeof(cell_t), width = cells.shape[1]
+        cdef Py_ssize_t last_asking = count - AHEAD if width <= 16 * per_line else 0
         # Several rows descend at once, so that each hides the others' waits for memory.
         for lane in range(LANES):
             rows[lane], nodes[lane], before[lane] = -1, 0, 0
@@ -84,6 +91,10 @@ cdef class Walker:
                         rows[lane], starts[lane] = started, <const char*>&cells[started, 0]
                         nodes[lane] = 0
                         started += 1
+                        column = started % per_line if started < last_asking else width
+                        while column < width:
+                            __builtin_prefetch(&cells[started + AHEAD, column])
+                            column += per_line
                     is_busy |= rows[lane] >= 0
                 for i in range(LANES * LEVELS):
                     lane = i % LANES

@@ -14,6 +14,9 @@ from fastml.io._source import Chunk, Clues, Dialect, TableError
 from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
 
+# Parsing a block has stretches that leave a core idle.
+_BLOCKS_AT_ONCE = 3
+
 
 class _NotPlainError(Exception):
     """A block needs to be read as text."""
@@ -41,8 +44,7 @@ class Delimited:
             for types in (narrow, wide, {})
         ]
         self._schemas = [each for i, each in enumerate(schemas) if each not in schemas[:i]]
-        # Two at a time, since each has stretches that leave a core idle.
-        chunks = in_order(self._chunk, self._blocks, threads=2)
+        chunks = in_order(self._chunk, self._blocks, _BLOCKS_AT_ONCE)
         nothing = Chunk(pl.DataFrame(schema=dict.fromkeys(self.names, pl.String)), str)
         yield next(chunks, nothing)
         yield from chunks
@@ -56,7 +58,7 @@ class Delimited:
         if blocks and (self.decimal in (".", None) or float not in types.values()):
             with suppress(pl.exceptions.PolarsError, _NotPlainError):
                 parse = partial(self._plain_chunk, pl.Schema(types))
-                return Chunk.joined(list(in_order(parse, blocks, threads=2)))
+                return Chunk.joined(list(in_order(parse, blocks, _BLOCKS_AT_ONCE)))
         self._blocks = iter(blocks)
         return Chunk.joined(list(self.chunks({})))
 

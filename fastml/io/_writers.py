@@ -14,6 +14,7 @@ from fastml.io._atomic import FilePath, replacing
 from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+_BYTES_A_WRITE = 2**21
 _FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
 
 
@@ -36,7 +37,19 @@ def write_frames(
             _write_npy(file, frames, text_width)
         else:
             with packing(file, path) as packed:
-                _write_csv(packed, frames, _SEPARATORS[suffix], escape_formulas)
+                _write_csv(packed, _gathered(frames), _SEPARATORS[suffix], escape_formulas)
+
+
+def _gathered(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Small ones are joined, since each write waits its turn on Polars' threads."""
+    joined = next(frames)
+    for frame in frames:
+        if joined.estimated_size() < _BYTES_A_WRITE and frame.schema == joined.schema:
+            joined = joined.vstack(frame)
+        else:
+            yield joined
+            joined = frame
+    yield joined
 
 
 def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escapes: bool) -> None:
