@@ -13,6 +13,8 @@ add_library(fastml_kernels STATIC
   core/team.cpp
   core/tier.cpp
   neighbors/axes.cpp
+  neighbors/box_scan.cpp
+  neighbors/boxes.cpp
   neighbors/code_probe.cpp
   neighbors/codes.cpp
   neighbors/columns.cpp

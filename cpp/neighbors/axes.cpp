@@ -46,17 +46,20 @@ void Axes::orthonormalise() {
   axes_ = std::move(kept);
 }
 
-void Axes::keep_and_even_out(int64_t count) {
+FloatRows Axes::keep_and_even_out(int64_t count) {
   // The discrete cosine transform of type IV is orthonormal, and its entries are all small.
   std::vector<std::vector<double>> mixed(count, std::vector<double>(width_));
+  FloatRows back = {kProductColumns, std::vector<float>(count * kProductColumns)};
   for (int64_t i = 0; i < count; ++i) {
     for (int64_t j = 0; j < count; ++j) {
-      const double share = std::cos(std::numbers::pi / count * (i + 0.5) * (j + 0.5));
-      kernels_.add_multiple(share * std::sqrt(2.0 / count), axes_[j].data(), mixed[i].data(),
-                            width_);
+      const double share =
+          std::sqrt(2.0 / count) * std::cos(std::numbers::pi / count * (i + 0.5) * (j + 0.5));
+      kernels_.add_multiple(share, axes_[j].data(), mixed[i].data(), width_);
+      if (j < back.width) back.row(i)[j] = share;
     }
   }
   axes_ = std::move(mixed);
+  return back;
 }
 
 double Axes::flaw() const {
@@ -86,12 +89,12 @@ FloatRows Axes::project(const FloatRows& points, Team& team) const {
 }
 
 FloatRows Axes::multiply(const Product& product, int64_t rows, Team& team) const {
-  constexpr int64_t kBand = 48;
   FloatRows out = {product.width, std::vector<float>(rows * product.width)};
-  team.run_ranges(divide_up(rows, kBand), kBand * product.depth * product.width / 12.0,
+  team.run_ranges(divide_up(rows, kProductBand),
+                  kProductBand * product.depth * product.width / 12.0,
                   [&](int64_t begin, int64_t end, int) {
-                    kernels_.multiply(product, begin * kBand, std::min(rows, end * kBand),
-                                      out.row(0));
+                    kernels_.multiply(product, begin * kProductBand,
+                                      std::min(rows, end * kProductBand), out.row(0));
                   });
   return out;
 }

@@ -27,8 +27,9 @@ class Axes {
   int64_t count() const { return axes_.size(); }
 
   // Keeps the space of the first `count`, but turns its axes so that each has a like share of the
-  // spread. One grid then suits them all.
-  void keep_and_even_out(int64_t count);
+  // spread. One grid then suits them all. Returns the matrix that takes the new coordinates to the
+  // first kProductColumns of the old.
+  FloatRows keep_and_even_out(int64_t count);
 
   // An exactly orthonormal set lies no farther from these, in the spectral norm.
   double flaw() const;

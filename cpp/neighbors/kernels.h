@@ -116,6 +116,8 @@ struct Product {
 inline constexpr int64_t kProductColumns = 16;
 // Terms are summed in runs of this many, which keeps the bound on a sum's error small.
 inline constexpr int64_t kProductRun = 64;
+// This many rows of `left` stay in the cache while they are multiplied.
+inline constexpr int64_t kProductBand = 48;
 
 struct Kernels {
   using Screen = void (*)(const Tiles& tiles, Lookup* lookups, int count);

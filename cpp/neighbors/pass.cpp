@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "neighbors/box_scan.h"
 #include "neighbors/tree_walk.h"
 
 namespace fastml {
@@ -37,9 +38,12 @@ double break_even_share(double columns, double queries) {
   return extra_cycles / (40 + 0.15 * columns);
 }
 
-int64_t choose_longest_chunk(const Index& index, const Codes& codes, Screen screen) {
+int64_t choose_longest_chunk(const Index& index, const Method& method) {
+  const Screen screen = method.screen;
+  if (method.projection) return method.projection->boxes().points_per_box();
   if (screen == Screen::kTree) return index.tree().leaf_rows();
-  const int64_t words = screen == Screen::kCodes ? codes.words_per_row() : index.dimensions();
+  const int64_t words =
+      screen == Screen::kCodes ? index.codes().words_per_row() : index.dimensions();
   const int64_t rows =
       std::min({divide_up(kChunkBytes, 4 * words), kMostChunkRows, index.order().searched_slots()});
   return round_up(rows, index.tile_rows());
@@ -52,10 +56,9 @@ Pass::Pass(const Index& index, Goal goal, Method method, int64_t most_queries, T
     : index_(index),
       goal_(goal),
       method_(method),
-      codes_(method.projection ? method.projection->codes() : index.codes()),
       team_(team),
       worker_(worker),
-      longest_chunk_(choose_longest_chunk(index, codes_, method.screen)),
+      longest_chunk_(choose_longest_chunk(index, method)),
       scratch_(index),
       hits_(std::min<int64_t>(most_queries, kMostLookups) * longest_chunk_),
       queries_(most_queries, Query(index, scratch_)) {
@@ -89,6 +92,8 @@ void Pass::search(int64_t begin, int64_t end, int64_t all_queries) {
   if (method_.screen == Screen::kTree) {
     TreeWalk walk(index_, method_.guesses, hits_.data(), team_, worker_);
     for (Query* query : active_) walk.search(*query);
+  } else if (method_.projection) {
+    BoxScan(index_, *method_.projection, hits_.data(), team_, worker_).search(active_, goal_);
   } else {
     scan(begin, end, all_queries);
     decide_in_step(begin, end);
@@ -138,8 +143,7 @@ void Pass::walk_in_flocks() {
 
 void Pass::scan(int64_t begin, int64_t end, int64_t all_queries) {
   const int64_t slots = end - begin, k = goal_.usual_count();
-  const double break_even = method_.projection ? method_.projection->break_even_share()
-                                               : break_even_share(index_.dimensions(), all_queries);
+  const double break_even = break_even_share(index_.dimensions(), all_queries);
   // Hamming distance has no finer screen to turn to.
   const bool may_give_up =
       method_.screen == Screen::kCodes && index_.grid().norm != Norm::kMismatches;
@@ -158,8 +162,7 @@ void Pass::scan(int64_t begin, int64_t end, int64_t all_queries) {
     }
     if (!may_give_up) continue;
     // Early radii are wide on any data, so the codes get a head start.
-    const double head_start = 64 + 8 * (method_.guesses ? rank : 4 * k) +
-                              break_even * slots / (method_.projection ? 0.5 : 64);
+    const double head_start = 64 + 8 * (method_.guesses ? rank : 4 * k) + break_even * slots / 64;
     const double most = head_start + break_even * seen;
     std::erase_if(active_, [&](const Query* query) { return query->burden() > most; });
   }
@@ -180,9 +183,12 @@ void Pass::decide_in_step(int64_t begin, int64_t end) {
 void Pass::search_chunk(int64_t begin, int64_t end) {
   const Kernels& kernels = index_.kernels();
   const int norm = static_cast<int>(index_.grid().norm);
-  if (method_.screen == Screen::kCodes) {
-    run_screen(codes_.are_bits() ? kernels.screen_bits : kernels.screen_bytes[norm],
-               codes_.tiles(begin, end, code_tiles_));
+  const auto run_screen = [&](Kernels::Screen screen, const Tiles& tiles) {
+    screen_together(active_, screen, tiles, longest_chunk_, hits_.data(), kernels);
+  };
+  if (const Codes& codes = index_.codes(); method_.screen == Screen::kCodes) {
+    run_screen(codes.are_bits() ? kernels.screen_bits : kernels.screen_bytes[norm],
+               codes.tiles(begin, end, code_tiles_));
   } else if (method_.screen == Screen::kFloats) {
     float_tiles_.fill(0, end - begin, index_.grid(), kernels, [&](int64_t i) {
       index_.prefetch(std::min(begin + i + index_.lookahead(), end - 1));
@@ -193,21 +199,6 @@ void Pass::search_chunk(int64_t begin, int64_t end) {
   } else {
     for (int64_t slot = begin; slot < end; ++slot) hits_[slot - begin] = {uint32_t(slot), 0};
     for (Query* query : active_) query->decide({hits_.data(), size_t(end - begin)});
-  }
-}
-
-void Pass::run_screen(Kernels::Screen screen, const Tiles& tiles) {
-  const size_t group_size = index_.kernels().lookups_per_screen;
-  const auto hits_of = [&](size_t i) { return hits_.data() + i * longest_chunk_; };
-  for (size_t first = 0; first < active_.size(); first += group_size) {
-    const auto group =
-        std::span(active_).subspan(first, std::min(group_size, active_.size() - first));
-    Lookup lookups[kMostLookups];
-    for (size_t i = 0; i < group.size(); ++i) lookups[i] = group[i]->lookup(hits_of(i));
-    screen(tiles, lookups, group.size());
-    for (size_t i = 0; i < group.size(); ++i) {
-      if (lookups[i].hits != hits_of(i)) group[i]->take({hits_of(i), lookups[i].hits});
-    }
   }
 }
 

@@ -47,12 +47,10 @@ class Pass {
   void decide_in_step(int64_t begin, int64_t end);
   void finish(Query& query);
   void search_chunk(int64_t begin, int64_t end);
-  void run_screen(Kernels::Screen screen, const Tiles& tiles);
 
   const Index& index_;
   Goal goal_;
   Method method_;
-  const Codes& codes_;
   Team& team_;
   int worker_;
   int64_t longest_chunk_;

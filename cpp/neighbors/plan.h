@@ -7,7 +7,7 @@
 namespace fastml {
 
 struct Plan {
-  Plan(const Index& index, int64_t queries, Goal goal, Screen screen, const Team& team);
+  Plan(const Index& index, int64_t queries, Goal goal, const Method& method, const Team& team);
 
   int workers;
   int64_t parts, part_length, blocks, block_length;

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <numeric>
 
-#include "neighbors/halving.h"
 #include "neighbors/query_source.h"
 #include "neighbors/spectrum.h"
 
 namespace fastml {
 namespace {
 
-constexpr int64_t kFewestDimensions = 96, kMostAxes = kMostHalvedWidth - 1;
+constexpr int64_t kFewestDimensions = 96, kMostAxes = 127;
 constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
 
@@ -20,10 +18,6 @@ constexpr int64_t kFewestSlots = 2 * (kAxesSample + kTrialSample);
 constexpr double kTrialCycles = 200e3;
 // A query that comes alone is not made to wait for a projection.
 constexpr int64_t kSmallestBatch = 64, kFewestQueries = 600;
-
-// Points are multiplied by the axes this many at a time.
-constexpr int64_t kBand = 48;
-constexpr int64_t kMostSorted = 16384;
 
 double median(std::vector<double> values) {
   std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
@@ -38,10 +32,12 @@ ScanCosts::ScanCosts(const Index& index)
       exact(150 +
             width * (index.measures_bytes() ? 0.2 : 0.3 + 0.15 * size_of(index.copy().element))) {}
 
-double ScanCosts::of_projection(int64_t dimensions, double crowd, int64_t k) const {
+double ScanCosts::of_projection(int64_t dimensions, double crowd, double share_read,
+                                int64_t k) const {
   // The crowd was counted about the sample's nearest row, and thins more slowly than k falls.
   const double passed = crowd * std::pow(k, 0.7) * std::pow(slots / kTrialSample, 0.3);
-  return of_codes(dimensions) + (std::max<double>(passed, k) + 60) * exact + width * dimensions / 8;
+  return share_read * of_codes(dimensions) + (std::max<double>(passed, k) + 60) * exact +
+         width * dimensions / 8;
 }
 
 std::unique_ptr<Projection> Projection::make(const Index& index, int64_t queries, int64_t k,
@@ -91,11 +87,14 @@ bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
   const ScanCosts costs(index_);
   const std::vector<double> options =
       crowds(sample(kAxesSample, kTrialSample, team), axes, kernels, team);
+  // Fitted on real and clustered data: the boxes are coarser than the leading axes themselves.
+  share_read_ = std::clamp(std::cbrt(options[0] / kTrialSample), 0.3, 1.0);
   double least = costs.without_projection(k);
   for (size_t i = 0; i < options.size(); ++i) {
     const int64_t dimensions = (i + 1) * kProductColumns;
     const double to_make = costs.slots * width * (dimensions / 13.0 + 2);
-    const double cost = costs.of_projection(dimensions, options[i], k) + to_make / queries;
+    const double cost =
+        costs.of_projection(dimensions, options[i], share_read_, k) + to_make / queries;
     if (cost >= least) continue;
     least = cost;
     crowd_ = options[i];
@@ -103,7 +102,7 @@ bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
   }
   if (n_axes_ == 0) return false;
 
-  axes.keep_and_even_out(n_axes_);
+  to_place_ = axes.keep_and_even_out(n_axes_);
   matrix_ = axes.matrix();
   // Rounding the point twice and the axes once, and a sum in runs; all with ε doubled.
   const int64_t roundings = 3 + kProductRun + divide_up(width, kProductRun);
@@ -111,28 +110,33 @@ bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
   return relative_error_ < 1e-3;
 }
 
-void Projection::reduce(int64_t count, auto point, float* reduced, double* errors,
-                        Team& team) const {
+ReducedPoints Projection::reduce(int64_t count, auto point, Team& team) const {
   const Kernels& kernels = index_.kernels();
   const int64_t width = index_.dimensions();
+  ReducedPoints reduced = {Buffer<float>(count * dimensions()), std::vector<Boxes::Place>(count),
+                           std::vector<double>(count)};
   const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
     Index::Scratch scratch(index_);
-    Buffer<float> floats(kBand * width), along(kBand * matrix_.width);
-    double squares[kBand];
-    for (int64_t first = begin * kBand; first < end * kBand; first += kBand) {
-      const int64_t size = std::min(kBand, count - first);
+    Buffer<float> floats(kProductBand * width), along(kProductBand * matrix_.width);
+    double squares[kProductBand];
+    for (int64_t first = begin * kProductBand; first < end * kProductBand; first += kProductBand) {
+      const int64_t size = std::min(kProductBand, count - first);
       for (int64_t i = 0; i < size; ++i)
         squares[i] = to_ball(point(first + i, scratch), &floats[i * width]);
       kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, size,
                        along.data());
+      kernels.multiply({along.data(), matrix_.width, 1, n_axes_, to_place_.row(0), Boxes::kAxes}, 0,
+                       size, reduced.places[first].data());
       for (int64_t i = 0; i < size; ++i) {
-        float* out = reduced + (first + i) * dimensions();
+        float* out = &reduced.coordinates[(first + i) * dimensions()];
         std::copy_n(&along[i * matrix_.width], n_axes_, out);
-        errors[first + i] = append_remainder(out, squares[i]);
+        reduced.errors[first + i] = append_remainder(out, squares[i]);
       }
     }
   };
-  team.run_ranges(divide_up(count, kBand), kBand * width * dimensions() / 50.0, reduce_bands);
+  team.run_ranges(divide_up(count, kProductBand), kProductBand * width * dimensions() / 50.0,
+                  reduce_bands);
+  return reduced;
 }
 
 double Projection::append_remainder(float* reduced, double squares) const {
@@ -147,60 +151,63 @@ double Projection::append_remainder(float* reduced, double squares) const {
 
 void Projection::encode_rows(Team& team) {
   const int64_t slots = index_.order().searched_slots();
-  Buffer<float> reduced(slots * dimensions());
-  std::vector<double> errors(slots);
   const auto point = [&](int64_t slot, Index::Scratch& scratch) {
     index_.prefetch(std::min(slot + index_.lookahead(), slots - 1));
     return index_.read(slot, scratch.row, scratch);
   };
-  reduce(slots, point, reduced.data(), errors.data(), team);
-  row_error_ = std::ranges::max(errors);
+  const ReducedPoints reduced = reduce(slots, point, team);
+  row_error_ = std::ranges::max(reduced.errors);
+  boxes_ = Boxes(reduced.places);
 
   const Kernels& kernels = index_.kernels();
-  const auto rows = MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.data()),
-                                       Element::kFloat32, slots, dimensions());
+  const auto rows =
+      MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.coordinates.data()),
+                         Element::kFloat32, slots, dimensions());
   const Metric euclidean = {.columns = dimensions()};
-  std::vector<uint32_t> in_order(slots);
-  std::iota(in_order.begin(), in_order.end(), 0);
   grid_ = Grid(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, team);
   grid_.run_words = kLongestRun / 2;  // finer queries spare more exact distances than they cost
-  codes_ = Codes(rows, in_order, euclidean, grid_, kernels, team);
+  codes_ = Codes(rows, boxes_.order(), euclidean, grid_, kernels, team);
 }
 
 ReducedQueries Projection::reduce_and_sort(const QuerySource& source, std::span<int64_t> queries,
                                            Team& team) const {
   const int64_t count = queries.size();
-  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()),
-                            Buffer<float>(count * dimensions())};
-  std::vector<double> errors(count);
   const auto point = [&](int64_t i, Index::Scratch& scratch) {
     return source.read(queries[i], scratch.row, scratch);
   };
-  reduce(count, point, reduced.points.data(), errors.data(), team);
-
-  std::vector<Placed> placed(count);
+  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()), reduce(count, point, team)};
+  const auto& [coordinates, places, errors] = reduced.points;
   for (int64_t i = 0; i < count; ++i) {
-    placed[i] = {&reduced.points[i * dimensions()], queries[i]};
-    reduced.by_number[queries[i]] = {this, placed[i].point, errors[i] + row_error_};
+    reduced.by_number[queries[i]] = {this, &coordinates[i * dimensions()], &places[i],
+                                     errors[i] + row_error_};
   }
-  const int64_t runs = divide_up(count, kMostSorted);
-  team.run(runs, team.workers_for(1e4 * count), [&](int64_t run, int) {
-    sort_by_halving(
-        {placed.begin() + count * run / runs, placed.begin() + count * (run + 1) / runs},
-        dimensions());
-  });
-  std::ranges::transform(placed, queries.begin(), &Placed::number);
+  const std::vector<int64_t> unsorted(queries.begin(), queries.end());
+  std::ranges::transform(Boxes(places).order(), queries.begin(),
+                         [&](uint32_t i) { return unsorted[i]; });
   return reduced;
+}
+
+int64_t Projection::bytes() const {
+  return codes_.bytes() + boxes_.bytes() + grid_.bytes() +
+         4 * (matrix_.values.size() + to_place_.values.size());
 }
 
 bool Projection::pays_for(int64_t k) const {
   const ScanCosts costs(index_);
-  return costs.of_projection(dimensions(), crowd_, k) < costs.without_projection(k);
+  return costs.of_projection(dimensions(), crowd_, share_read_, k) < costs.without_projection(k);
 }
 
-double Projection::break_even_share() const {
+double Projection::most_exact_distances() const {
   const ScanCosts costs(index_);
-  return costs.of_codes(costs.width) / costs.exact / costs.slots;
+  return 2 * costs.of_codes(costs.width) / costs.exact;
+}
+
+float Projection::widest_gap(const ReducedQuery& query, double radius) const {
+  const double steps = index_.metric().reach(radius) * index_.grid().steps_per_unit + query.error;
+  // Places lie within the ball, and float32 errs on them and their gaps by less than this share.
+  constexpr double kRounding = 1e-4;
+  const double gap = steps + kRounding * radius_;
+  return gap < 1e18 ? gap * gap + FLT_MIN : INFINITY;
 }
 
 const Projection* LazyProjection::get(const Index& index, int64_t queries, int64_t k, Team& team) {

@@ -1,12 +1,13 @@
 // A first screen that reads fewer dimensions. Each point is reduced to its coordinates along some
 // principal axes and the length of what remains, which can only bring two points closer. The
-// reduced points have their own grid and codes. docs/design.md proves the bound.
+// reduced points have their own grid, and codes that lie in boxes. docs/design.md proves the bound.
 #pragma once
 
 #include <atomic>
 #include <memory>
 
 #include "neighbors/axes.h"
+#include "neighbors/boxes.h"
 #include "neighbors/codes.h"
 
 namespace fastml {
@@ -21,7 +22,7 @@ struct ScanCosts {
 
   double of_codes(int64_t dimensions) const { return slots * (dimensions + 12) / 52; }
   // `crowd` rows pass the screen for each that truly is as near.
-  double of_projection(int64_t dimensions, double crowd, int64_t k) const;
+  double of_projection(int64_t dimensions, double crowd, double share_read, int64_t k) const;
   double without_projection(int64_t k) const { return of_codes(width) + (1.5 * k + 20) * exact; }
 
   double slots, width, exact;
@@ -30,13 +31,20 @@ struct ScanCosts {
 struct ReducedQuery {
   const Projection* projection = nullptr;
   const float* point = nullptr;
+  const Boxes::Place* place = nullptr;
   // How far the errors of this reduction and of any row's may add up to, in the index's steps.
   double error = 0;
 };
 
+struct ReducedPoints {
+  Buffer<float> coordinates;
+  std::vector<Boxes::Place> places;  // along the leading axes
+  std::vector<double> errors;
+};
+
 struct ReducedQueries {
   std::vector<ReducedQuery> by_number;
-  Buffer<float> points;
+  ReducedPoints points;
 };
 
 class Projection {
@@ -47,11 +55,14 @@ class Projection {
 
   const Grid& grid() const { return grid_; }
   const Codes& codes() const { return codes_; }
+  const Boxes& boxes() const { return boxes_; }
   int64_t dimensions() const { return n_axes_ + 1; }
-  int64_t bytes() const { return codes_.bytes() + grid_.bytes() + 4 * matrix_.values.size(); }
+  int64_t bytes() const;
   bool pays_for(int64_t k) const;
-  // The share of the rows that may pass before the index's own codes would be cheaper.
-  double break_even_share() const;
+  // How many a query may need before the index's own codes would have been cheaper.
+  double most_exact_distances() const;
+  // No row within the radius is in a box farther than this, as Boxes measures.
+  float widest_gap(const ReducedQuery& query, double radius) const;
 
   // Also puts like queries next to each other. They need the same rows, which then stay in the
   // cache.
@@ -67,8 +78,8 @@ class Projection {
   FloatRows sample(int64_t first, int64_t count, Team& team) const;
   bool choose_axes(int64_t queries, int64_t k, Team& team);
   void encode_rows(Team& team);
-  // Writes dimensions() floats, and the error, for each of `count` points: `point(i, scratch)`.
-  void reduce(int64_t count, auto point, float* reduced, double* errors, Team& team) const;
+  // The i-th is `point(i, scratch)`.
+  ReducedPoints reduce(int64_t count, auto point, Team& team) const;
 
   // Returns the reduced point's error. `squares` is the whole point's squared length.
   double append_remainder(float* reduced, double squares) const;
@@ -76,10 +87,11 @@ class Projection {
   const Index& index_;
   double radius_;
   int64_t n_axes_ = 0;
-  double crowd_ = 0;
-  FloatRows matrix_ = {};
+  double crowd_ = 0, share_read_ = 1;
+  FloatRows matrix_ = {}, to_place_ = {};
   double relative_error_ = 0, row_error_ = 0;
   Grid grid_;
+  Boxes boxes_;
   Codes codes_;
 };
 

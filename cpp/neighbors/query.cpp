@@ -23,10 +23,11 @@ Query::Query(const Index& index, Index::Scratch& scratch)
 void Query::start(Goal goal, uint32_t own_row, Screen screen, const ReducedQuery& reduced) {
   goal_ = goal;
   own_row_ = own_row;
+  reduced_ = reduced;
   if (index_.measures_bytes()) point_.try_as_bytes(scratch_.codes.data());
   is_indifferent_ = index_.metric().is_indifferent(point_.values());
   screen_ = is_indifferent_ ? Screen::kNone : screen;
-  is_sharp_ = index_.metric().is_sharp() && !reduced.projection;
+  is_sharp_ = index_.metric().is_sharp();
   if (screen_ == Screen::kCodes) {
     code_probe_.aim(point_.coordinates(), reduced, scratch_);
   } else if (screen_ != Screen::kNone) {
@@ -66,6 +67,10 @@ void Query::take(std::span<const Hit> hits) {
     hits = hits.first(hits.size() - 1);
   }
   candidates_.insert(candidates_.end(), hits.begin(), hits.end());
+  if (reduced_.projection) {
+    const std::span<const uint32_t> slots = reduced_.projection->boxes().order();
+    for (Hit& hit : std::span(candidates_).last(hits.size())) hit.slot = slots[hit.slot];
+  }
   if (std::ssize(candidates_) > kMostCandidates + 4 * goal_.usual_count()) decide_candidates();
 }
 
@@ -107,6 +112,11 @@ void Query::decide_candidates() {
   for (int64_t count = wanted(); !candidates_.empty(); count *= 4) decide_best(count);
 }
 
+void Query::decide_unsorted() {
+  decide(candidates_);
+  candidates_.clear();
+}
+
 int64_t Query::decide_likeliest() {
   decide_best(wanted());
   decide_best(4 * wanted());
@@ -123,10 +133,7 @@ void Query::decide_before(int64_t slot) {
 }
 
 void Query::decide_best(int64_t count) {
-  if (std::ssize(candidates_) <= count + 2) {
-    decide(candidates_);
-    return candidates_.clear();
-  }
+  if (std::ssize(candidates_) <= count + 2) return decide_unsorted();
   const int32_t below_best = keep_best(candidates_, count, scratch_.hits);
   decide(scratch_.hits);
   keep_between(candidates_, threshold_, below_best, candidates_);
@@ -182,6 +189,21 @@ void Query::settle() {
   if (goal_.is_by_radius()) return;
   nearest_.settle();
   set_radius(nearest_.kth_distance());
+}
+
+void screen_together(std::span<Query* const> queries, Kernels::Screen screen, const Tiles& tiles,
+                     int64_t rows, Hit* room, const Kernels& kernels) {
+  const size_t group_size = kernels.lookups_per_screen;
+  const auto hits_of = [&](size_t i) { return room + i * rows; };
+  for (size_t first = 0; first < queries.size(); first += group_size) {
+    const auto group = queries.subspan(first, std::min(group_size, queries.size() - first));
+    Lookup lookups[kMostLookups];
+    for (size_t i = 0; i < group.size(); ++i) lookups[i] = group[i]->lookup(hits_of(i));
+    screen(tiles, lookups, group.size());
+    for (size_t i = 0; i < group.size(); ++i) {
+      if (lookups[i].hits != hits_of(i)) group[i]->take({hits_of(i), lookups[i].hits});
+    }
+  }
 }
 
 }  // namespace fastml

@@ -57,8 +57,9 @@ class Query {
   // For a tree, whose radius should follow the k-th best closely. Says whether it may have shrunk.
   bool tighten(bool guesses);
 
-  // Both measure rows exactly, and shrink the radius to the k-th distance.
+  // These measure rows exactly, and shrink the radius to the k-th distance.
   void decide_candidates();
+  void decide_unsorted();
   void decide(std::span<const Hit> hits);
 
   // After a scan: decides the best few candidates, and returns how many are left. Those may then be
@@ -66,12 +67,14 @@ class Query {
   int64_t decide_likeliest();
   void decide_before(int64_t slot);
 
+  int64_t undecided() const { return candidates_.size(); }
   // How many exact distances the screen has failed to spare.
   int64_t burden() const;
 
   // How many slots the nearest may take, the query's own included.
   int64_t wanted() const { return goal_.k + (own_row_ != RowOrder::kNone); }
   double radius() const { return radius_; }
+  const ReducedQuery& reduced() const { return reduced_; }
   const FloatProbe& float_probe() const { return float_probe_; }
 
   // Once every row is screened: decides the rest, and says whether no row can have been missed.
@@ -95,6 +98,7 @@ class Query {
 
   Screen screen_ = Screen::kNone;
   bool is_sharp_ = true;  // whether a score tells a distance, and is not just a bound
+  ReducedQuery reduced_;
   CodeProbe code_probe_;
   FloatProbe float_probe_;
   double radius_ = INFINITY;  // no row within it has been dismissed
@@ -104,5 +108,9 @@ class Query {
   int64_t measured_ = 0;
   TopK nearest_;
 };
+
+// `room` holds a hit for each row of the tiles, for kMostLookups queries or as many as there are.
+void screen_together(std::span<Query* const> queries, Kernels::Screen screen, const Tiles& tiles,
+                     int64_t rows, Hit* room, const Kernels& kernels);
 
 }  // namespace fastml

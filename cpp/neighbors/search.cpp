@@ -109,7 +109,7 @@ class Rounds {
   std::vector<Outcome> run(Method method, const QueryList& queries) {
     if (queries.empty()) return {};
     const int64_t count = queries.size(), slots = index_.order().searched_slots();
-    const Plan plan(index_, count, request_.goal, method.screen, team_);
+    const Plan plan(index_, count, request_.goal, method, team_);
     std::vector<std::unique_ptr<Pass>> passes(plan.workers);
     // By query, then by part.
     std::vector<Outcome> outcomes(count * plan.parts);

@@ -6,39 +6,46 @@
 
 namespace fastml::FASTML_TIER {
 
+// Adds the terms of one run, from `first`, to a block of the result.
 template <int kRows, int kVectors>
-void multiply_block(const float* left, const Product& product, const float* right, float* out) {
-  for (int64_t first = 0; first < product.depth; first += kProductRun) {
-    Floats sums[kRows][kVectors] = {};
-    for (int64_t i = first; i < std::min(product.depth, first + kProductRun); ++i) {
-      FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
-        const Floats factor = left[r * product.row_stride + i * product.depth_stride] - Floats{};
-        FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
-          const Floats term = load<Floats>(right + i * product.width + v * kLanes);
-          sums[r][v] = Simd::multiply_add(factor, term, sums[r][v]);
-        }
+[[gnu::always_inline]] inline void multiply_block(const float* left, const Product& product,
+                                                  int64_t first, const float* right, float* out) {
+  Floats sums[kRows][kVectors] = {};
+  for (int64_t i = first; i < std::min(product.depth, first + kProductRun); ++i) {
+    FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
+      const Floats factor = left[r * product.row_stride + i * product.depth_stride] - Floats{};
+      FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const Floats term = load<Floats>(right + (i - first) * kProductColumns + v * kLanes);
+        sums[r][v] = Simd::multiply_add(factor, term, sums[r][v]);
       }
     }
-    FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
-      FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
-        float* place = out + r * product.width + v * kLanes;
-        const Floats total = first ? load<Floats>(place) + sums[r][v] : sums[r][v];
-        std::memcpy(place, &total, sizeof total);
-      }
+  }
+  FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
+    FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
+      float* place = out + r * product.width + v * kLanes;
+      const Floats total = first ? load<Floats>(place) + sums[r][v] : sums[r][v];
+      std::memcpy(place, &total, sizeof total);
     }
   }
 }
 
-inline void multiply(const Product& product, int64_t begin, int64_t end, float* out) {
+inline void multiply(const Product& whole, int64_t begin, int64_t end, float* out) {
   constexpr int kVectors = kProductColumns / kLanes, kRows = kVectors > 2 ? 3 : 6;
   static_assert(kVectors > 0);
-  for (int64_t j = 0; j < product.width; j += kProductColumns) {
-    for (int64_t row = begin; row < end;) {
-      const bool is_full = row + kRows <= end;
-      (is_full ? multiply_block<kRows, kVectors>
-               : multiply_block<1, kVectors>)(product.left + row * product.row_stride, product,
-                                              product.right + j, out + row * product.width + j);
-      row += is_full ? kRows : 1;
+  const Product product = whole;
+  alignas(kCacheLine) float right[kProductRun][kProductColumns];
+  for (int64_t first = 0; first < product.depth; first += kProductRun) {
+    for (int64_t j = 0; j < product.width; j += kProductColumns) {
+      for (int64_t i = 0; i < std::min(kProductRun, product.depth - first); ++i) {
+        std::memcpy(right[i], product.right + (first + i) * product.width + j, sizeof right[i]);
+      }
+      int64_t row = begin;
+      for (; row + kRows <= end; row += kRows)
+        multiply_block<kRows, kVectors>(product.left + row * product.row_stride, product, first,
+                                        right[0], out + row * product.width + j);
+      for (; row < end; ++row)
+        multiply_block<1, kVectors>(product.left + row * product.row_stride, product, first,
+                                    right[0], out + row * product.width + j);
     }
   }
 }
