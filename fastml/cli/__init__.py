@@ -1,12 +1,14 @@
 """The `fastml` command."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from fastml import __version__
 from fastml.cli._demo import demo
@@ -18,33 +20,29 @@ from fastml.cli._predict import predict
 from fastml.cli._recommend import recommend
 from fastml.cli._words import words
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+@click.group(
+    commands=[fit, predict, evaluate, explain, recommend, words, demo],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
-for command in (fit, predict, evaluate, explain, recommend, demo):
-    app.command()(command)
-app.add_typer(words, name="words")
-
-
-@app.callback(invoke_without_command=True)
-def _start(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+@click.version_option(__version__, message="fastml %(version)s")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Fast, exact nearest neighbours and decision trees, for files of any size.
 
     \b
       fastml fit train.csv --target species --model knn -o species.fastml
       fastml predict species.fastml new.csv -o labelled.csv
     """
-    if version or context.invoked_subcommand is None:
-        print(f"fastml {__version__}" if version else context.get_help())
-        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def main() -> NoReturn:
+    # Searching the libraries' objects for garbage would take a sixth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # As an exception, a polite kill also removes the unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -52,7 +50,7 @@ def main() -> NoReturn:
     warnings.showwarning = lambda message, *_, **__: note(str(message))
     try:
         sys.exit(app(prog_name="fastml", standalone_mode=False))
-    except typer.Abort:
+    except click.Abort:
         sys.exit(130)
     except OSError as error:
         problem = (
@@ -61,10 +59,7 @@ def main() -> NoReturn:
         note(str(problem), "error")
     except (ValueError, TypeError, LookupError, ImportError, MemoryError) as error:
         note(str(error) or type(error).__name__, "error")
-    except Exception as error:
-        # Typer does not export the class of its usage errors.
-        if not hasattr(error, "format_message"):
-            raise
+    except click.UsageError as error:
         note(f"{error.format_message()} See --help.", "error")
         sys.exit(2)
     sys.exit(1)

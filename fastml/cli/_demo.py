@@ -3,14 +3,16 @@
 from time import perf_counter
 
 import numpy as np
+from click import command
 
 import fastml
 
 ROWS, QUERIES, COLUMNS, CLASSES, K, CHECKED = 100_000, 5_000, 128, 10, 10, 10
 
 
+@command
 def demo() -> None:
-    """Classify generated data with exact kNN, and print the accuracy and the speed."""
+    """Classify generated data, and print the accuracy and speed."""
     from fastml import reference
 
     random = np.random.default_rng(0)

@@ -4,15 +4,15 @@ import math
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import fastml
 from fastml._base.extras import import_extra
 from fastml._base.lettering import fonts_for, shortened
+from fastml.cli import _options
 from fastml.cli._messages import printable, table
-from fastml.cli._options import DateFormat, Decimal, Encoding, Header, ModelFile, Separator
 from fastml.cli._pictures import save_picture
 from fastml.io._atomic import check_distinct
 
@@ -22,21 +22,16 @@ if TYPE_CHECKING:
 _MOST_CLASSES_AS_TEXT, _MOST_CLASSES_DRAWN = 30, 100
 
 
+@command
+@_options.model_file
+@argument("data", type=Path, help="A table of any size, with the true values.")
+@option("--target", metavar="COLUMN", help="By default, the one that the model was fitted to.")
+@option(
+    "--plot", type=Path, metavar="FILE", help="Draw the confusion matrix as .png, .svg or .pdf."
+)
+@_options.dialect
 def evaluate(
-    model: ModelFile,
-    data: Annotated[Path, Argument(help="A table of any size, with the true values.")],
-    target: Annotated[
-        str | None,
-        Option(metavar="COLUMN", help="By default, the one that the model was fitted to."),
-    ] = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the confusion matrix as .png, .svg or .pdf.")
-    ] = None,
-    encoding: Encoding = "utf-8",
-    separator: Separator = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    date_format: DateFormat = None,
+    model: Path, data: Path, target: str | None, plot: Path | None, **dialect: Any
 ) -> None:
     """Compare a model's predictions with the true values in a file."""
     from fastml.batch._evaluation import Confusion, evaluate_file
@@ -49,8 +44,7 @@ def evaluate(
         check_distinct(plot, model, data)
         if not hasattr(estimator, "classes_"):
             raise ValueError("--plot draws a confusion matrix, which a regressor does not have")
-    dialect = Dialect(encoding, separator, header, decimal, date_format)
-    result = evaluate_file(estimator, data, target, dialect, sys.stderr.isatty())
+    result = evaluate_file(estimator, data, target, Dialect(**dialect), sys.stderr.isatty())
     print(_classes_report(result) if isinstance(result, Confusion) else _errors_report(result))
     if plot and isinstance(result, Confusion):
         save_picture(_draw(result), plot)

@@ -3,13 +3,12 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
 
-from typer import Option
+from click import command, option
 
 import fastml
+from fastml.cli import _options
 from fastml.cli._messages import printable
-from fastml.cli._options import ModelFile
 from fastml.cli._pictures import save_picture
 from fastml.io._atomic import check_distinct, replacing
 
@@ -23,26 +22,18 @@ _FORM_OF_SUFFIX = {
 }
 
 
-def explain(
-    model: ModelFile,
-    form: Annotated[
-        Literal["rules", "text", "dot", "json", "sql", "png"] | None,
-        Option(
-            "--format",
-            case_sensitive=False,
-            help="By default rules, unless the output's name says.",
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="By default text is printed, and a picture goes beside the model.",
-        ),
-    ] = None,
-) -> None:
+@command
+@_options.model_file
+@option(
+    "--format",
+    "form",
+    type=_options.one_of("rules", "text", "dot", "json", "sql", "png"),
+    help="By default rules, unless the output's name says.",
+)
+@_options.output(
+    "FILE", "By default text is printed, and a picture goes beside the model.", required=False
+)
+def explain(model: Path, form: str | None, output: Path | None) -> None:
     """Show a tree as rules, text, Graphviz, JSON, SQL or a picture."""
     tree = fastml.load(model)
     if not hasattr(tree, "tree_"):

@@ -3,22 +3,14 @@
 import re
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import fastml
 from fastml._base.errors import placing_rows
+from fastml.cli import _options
 from fastml.cli._messages import note, printable
-from fastml.cli._options import (
-    DateFormat,
-    Decimal,
-    Encoding,
-    Header,
-    Separator,
-    Settings,
-    parse_settings,
-)
 from fastml.io._atomic import check_distinct
 
 if TYPE_CHECKING:
@@ -35,35 +27,36 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|�
 _FEWEST_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
 
 
+@command
+@argument("train", type=Path, help="CSV, TSV, ARFF or Parquet; text may be gzipped.")
+@option(
+    "--target",
+    metavar="COLUMN",
+    required=True,
+    help="The column to predict. Without a header, columns are column_1, column_2 and so on.",
+)
+@_options.output("MODEL", "The file to write.")
+@option(
+    "--model",
+    type=_options.one_of(*_MODELS),
+    default="knn",
+    help="Nearest neighbours, or a kind of tree.",
+)
+@option("--regress", is_flag=True, help="Predict a quantity, not a class.")
+@_options.columns("--drop", "Leave a column out.")
+@_options.settings
+@_options.columns("--text", "Read a column as categories.")
+@_options.dialect
 def fit(
-    train: Annotated[Path, Argument(help="CSV, TSV, ARFF or Parquet; text may be gzipped.")],
-    target: Annotated[
-        str,
-        Option(
-            metavar="COLUMN",
-            help="The column to predict. Without a header, columns are "
-            "column_1, column_2 and so on.",
-        ),
-    ],
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
-    model: Annotated[
-        Literal["knn", "cart", "c45", "id3"],
-        Option(case_sensitive=False, help="Nearest neighbours, or a kind of tree."),
-    ] = "knn",
-    regress: Annotated[bool, Option("--regress", help="Predict a quantity, not a class.")] = False,
-    drop: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Leave a column out. May be repeated.")
-    ] = None,
-    settings: Settings = None,
-    text: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="Read a column as categories. May be repeated."),
-    ] = None,
-    encoding: Encoding = "utf-8",
-    separator: Separator = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    date_format: DateFormat = None,
+    train: Path,
+    target: str,
+    output: Path,
+    model: str,
+    regress: bool,
+    drop: tuple[str, ...],
+    parameters: dict[str, Any],
+    text: tuple[str, ...],
+    **dialect: Any,
 ) -> None:
     """Fit a model to a table, and save it.
 
@@ -76,11 +69,8 @@ def fit(
     if kind is None:
         raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
     check_distinct(output, train)
-    parameters = parse_settings(settings)
     estimator = kind().set_params(**parameters)
-    table = read_whole(
-        train, Dialect(encoding, separator, header, decimal, date_format), text or (), drop or ()
-    )
+    table = read_whole(train, Dialect(**dialect), text, drop)
     with naming(train):
         (target,) = find_columns(table.frame.columns, [target])
     X, y = (

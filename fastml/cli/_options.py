@@ -1,44 +1,58 @@
 """The arguments that several commands take."""
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
-from typer import Argument, Option
+from click import Choice, argument, option
 
-ModelFile: TypeAlias = Annotated[Path, Argument(help="A file that fit, or a model's save, wrote.")]
-Encoding: TypeAlias = Annotated[
-    str, Option(metavar="NAME", help="Of a text file, such as gbk or cp1252.")
-]
-Separator: TypeAlias = Annotated[
-    str | None,
-    Option(
-        metavar="CHARACTER",
-        help="Between cells; \\t is a tab. By default the file shows it.",
-        callback=lambda mark: mark and mark.replace("\\t", "\t"),
-    ),
-]
-Header: TypeAlias = Annotated[
-    bool | None, Option("--header/--no-header", help="Whether a row names the columns.")
-]
-Decimal: TypeAlias = Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")]
-DateFormat: TypeAlias = Annotated[
-    str | None, Option(metavar="FORMAT", help="As for strptime, such as %d/%m/%Y.")
-]
-EscapeFormulas: TypeAlias = Annotated[
-    bool, Option(help="Put ' before text that a spreadsheet would run.")
-]
-Settings: TypeAlias = Annotated[
-    list[str] | None,
-    Option(
-        "--set", metavar="NAME=VALUE", help="A parameter of the model's class. May be repeated."
-    ),
-]
+Command = Callable[..., None]
+
+model_file = argument("model", type=Path, help="A file that fit, or a model's save, wrote.")
+encoding = option(
+    "--encoding", metavar="NAME", default="utf-8", help="Of a text file, such as gbk or cp1252."
+)
+separator = option(
+    "--separator",
+    metavar="CHARACTER",
+    help="Between cells; \\t is a tab. By default the file shows it.",
+    callback=lambda _context, _option, mark: mark and mark.replace("\\t", "\t"),
+)
+header = option("--header/--no-header", default=None, help="Whether a row names the columns.")
+decimal = option("--decimal", metavar="MARK", help="The decimal mark: . or ,")
+date_format = option("--date-format", metavar="FORMAT", help="As for strptime, such as %d/%m/%Y.")
+escape_formulas = option(
+    "--escape-formulas/--no-escape-formulas",
+    default=True,
+    help="Put ' before text that a spreadsheet would run.",
+)
+settings = option(
+    "--set",
+    "parameters",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="A parameter of the model's class. May be repeated.",
+    callback=lambda _context, _option, texts: dict(map(_setting, texts)),
+)
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
-    return dict(map(_setting, settings or ()))
+def dialect(command: Command) -> Command:
+    """An option for each field of a Dialect."""
+    return encoding(separator(header(decimal(date_format(command)))))
+
+
+def output(metavar: str, help: str, required: bool = True) -> Callable[[Command], Command]:
+    return option("--output", "-o", type=Path, metavar=metavar, required=required, help=help)
+
+
+def columns(name: str, help: str) -> Callable[[Command], Command]:
+    return option(name, metavar="COLUMN", multiple=True, help=f"{help} May be repeated.")
+
+
+def one_of(*choices: str) -> Choice[str]:
+    return Choice(choices, case_sensitive=False)
 
 
 def _setting(text: str) -> tuple[str, Any]:

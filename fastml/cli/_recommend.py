@@ -2,56 +2,48 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from typer import Argument, Option
+from click import IntRange, argument, command, option
 
 import fastml
 from fastml._base.errors import placing_rows
+from fastml.cli import _options
 from fastml.cli._messages import note, printable, table
-from fastml.cli._options import Encoding, EscapeFormulas, Header, Separator
 from fastml.io._atomic import check_distinct
 
 _ROLES = ("user", "item", "tag")
 _ROW_NUMBERS = re.compile(r"column_\d+|unnamed.*|index|id")
 
 
+@command
+@argument("tags", type=Path, help="A table of users, items and tags, or a saved recommender.")
+@option("--user", metavar="ID", multiple=True, help="May be repeated. By default, every user.")
+@option("-n", type=IntRange(1), default=10, help="How many items for each user.")
+@_options.output("OUT", "Write .csv, .tsv or .parquet instead of printing.", required=False)
+@option(
+    "--columns",
+    metavar="USER,ITEM,TAG",
+    help="By default, those with such names, or else the first three.",
+)
+@option("--weighting", type=_options.one_of("count", "tfidf", "tfidf++"), help="By default tfidf.")
+@option("--expand-tags", type=IntRange(0), help="Add similar tags, up to this many a user.")
+@option("--save", type=Path, metavar="MODEL", help="Save the recommender.")
+@_options.escape_formulas
+@_options.encoding
+@_options.separator
+@_options.header
 def recommend(
-    tags: Annotated[
-        Path, Argument(help="A table of users, items and tags, or a saved recommender.")
-    ],
-    user: Annotated[
-        list[str] | None, Option(metavar="ID", help="May be repeated. By default, every user.")
-    ] = None,
-    n: Annotated[int, Option("-n", min=1, help="How many items for each user.")] = 10,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="Write .csv, .tsv or .parquet instead of printing.",
-        ),
-    ] = None,
-    columns: Annotated[
-        str | None,
-        Option(
-            metavar="USER,ITEM,TAG",
-            help="By default, those with such names, or else the first three.",
-        ),
-    ] = None,
-    weighting: Annotated[
-        Literal["count", "tfidf", "tfidf++"] | None,
-        Option(case_sensitive=False, help="By default tfidf."),
-    ] = None,
-    expand_tags: Annotated[
-        int | None, Option(min=0, help="Add similar tags, up to this many a user.")
-    ] = None,
-    save: Annotated[Path | None, Option(metavar="MODEL", help="Save the recommender.")] = None,
-    escape_formulas: EscapeFormulas = True,
-    encoding: Encoding = "utf-8",
-    separator: Separator = None,
-    header: Header = None,
+    tags: Path,
+    user: tuple[str, ...],
+    n: int,
+    output: Path | None,
+    columns: str | None,
+    weighting: str | None,
+    expand_tags: int | None,
+    save: Path | None,
+    escape_formulas: bool,
+    **dialect: Any,
 ) -> None:
     """Recommend items by the tags that users gave."""
     from fastml.io._model_file import is_model_file
@@ -62,7 +54,7 @@ def recommend(
     if output and save and output.expanduser().resolve() == save.expanduser().resolve():
         raise ValueError(f"--output and --save are both {save}: choose two names")
     if not is_model_file(tags):
-        model = _fitted(tags, columns, weighting or "tfidf", Dialect(encoding, separator, header))
+        model = _fitted(tags, columns, weighting or "tfidf", Dialect(**dialect))
     elif not isinstance(model := fastml.load(tags), fastml.TagRecommender):
         raise ValueError(f"{tags} holds a {type(model).__name__}, not a recommender")
     elif weighting not in (None, model.weighting):
@@ -76,7 +68,7 @@ def recommend(
 
     everyone = model.users_
     known = {str(each): each for each in everyone}
-    for unknown in (each for each in user or () if each not in known):
+    for unknown in (each for each in user if each not in known):
         note(f"the user {unknown!r} is unknown, and gets the most popular items")
     users = [known.get(each, each) for each in user] if user else everyone
     lists = zip(users, model.recommend_many(users, n), strict=True)

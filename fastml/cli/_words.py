@@ -3,34 +3,32 @@
 import sys
 from pathlib import Path
 from time import perf_counter
-from typing import Annotated, Literal
+from typing import Any
 
-import typer
-from typer import Argument, Option
+from click import Group, IntRange, argument, option
 
 import fastml
+from fastml.cli import _options
 from fastml.cli._messages import printable, table
-from fastml.cli._options import Encoding, Settings, parse_settings
 from fastml.io._atomic import check_distinct
 from fastml.io._streams import format_of
 
-words = typer.Typer(help="Learn word vectors, and search them.", rich_markup_mode=None)
+words = Group("words", help="Learn word vectors, and search them.", no_args_is_help=False)
 
 
-@words.command()
+@words.command
+@argument("corpus", type=Path, help="Text with a sentence on each line; it may be gzipped.")
+@_options.output("FILE", ".txt or .vec, and .bin, are word2vec's formats.")
+@option(
+    "--method",
+    type=_options.one_of("skipgram", "cbow", "pmi"),
+    default="skipgram",
+    help="How to learn.",
+)
+@_options.settings
+@_options.encoding
 def train(
-    corpus: Annotated[Path, Argument(help="Text with a sentence on each line; it may be gzipped.")],
-    output: Annotated[
-        Path,
-        Option(
-            "--output", "-o", metavar="FILE", help=".txt or .vec, and .bin, are word2vec's formats."
-        ),
-    ],
-    method: Annotated[
-        Literal["skipgram", "cbow", "pmi"], Option(case_sensitive=False, help="How to learn.")
-    ] = "skipgram",
-    settings: Settings = None,
-    encoding: Encoding = "utf-8",
+    corpus: Path, output: Path, method: str, parameters: dict[str, Any], encoding: str
 ) -> None:
     """Learn a vector for each word of a corpus."""
     start = perf_counter()
@@ -40,7 +38,7 @@ def train(
         if method == "pmi"
         else fastml.Word2Vec(sg=method == "skipgram")
     )
-    model.set_params(**parse_settings(settings))
+    model.set_params(**parameters)
     vectors = model.fit(corpus, encoding=encoding, progress=sys.stderr.isatty()).vectors_
     is_word2vec = format_of(output) in (".txt", ".vec", ".bin")
     (vectors.write if is_word2vec else model.save)(output)
@@ -50,16 +48,16 @@ def train(
     )
 
 
-@words.command()
+@words.command
+@argument("vectors", type=Path, help="What train wrote, or a word2vec or GloVe file.")
+@argument("word", nargs=-1, required=True, help="One or more, which are added.")
+@option(
+    "--minus", metavar="WORD", multiple=True, help="Subtract a word, as in: king woman --minus man"
+)
+@option("-n", type=IntRange(1), default=10, help="How many words to show.")
+@_options.encoding
 def similar(
-    vectors: Annotated[Path, Argument(help="What train wrote, or a word2vec or GloVe file.")],
-    word: Annotated[list[str], Argument(help="One or more, which are added.")],
-    minus: Annotated[
-        list[str] | None,
-        Option(metavar="WORD", help="Subtract a word, as in: king woman --minus man"),
-    ] = None,
-    n: Annotated[int, Option("-n", min=1, help="How many words to show.")] = 10,
-    encoding: Encoding = "utf-8",
+    vectors: Path, word: tuple[str, ...], minus: tuple[str, ...], n: int, encoding: str
 ) -> None:
     """Show the nearest words, with their cosines."""
     from fastml.io._model_file import is_model_file
@@ -71,8 +69,4 @@ def similar(
     )
     if not isinstance(found := getattr(model, "vectors_", model), fastml.WordVectors):
         raise ValueError(f"{vectors} holds a {type(model).__name__}, not word vectors")
-    print(
-        table(
-            [(each, f"{cosine:.3f}") for each, cosine in found.most_similar(word, minus or (), n)]
-        )
-    )
+    print(table([(each, f"{cosine:.3f}") for each, cosine in found.most_similar(word, minus, n)]))

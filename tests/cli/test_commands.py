@@ -33,6 +33,7 @@ TABLE = pl.DataFrame(
 def run(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
     TABLE.write_csv("t.csv")
 
     def command(line, status=0):
