@@ -6,6 +6,7 @@ import numpy as np
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
+from libcpp.algorithm cimport copy_n
 from libcpp.queue cimport priority_queue
 from libcpp.utility cimport pair
 
@@ -25,9 +26,14 @@ def reachable(const int32_t[::1] first_child, const int32_t[::1] n_children):
 def paths(const int64_t[::1] parent, const int64_t[::1] ends, const int64_t[::1] starts):
     result = np.empty(starts[ends.shape[0]], np.int32)
     cdef int32_t[::1] nodes = result
+    cdef int64_t[::1] written_at = np.full(parent.shape[0], -1)
     cdef Py_ssize_t row, place, node
     for row in range(ends.shape[0]):
-        node = ends[row]
+        node, place = ends[row], starts[row]
+        if written_at[node] >= 0:
+            copy_n(&nodes[written_at[node]], starts[row + 1] - place, &nodes[place])
+            continue
+        written_at[node] = place
         for place in range(starts[row + 1] - 1, starts[row] - 1, -1):
             nodes[place], node = node, parent[node]
     return result

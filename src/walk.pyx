@@ -10,8 +10,13 @@ from libcpp.algorithm cimport binary_search
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
+cdef extern from "<math.h>" nogil:
+    bint isgreater(double x, double y)
+    bint isunordered(double x, double y)
+
 cdef extern from *:
     void __builtin_prefetch(const void* address) nogil
+    bint unlikely(bint condition) nogil
 
 ctypedef fused cell_t:
     float
@@ -20,7 +25,7 @@ ctypedef fused cell_t:
 
 cdef enum:
     BLEND = -2
-    LANES = 16
+    LANES = 8  # few enough for the compiler to unroll
     LEVELS = 8  # steps down between looks for rows that have ended
     AHEAD = 32  # rows between asking for cells and starting on them
 
@@ -66,12 +71,12 @@ cdef class Walker:
         result = np.empty(cells.shape[0], np.int64)
         cdef int64_t[::1] ends = result
         cdef const Step* steps = self.steps.data()
-        cdef Py_ssize_t lane, i, started = 0, count = cells.shape[0], stride = cells.strides[1]
+        cdef Py_ssize_t lane, _, started = 0, count = cells.shape[0], stride = cells.strides[1]
         cdef Py_ssize_t rows[LANES]
         cdef const char* starts[LANES]
-        cdef int32_t nodes[LANES]
-        cdef int32_t before[LANES]
-        cdef int32_t node, branch
+        cdef Py_ssize_t nodes[LANES]
+        cdef bint is_stopped[LANES]
+        cdef Py_ssize_t node, branch
         cdef double x, threshold
         cdef bint is_busy = count > 0
         # Many short rows are asked for whole. In column order, neighbours share the cache lines.
@@ -79,32 +84,36 @@ cdef class Walker:
         cdef Py_ssize_t last_asking = count - AHEAD if width <= 16 * per_line else 0
         # Several rows descend at once, so that each hides the others' waits for memory.
         for lane in range(LANES):
-            rows[lane], nodes[lane], before[lane] = -1, 0, 0
+            rows[lane], nodes[lane] = -1, 0
             starts[lane] = <const char*>&cells[0, 0]
         with nogil:
             while is_busy:
                 is_busy = False
                 for lane in range(LANES):
-                    if rows[lane] >= 0 and nodes[lane] == before[lane]:
-                        ends[rows[lane]], rows[lane] = nodes[lane], -1
+                    node = nodes[lane]
+                    if rows[lane] >= 0 and (steps[node].first_child == node or is_stopped[lane]):
+                        ends[rows[lane]], rows[lane] = node, -1
                     if rows[lane] < 0 and started < count:
                         rows[lane], starts[lane] = started, <const char*>&cells[started, 0]
-                        nodes[lane] = 0
+                        nodes[lane], is_stopped[lane] = 0, False
                         started += 1
                         column = started % per_line if started < last_asking else width
                         while column < width:
                             __builtin_prefetch(&cells[started + AHEAD, column])
                             column += per_line
                     is_busy |= rows[lane] >= 0
-                for i in range(LANES * LEVELS):
-                    lane = i % LANES
-                    node = before[lane] = nodes[lane]
-                    x = (<const cell_t*>(starts[lane] + steps[node].column * stride))[0]
-                    threshold = steps[node].threshold
-                    nodes[lane] = steps[node].first_child + (x > threshold)
-                    if isnan(x - threshold) and self.n_children[node]:
-                        branch = self.branch(node, x)
-                        nodes[lane] = steps[node].first_child + branch if branch >= 0 else node
+                for _ in range(LEVELS):
+                    for lane in range(LANES):
+                        node = nodes[lane]
+                        x = (<const cell_t*>(starts[lane] + steps[node].column * stride))[0]
+                        threshold = steps[node].threshold
+                        branch = isgreater(x, threshold)
+                        if unlikely(isunordered(x, threshold)) and self.n_children[node]:
+                            branch = self.branch(node, x)
+                            if branch < 0:
+                                is_stopped[lane] = True
+                                continue
+                        nodes[lane] = steps[node].first_child + branch
         return result
 
     def visits(self, const cell_t[:, :] cells):

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,8 @@ class Frame:
     def matrix(self) -> Array | None:
         """The cells, if the columns have one numeric type or, in Polars, all fit in float64."""
         native = self._frame.to_native()
-        types = set(native.dtypes if hasattr(native, "dtypes") else native.schema.types)
-        is_uniform = len(types) == 1 and self._frame.get_column(self.names[0]).dtype.is_numeric()
+        types = set(native.dtypes if hasattr(type(native), "dtypes") else native.schema.types)
+        is_uniform = len(types) == 1 and self._first_dtype.is_numeric()
         if is_uniform or (
             self._frame.implementation.is_polars() and set(map(str, types)) <= _WITHIN_FLOAT64
         ):
@@ -76,12 +77,13 @@ class Frame:
 
     def has_gaps_in_integers(self) -> bool:
         """Whether `matrix` would round large integers, to make room for NaN."""
-        first = self._frame.get_column(self.names[0])
-        return (
-            bool(first.dtype.is_integer())
-            and str(first.dtype) != "Int32"
-            and any(self._frame.null_count().row(0))
-        )
+        dtype = self._first_dtype
+        is_wide = dtype.is_integer() and str(dtype) != "Int32"
+        return bool(is_wide and any(self._frame.null_count().row(0)))
+
+    @cached_property
+    def _first_dtype(self) -> Any:
+        return self._frame.get_column(self.names[0]).dtype
 
     def _numbers(self, name: Hashable) -> Array:
         column = self.column(name)

@@ -25,7 +25,7 @@ _PATTERNS = {mark: re.compile(_pattern(mark)) for mark in ".,"}
 
 
 def looks_like_number(cell: str) -> bool:
-    return any(pattern.match(cell) for pattern in _PATTERNS.values())
+    return bool(_PATTERNS["."].match(cell) or _PATTERNS[","].match(cell))
 
 
 def decimal_mark_of(cells: Iterable[str], is_doubtful: bool) -> str | None:

@@ -21,8 +21,8 @@ class Sparse(NamedTuple):
         """How often each pair occurs."""
         keys = rows.astype(np.int64) << 32 | columns
         keys.sort()
-        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-        counts, keys = np.diff(firsts, append=len(keys)), keys[firsts]
+        bounds = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
+        counts, keys = bounds[1:] - bounds[:-1], keys[bounds[:-1]]
         starts = np.searchsorted(keys, np.arange(n_rows + 1) << 32)
         return cls(starts, keys.astype(np.int32), counts.astype(float))
 

@@ -14,6 +14,7 @@ from fastml.tree._features import Feature
 from fastml.tree._structure import Tree
 
 _PLAIN_WORD = re.compile(r"[\w.-]+")
+_OR_MISSING = " or missing"
 
 
 class Condition(NamedTuple):
@@ -69,7 +70,7 @@ class Condition(NamedTuple):
         text = f"{name} {tests[-1][0]} {show(tests[-1][1])}"
         if len(tests) == 2:
             text = f"{show(tests[0][1])} < {text}"
-        return f"{text} or missing" if self.takes_missing else text
+        return text + _OR_MISSING * self.takes_missing
 
 
 def branch_conditions(tree: Tree, node: int) -> list[Condition]:
@@ -91,18 +92,33 @@ def branch_conditions(tree: Tree, node: int) -> list[Condition]:
     ]
 
 
-def walk(tree: Tree) -> Iterator[tuple[int, Condition | None, tuple[Condition, ...]]]:
-    """Depth first: each node, its own condition, and those of its path merged by column."""
-    stack: list[tuple[int, Condition | None, dict[int, Condition]]] = [(0, None, {})]
-    first_child, n_children = tree.first_child.tolist(), tree.n_children.tolist()
-    while stack:
-        node, own, path = stack.pop()
-        if own:
-            path = path | {own.column: path[own.column] & own if own.column in path else own}
-        yield node, own, tuple(path.values())
-        if n_children[node]:
-            branches = enumerate(branch_conditions(tree, node), first_child[node])
-            stack += reversed([(child, condition, path) for child, condition in branches])
+def branch_answers(tree: Tree, features: list[Feature]) -> list[str]:
+    """For each node but the root, `describe` of its own condition without the column's name."""
+    inner, answers = np.flatnonzero(tree.n_children), []
+    tests = (each[inner].tolist() for each in (tree.feature, tree.threshold, tree.missing_branch))
+    for node, column, threshold, missing in zip(inner.tolist(), *tests, strict=True):
+        feature = features[column]
+        if math.isfinite(threshold):  # most are, and this way is several times as fast
+            value = show(feature.value_at(threshold))
+            answers.append(f"<= {value}{_OR_MISSING * (missing == 0)}")
+            answers.append(f"> {value}{_OR_MISSING * (missing == 1)}")
+        else:
+            start = len(show(feature.name)) + 1
+            answers += (each.describe(feature)[start:] for each in branch_conditions(tree, node))
+    return answers
+
+
+def walk(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+    """Depth first: each node, and the conditions of its path merged by column."""
+    paths: dict[int, dict[int, Condition]] = {0: {}}
+    for node in tree.depth_first():
+        path = paths.pop(node)
+        yield node, tuple(path.values())
+        if tree.n_children.item(node):
+            for child, own in enumerate(branch_conditions(tree, node), tree.first_child.item(node)):
+                paths[child] = path | {
+                    own.column: path[own.column] & own if own.column in path else own
+                }
 
 
 def show(value: Any) -> str:

@@ -3,8 +3,6 @@
 from abc import abstractmethod
 from typing import Any
 
-import numpy as np
-
 from fastml._base.types import Array, Data, Floats
 from fastml.tree import _exports
 from fastml.tree._conditions import walk
@@ -24,10 +22,15 @@ class Explainable(TreeEstimator):
         self._check_fitted()
         if simplify:
             return self._simplified_rules(X, y)
-        nodes = self._nodes()
-        leaves = [node.rule for node in nodes if node.tested is None]
+        outcomes, features, is_leaf = (
+            self._listed_outcomes(),
+            self._schema.features,
+            self.tree_.is_leaf,
+        )
+        rules = [(is_leaf[i], Rule(path, *outcomes[i], features)) for i, path in walk(self.tree_)]
+        leaves = [rule for ends, rule in rules if ends]
         # Deeper nodes come first, since the rules of those above them also hold.
-        inner = [node.rule for node in reversed(nodes) if node.tested is not None]
+        inner = [rule for ends, rule in reversed(rules) if not ends]
         fallbacks = [] if self._always_reaches_a_leaf else inner
         return RuleSet(leaves, fallbacks, self._schema, self._outcomes()[0].dtype)
 
@@ -35,7 +38,7 @@ class Explainable(TreeEstimator):
         """For each row, the conditions that decided it."""
         ends, tree, features = self.apply(X).tolist(), self.tree_, self._schema.features
         reasons, wanted = {}, set(ends)
-        for node, _, path in walk(tree):
+        for node, path in walk(tree):
             if node in wanted:
                 reasons[node] = [each.describe(features[each.column]) for each in path]
                 if tree.n_children[node]:
@@ -46,15 +49,16 @@ class Explainable(TreeEstimator):
 
     def export_text(self) -> str:
         """The tree as indented text. A leaf shows its weight and, after a slash, its errors."""
-        return _exports.to_text(self._nodes())
+        return _exports.to_text(self._outline())
 
     def export_graphviz(self) -> str:
         """The tree in Graphviz's DOT language."""
-        return _exports.to_dot(self._nodes())
+        return _exports.to_dot(self._outline())
 
     def to_dict(self) -> dict[str, Any]:
         """A flat description, ready for `json.dumps`."""
-        return _exports.to_dict(self._nodes())
+        outcomes = self._listed_outcomes()
+        return _exports.to_dict(self.tree_, self._schema.features, outcomes)
 
     def to_sql(self, table: str | None = None) -> str:
         """A CASE expression for the prediction or, given a table's name, a whole SELECT."""
@@ -62,7 +66,8 @@ class Explainable(TreeEstimator):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the tree with Matplotlib, by default on a figure sized to fit. Returns the axes."""
-        return plot(self._nodes(), ax)
+        outline = self._outline()
+        return plot(outline, None if self.tree_.is_regression else self._outcomes()[0].tolist(), ax)
 
     @abstractmethod
     def _outcomes(self) -> tuple[Array, Floats | None]:
@@ -71,25 +76,12 @@ class Explainable(TreeEstimator):
     def _simplified_rules(self, X: Data, y: Data) -> RuleSet:
         raise ValueError("simplify=True needs a classifier")
 
-    def _nodes(self) -> list[_exports.Node]:
+    def _listed_outcomes(self) -> list[_exports.Outcome]:
         self._check_fitted()
-        tree, features = self.tree_, self._schema.features
-        outcomes, confidences = self._outcomes()
-        predictions, weights = outcomes.tolist(), tree.weighted_n_node_samples.tolist()
-        shares = [None] * tree.node_count if confidences is None else confidences.tolist()
-        parents, depths = tree.parent.tolist(), tree.depth.tolist()
-        tested = [
-            features[j].name if j >= 0 else None
-            for j in np.where(tree.is_leaf, -1, tree.feature).tolist()
-        ]
-        return [
-            _exports.Node(
-                i,
-                parents[i],
-                depths[i],
-                own,
-                tested[i],
-                Rule(path, predictions[i], weights[i], shares[i], features),
-            )
-            for i, own, path in walk(tree)
-        ]
+        (predictions, confidences), weights = self._outcomes(), self.tree_.weighted_n_node_samples
+        shares = [None] * len(weights) if confidences is None else confidences.tolist()
+        return list(zip(predictions.tolist(), weights.tolist(), shares, strict=True))
+
+    def _outline(self) -> _exports.Outline:
+        outcomes = self._listed_outcomes()
+        return _exports.Outline.of(self.tree_, self._schema.features, outcomes)

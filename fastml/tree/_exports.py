@@ -1,71 +1,78 @@
-"""A tree as text, DOT or JSON. Each takes its nodes depth first."""
+"""A tree as text, DOT or JSON."""
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
-from fastml.tree._conditions import Condition, show
-from fastml.tree._rules import Rule
+import numpy as np
+
+from fastml.tree._conditions import Condition, branch_answers, branch_conditions, show
+from fastml.tree._features import Feature
+from fastml.tree._structure import Tree
 
 # Deeper lines give their depth as a number, so that text grows no faster than the tree.
 _DEEPEST_INDENT = 40
 
-
-class Node(NamedTuple):
-    number: int
-    parent: int
-    depth: int
-    condition: Condition | None  # of the branch that leads here
-    tested: str | None  # a column's name; None for a leaf
-    rule: Rule
-
-    def question(self) -> str:
-        return (
-            self.condition.describe(self.rule.features[self.condition.column])
-            if self.condition
-            else ""
-        )
-
-    def answer(self) -> str:
-        """The question without its column's name."""
-        name = show(self.rule.features[self.condition.column].name) if self.condition else ""
-        return self.question().removeprefix(name).strip()
-
-    def outcome(self) -> str:
-        rule = self.rule
-        errors = rule.support * (1 - (1 if rule.confidence is None else rule.confidence))
-        counts = [rule.support, errors] if errors > 1e-6 * min(rule.support, 1) else [rule.support]
-        rounded = (show(round(count, 2)) if count >= 0.005 else f"{count:.2g}" for count in counts)
-        return f"{show(rule.prediction)} ({'/'.join(rounded)})"
-
-    def label(self) -> str:
-        return self.outcome() if self.tested is None else show(self.tested)
+# A node's prediction, support and confidence, as in a Rule.
+Outcome: TypeAlias = tuple[Any, float, float | None]
 
 
-def to_text(nodes: list[Node]) -> str:
-    def line(node: Node) -> str:
-        indent = (
-            "|   " * (node.depth - 1) if node.depth <= _DEEPEST_INDENT else f"[depth {node.depth}] "
-        )
-        return indent + node.question() + (f": {node.outcome()}" if node.tested is None else "")
+class Outline(NamedTuple):
+    """Each list but `order` has an entry for each node."""
 
-    return "\n".join(map(line, nodes[1:])) or nodes[0].outcome()
+    order: list[int]  # the nodes, depth first
+    parents: list[int]
+    depths: list[int]
+    are_leaves: list[bool]
+    labels: list[str]  # a leaf's outcome, or the column that the node tests
+    answers: list[str]  # of the branch that leads here, such as "<= 2.5"
+
+    @classmethod
+    def of(cls, tree: Tree, features: list[Feature], outcomes: list[Outcome]) -> "Outline":
+        names, describe = [show(feature.name) for feature in features], cache(_describe)
+        are_leaves = tree.is_leaf.tolist()
+        labels = [
+            describe(*outcome) if is_leaf else names[j]
+            for is_leaf, j, outcome in zip(are_leaves, tree.feature.tolist(), outcomes, strict=True)
+        ]
+        links = tree.depth_first(), tree.parent.tolist(), tree.depth.tolist()
+        return cls(*links, are_leaves, labels, ["", *branch_answers(tree, features)])
 
 
-def to_dot(nodes: list[Node]) -> str:
+def _describe(prediction: Any, support: float, confidence: float | None) -> str:
+    errors = support * (1 - (1 if confidence is None else confidence))
+    counts = [support, errors] if errors > 1e-6 * min(support, 1) else [support]
+    rounded = (show(round(count, 2)) if count >= 0.005 else f"{count:.2g}" for count in counts)
+    return f"{show(prediction)} ({'/'.join(rounded)})"
+
+
+def to_text(outline: Outline) -> str:
+    order, parents, depths, are_leaves, labels, answers = outline
+    indents = [
+        "|   " * (depth - 1) if depth <= _DEEPEST_INDENT else f"[depth {depth}] "
+        for depth in range(depths[-1] + 1)
+    ]
+    lines = [
+        f"{indents[depths[i]]}{labels[parents[i]]} {answers[i]}"
+        + (f": {labels[i]}" if are_leaves[i] else "")
+        for i in order[1:]
+    ]
+    return "\n".join(lines) or labels[0]
+
+
+def to_dot(outline: Outline) -> str:
     def quoted(text: str) -> str:
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
     lines = ["digraph tree {", "  rankdir=LR;"]
-    for node in nodes:
-        shape = "box" if node.tested is None else "ellipse"
-        lines.append(f"  {node.number} [shape={shape}, label={quoted(node.label())}];")
-        if node.condition:
-            lines.append(f"  {node.parent} -> {node.number} [label={quoted(node.answer())}];")
+    for i in outline.order:
+        shape = "box" if outline.are_leaves[i] else "ellipse"
+        lines.append(f"  {i} [shape={shape}, label={quoted(outline.labels[i])}];")
+        if i:
+            lines.append(f"  {outline.parents[i]} -> {i} [label={quoted(outline.answers[i])}];")
     return "\n".join([*lines, "}"])
 
 
-def to_dict(nodes: list[Node]) -> dict[str, Any]:
-    features = nodes[0].rule.features
-
+def to_dict(tree: Tree, features: list[Feature], outcomes: list[Outcome]) -> dict[str, Any]:
     def condition(of: Condition) -> dict[str, Any]:
         tests = of.tests(features[of.column])
         return {
@@ -76,17 +83,20 @@ def to_dict(nodes: list[Node]) -> dict[str, Any]:
             "takes_missing": of.takes_missing,
         }
 
+    inner = np.flatnonzero(tree.n_children).tolist()
+    conditions = [None, *(condition(each) for i in inner for each in branch_conditions(tree, i))]
+    parents, are_leaves = [None, *tree.parent[1:].tolist()], tree.is_leaf.tolist()
     entries = [
         {
-            "id": node.number,
-            "parent": node.parent if node.condition else None,
-            "condition": node.condition and condition(node.condition),
-            "is_leaf": node.tested is None,
-            "prediction": _plain(node.rule.prediction),
-            "support": node.rule.support,
-            "confidence": node.rule.confidence,
+            "id": i,
+            "parent": parents[i],
+            "condition": conditions[i],
+            "is_leaf": are_leaves[i],
+            "prediction": _plain(prediction),
+            "support": support,
+            "confidence": confidence,
         }
-        for node in sorted(nodes, key=lambda node: node.number)
+        for i, (prediction, support, confidence) in enumerate(outcomes)
     ]
     return {"columns": [feature.name for feature in features], "nodes": entries}
 

@@ -5,34 +5,35 @@ from typing import Any
 
 from fastml._base.extras import import_extra
 from fastml._base.lettering import display_width, fonts_for, shortened
-from fastml.tree._exports import Node
+from fastml.tree._exports import Outline
 
 _MOST_LEAVES = 1000
 _POINTS, _INCHES_A_LETTER, _INCHES_A_LINE = 9, 0.078, 0.3
 
 
-def plot(nodes: list[Node], ax: Any) -> Any:
-    leaves = [node for node in nodes if node.tested is None]
+def plot(outline: Outline, predictions: list[Any] | None, ax: Any) -> Any:
+    """A classifier's `predictions`, by node, colour the leaves."""
+    nodes, parents, are_leaves = outline.order, outline.parents, outline.are_leaves
+    leaves = [node for node in nodes if are_leaves[node]]
     if len(leaves) > _MOST_LEAVES:
         raise ValueError(
             f"{len(leaves)} leaves are too many to draw, the limit being {_MOST_LEAVES}"
         )
-    answers = {node.number: shortened(node.answer()) for node in nodes}
-    labels = {node.number: shortened(node.label()) for node in nodes}
+    answers, labels = list(map(shortened, outline.answers)), list(map(shortened, outline.labels))
 
     # In letters across and lines down. A node is level with the middle of its children.
-    left, right, line = {}, {-1: 0.0}, {leaf.number: float(i) for i, leaf in enumerate(leaves)}
+    left, right, line = {}, {-1: 0.0}, {leaf: float(i) for i, leaf in enumerate(leaves)}
     longest: dict[int, int] = defaultdict(int)
     for node in nodes:
-        longest[node.parent] = max(longest[node.parent], display_width(answers[node.number]))
+        longest[parents[node]] = max(longest[parents[node]], display_width(answers[node]))
     for node in nodes:
-        left[node.number] = right[node.parent] + (longest[node.parent] + 4 if node.condition else 1)
-        right[node.number] = left[node.number] + display_width(labels[node.number]) + 1
+        left[node] = right[parents[node]] + (longest[parents[node]] + 4 if node else 1)
+        right[node] = left[node] + display_width(labels[node]) + 1
     below: dict[int, list[float]] = defaultdict(list)
     for node in reversed(nodes):
-        if node.tested is not None:
-            line[node.number] = (below[node.number][0] + below[node.number][-1]) / 2
-        below[node.parent].append(line[node.number])
+        if not are_leaves[node]:
+            line[node] = (below[node][0] + below[node][-1]) / 2
+        below[parents[node]].append(line[node])
 
     width = max(right.values()) + 1
     if ax is None:
@@ -42,18 +43,21 @@ def plot(nodes: list[Node], ax: Any) -> Any:
     ax.set_axis_off()
     style = {
         "fontsize": _POINTS,
-        "family": fonts_for([*labels.values(), *answers.values()]),
+        "family": fonts_for([*labels, *answers]),
         "parse_math": False,
     }
-    classes = sorted({leaf.rule.prediction for leaf in leaves if leaf.rule.confidence is not None})
+    classes = sorted({predictions[leaf] for leaf in leaves}) if predictions else []
     for node in nodes:
-        x, y = left[node.number], line[node.number]
-        is_class = node.tested is None and classes
-        colour = f"C{classes.index(node.rule.prediction) % 10}" if is_class else "grey"
+        x, y = left[node], line[node]
+        colour = (
+            f"C{classes.index(predictions[node]) % 10}"
+            if predictions and are_leaves[node]
+            else "grey"
+        )
         box = {"boxstyle": "round", "facecolor": (colour, 0.25), "edgecolor": colour}
-        ax.text(x, y, labels[node.number], va="center", bbox=box, **style)
-        if node.condition:
-            fork, top = right[node.parent] + 0.5, line[node.parent]
+        ax.text(x, y, labels[node], va="center", bbox=box, **style)
+        if node:
+            fork, top = right[parents[node]] + 0.5, line[parents[node]]
             ax.plot([fork - 1, fork, fork, x - 0.5], [top, top, y, y], color="grey", linewidth=0.8)
-            ax.text(fork + 1, y - 0.05, answers[node.number], va="bottom", **style)
+            ax.text(fork + 1, y - 0.05, answers[node], va="bottom", **style)
     return ax

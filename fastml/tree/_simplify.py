@@ -27,7 +27,7 @@ def simplified(
     class_weights = rows.weigh(rows.of_class)
     rates_by_chance = 1 - (class_weights + 1) / (class_weights.sum() + 2)
     candidates = {}
-    for node, _, path in walk(tree):
+    for node, path in walk(tree):
         if path and not tree.n_children[node] and tree.weighted_n_node_samples[node]:
             rule = _generalise(_one_sided(path), int(winners[node]), rows, confidence)
             if rule.conditions and rule.rate < rates_by_chance[rule.label]:

@@ -93,6 +93,15 @@ class Tree:
         np.cumsum(self.depth[ends] + 1, out=starts[1:])
         return _prune.paths(self.parent, ends, starts), starts
 
+    def depth_first(self) -> list[int]:
+        firsts, counts = self.first_child.tolist(), self.n_children.tolist()
+        order, stack = [], [0]
+        while stack:
+            order.append(node := stack.pop())
+            if counts[node]:
+                stack += range(firsts[node] + counts[node] - 1, firsts[node] - 1, -1)
+        return order
+
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 
