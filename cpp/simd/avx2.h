@@ -19,8 +19,8 @@ struct Simd {
 
   static constexpr int kRowVectors = 2, kQueries = 6;
 
-  // vpmaddubsw saturates above 2 * 255 * 64.
-  static constexpr int kLowestFactor = -64, kHighestFactor = 64;
+  // vpmaddubsw saturates above 255 * 128.
+  static constexpr int kLowestFactor = -127, kHighestFactor = 127;
 
   // Widening every product would take a second multiply, and halve the speed.
   using Sums = uint16_t __attribute__((vector_size(32)));

@@ -19,8 +19,8 @@ struct Simd {
   // The block of scores that fits the registers: this many vectors of rows by this many queries.
   static constexpr int kRowVectors = 2, kQueries = 4;
 
-  // The query bytes that add_products accepts.
-  static constexpr int kLowestFactor = -64, kHighestFactor = 64;
+  // The range of the query's bytes in add_products and, with half sums, of each pair's sum.
+  static constexpr int kLowestFactor = -127, kHighestFactor = 127;
 
   // What add_products adds to: two wrapping 16-bit sums to a lane, or else Ints.
   using Sums = Halves;

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from fastml import C45Classifier, read_table
-from fastml.tree._conditions import walk
 
 TABLES = """anneal anneal.orig audiology autos breast-cancer colic contact-lenses credit-g credit.a
 diabetes hypothyroid iris kr.vs.kp labor letter mushroom soybean vote weather.nominal
@@ -27,7 +26,7 @@ def test_the_same_tree(data_folder, name, pruning):
     printed = data_folder / "j48" / f"{name}.{'pruned' if pruning else 'unpruned'}.txt"
     expected = [LINE.fullmatch(line) for line in printed.read_text().split("\n\n")[0].splitlines()]
     nodes = model.to_dict()["nodes"]
-    order = [node for node, _, _ in walk(model.tree_)][1:]
+    order = model.tree_.depth_first()[1:]
     assert len(order) == len(expected)
     for number, match in zip(order, expected, strict=True):
         indent, column, operator, value, label, weight, errors = match.groups()

@@ -17,12 +17,23 @@ inline double fold(int64_t columns, Term term, Join join) {
 template <class Term, class Join>
 inline double fold(int64_t columns, Term term, Join join) {
   constexpr int kParts = 8;
-  double parts[kParts] = {};
+  // As an array, the partial results would go through memory at every step.
+  constexpr int kWidth = std::min<int>(sizeof(Simd::Floats), 32) / sizeof(double);
+  typedef double Doubles __attribute__((vector_size(kWidth * sizeof(double))));
+  Doubles vectors[kParts / kWidth] = {};
   int64_t j = 0;
   for (; j + kParts <= columns; j += kParts) {
+    double terms[kParts];
 #pragma omp simd
-    for (int lane = 0; lane < kParts; ++lane) parts[lane] = join(parts[lane], term(j + lane));
+    for (int lane = 0; lane < kParts; ++lane) terms[lane] = term(j + lane);
+    FASTML_UNROLL for (int v = 0; v < kParts / kWidth; ++v) {
+      Doubles vector;
+      std::memcpy(&vector, terms + v * kWidth, sizeof vector);
+      vectors[v] = join(vectors[v], vector);
+    }
   }
+  double parts[kParts];
+  std::memcpy(parts, vectors, sizeof parts);
   double rest = 0;
   for (; j < columns; ++j) rest = join(rest, term(j));
   if (columns < kParts) return rest;

@@ -68,7 +68,8 @@ inline void decode(const GridView& grid, const uint8_t* codes, double* __restric
   for (int64_t j = 0; j < grid.columns; ++j) values[j] = grid.origin[j] + codes[j];
 }
 
-// A run of a query's coordinates, less their pivots, as `multiplier` times small factors.
+// A run of a query's coordinates, less their pivots, as `multiplier` times small factors. Its loops
+// have a fixed length and are not unrolled first, so that the compiler vectorises them.
 template <int kColumns>
 struct Run {
   int32_t parts[kColumns] = {};
@@ -77,6 +78,7 @@ struct Run {
 
   void round() {
     const float scale = 1.0f / (kPartsPerStep * multiplier);
+#pragma GCC unroll 1
     for (int j = 0; j < kColumns; ++j) {
       factors[j] = static_cast<int32_t>(parts[j] * scale + 256.5f) - 256;
     }
@@ -86,15 +88,20 @@ struct Run {
   template <class Function>
   static int32_t sum_half(const int32_t* values, int half, Function f) {
     int32_t sum = 0;
+#pragma GCC unroll 1
     for (int j = 0; j < kColumns; ++j) sum += f(values[j]) & -int32_t((j >> 1 & 1) == half);
     return sum;
   }
 
-  // The largest share of its limit that a factor, or a half's sum of factors, would take.
+  // The largest share of its limit that a pair of factors, or a half's sum of them, would take.
   static float load(const int32_t* values) {
     const auto magnitude = [](int32_t x) { return std::abs(x); };
     int32_t largest = 0;
-    for (int j = 0; j < kColumns; ++j) largest = std::max(largest, std::abs(values[j]));
+#pragma GCC unroll 1
+    for (int j = 0; j < kColumns; j += 2) {
+      const int32_t a = values[j], b = values[j + 1];
+      largest = std::max({largest, std::abs(a), std::abs(b), std::abs(a + b)});
+    }
     const float sum = std::max(sum_half(values, 0, magnitude), sum_half(values, 1, magnitude));
     return std::max(sum / HalfSumScore<Simd>::kFactorBudget, float(largest) / Simd::kHighestFactor);
   }
@@ -115,17 +122,20 @@ inline int64_t query_words(const GridView& grid) {
 }
 
 template <int kColumns>
-RoundedQuery round_in_runs(const GridView& grid, const int32_t* coordinates, int32_t* words) {
+RoundedQuery round_in_runs(const GridView grid, const int32_t* coordinates, int32_t* words) {
   const auto pair = [](int32_t low, int32_t high) { return (low & 0xFFFF) | high << 16; };
   const int64_t words_per_row = divide_up(grid.columns, 4);
   words[words_per_row - 1] = 0;
-  auto* bytes = reinterpret_cast<uint8_t*>(words);
+  const bool is_dot = grid.norm == Norm::kDot;
+  const int32_t* middle = grid.middle;
+  uint8_t* __restrict bytes = reinterpret_cast<uint8_t*>(words);
   int32_t* header = words + words_per_row;
   RoundedQuery query = {0, 0};
   for (int64_t first = 0; first < grid.columns; first += 4 * grid.run_words) {
     const int count = std::min<int64_t>(4 * grid.run_words, grid.columns - first);
     const int32_t* pivot = grid.pivot + first;
     Run<kColumns> run;
+#pragma GCC unroll 1
     for (int j = 0; j < count; ++j)
       run.parts[j] = coordinates[first + j] - pivot[j] * kPartsPerStep;
     if constexpr (kHasHalfSums) {
@@ -137,15 +147,17 @@ RoundedQuery round_in_runs(const GridView& grid, const int32_t* coordinates, int
     } else {
       run.round();
     }
+    int32_t offset = 0, residual = 0;
+#pragma GCC unroll 1
     for (int j = 0; j < count; ++j) {
       const int32_t steps = run.factors[j] * run.multiplier;
       const int32_t error = run.parts[j] - steps * kPartsPerStep;
       bytes[first + j] = run.factors[j];
-      query.offset += grid.norm == Norm::kDot
-                          ? 2 * (steps + pivot[j] - kZeroCode) * grid.middle[first + j]
-                          : steps * (steps + 2 * pivot[j]);
-      query.residual += error * error;
+      offset += is_dot ? 2 * (steps + pivot[j] - kZeroCode) * middle[first + j] : steps * (steps + 2 * pivot[j]);
+      residual += error * error;
     }
+    query.offset += offset;
+    query.residual += residual;
   }
   return query;
 }
