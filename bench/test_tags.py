@@ -17,20 +17,38 @@ def triples():
     return [random.choice(len(each), 10_000_000, p=each / each.sum()) for each in chances]
 
 
-def with_fastml(users, items, tags, asked):
-    lists = fastml.TagRecommender("tfidf").fit(users, items, tags).recommend_many(asked)
+def with_fastml(users, items, tags, asked, expand_tags=0):
+    model = fastml.TagRecommender("tfidf", expand_tags=expand_tags).fit(users, items, tags)
+    lists = model.recommend_many(asked)
     return [[score for _, score in each] for each in lists]
 
 
-def matrices(users, items, tags):
+def expanded(profiles, lists, most):
+    from scipy.sparse import csr_array, vstack
+
+    units = csr_array(lists / np.sqrt((lists**2).sum(axis=1)).clip(1)[:, None])
+    cosines, parts = (units @ units.T).toarray(), []
+    for first in range(0, profiles.shape[0], 1000):
+        own = profiles[first : first + 1000]
+        counts = own.toarray()
+        weights = np.where(counts > 0, 0, own @ cosines)
+        for row, room in zip(weights, most - np.diff(own.indptr), strict=True):
+            row[np.argpartition(-row, min(max(room, 0), len(row) - 1))[max(room, 0) :]] = 0
+        parts.append(csr_array(counts + weights))
+    return vstack(parts)
+
+
+def matrices(users, items, tags, expand_tags):
     from scipy.sparse import csr_array
 
     def counts(rows, columns):
         return csr_array((np.ones(len(rows)), (rows, columns)))
 
-    profiles = counts(users, tags)
-    profiles.data /= np.log1p(np.bincount(profiles.indices))[profiles.indices]
-    return profiles, counts(tags, items), counts(users, items)
+    profiles, lists = counts(users, tags), counts(tags, items)
+    factors = np.log1p(np.bincount(profiles.indices))
+    profiles = expanded(profiles, lists, expand_tags) if expand_tags else profiles
+    profiles.data /= factors[profiles.indices]
+    return profiles, lists, counts(users, items)
 
 
 def best_unseen(scores, seen):
@@ -40,18 +58,18 @@ def best_unseen(scores, seen):
         yield -np.sort(np.partition(-values, min(10, len(values) - 1))[:10])
 
 
-def with_scipy(users, items, tags, asked):
-    profiles, lists, seen = matrices(users, items, tags)
+def with_scipy(users, items, tags, asked, expand_tags=0):
+    profiles, lists, seen = matrices(users, items, tags, expand_tags)
     batches = np.array_split(asked, 1 + len(asked) // 50)
     return [best for some in batches for best in best_unseen(profiles[some] @ lists, seen[some])]
 
 
-def with_topn(users, items, tags, asked):
+def with_topn(users, items, tags, asked, expand_tags=0):
     """It cannot leave items out, so it finds enough more. Users who need alike go together."""
     from scipy.sparse import csr_matrix
     from sparse_dot_topn import sp_matmul_topn
 
-    profiles, lists, seen = matrices(users, items, tags)
+    profiles, lists, seen = matrices(users, items, tags, expand_tags)
     powers, found = np.ceil(np.log2(10 + np.diff(seen.indptr)[asked])).astype(int), {}
     for power in np.unique(powers):
         some = asked[powers == power]

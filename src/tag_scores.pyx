@@ -38,6 +38,19 @@ def bounds_of(lists, const double[::1] factors):
     return result
 
 
+def add_rows(lists, const int32_t[::1] rows, const double[::1] weights, double[::1] sums):
+    cdef const int64_t[::1] starts = lists.starts
+    cdef const int32_t[::1] targets = lists.columns
+    cdef const double[::1] values = lists.values
+    cdef Py_ssize_t i, at
+    cdef double weight
+    with nogil:
+        for i in range(rows.shape[0]):
+            weight = weights[i]
+            for at in range(starts[rows[i]], starts[rows[i] + 1]):
+                sums[targets[at]] += weight * values[at]
+
+
 cdef inline void offer(vector[Entry]& best, Entry entry, size_t n) noexcept nogil:
     """`best` is a heap, with the worst in front."""
     if best.size() == n:

@@ -174,10 +174,10 @@ def learn_words(library, X, y, queries, threads):
     return lambda: [len(learn(sentences).wv)]
 
 
-def recommend(library, X, y, queries, threads):
+def recommend(library, X, y, queries, threads, **options):
     """A row is a triple."""
     triples = [zipf(len(X), 5 + len(X) // share, share) for share in (100, 20, 200)]
-    return lambda: np.concatenate(CONTESTANTS[library](*triples, np.unique(triples[0])))
+    return lambda: np.concatenate(CONTESTANTS[library](*triples, np.unique(triples[0]), **options))
 
 
 SEARCHERS = ("FAISS", "intelex", "scikit-learn")
@@ -213,4 +213,5 @@ FEATURES = {
     "CART command": Feature(partial(command, model="cart"), PLAIN),
     "Word2Vec": Feature(learn_words, ("gensim",)),
     "Tags": Feature(recommend, ("sparse-dot-topn", "SciPy")),
+    "Tags, expanded": Feature(partial(recommend, expand_tags=40), ("sparse-dot-topn", "SciPy")),
 }

@@ -54,8 +54,15 @@ class Ids:
         )
 
     def best(self, numbers: Array, scores: Array, n: int | None) -> list[tuple[Any, float]]:
+        return self.pairs(*self.ranked(numbers, scores, n))
+
+    def ranked(self, numbers: Array, scores: Array, n: int | None) -> tuple[Array, Array]:
+        """The n with the highest scores. Of equal ones, the first seen wins."""
+        if n is not None and 4 * n < len(scores):
+            contenders = (scores >= np.partition(scores, -n)[-n]).nonzero()[0]
+            numbers, scores = numbers[contenders], scores[contenders]
         order = np.lexsort((self.first_seen[numbers], -scores))[:n]
-        return self.pairs(numbers[order], scores[order])
+        return numbers[order], scores[order]
 
     @cached_property
     def _numbers(self) -> dict[Hashable, int]:

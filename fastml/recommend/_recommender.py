@@ -16,6 +16,7 @@ from fastml._base.types import Array, Data, Floats
 from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._ids import Ids, as_list
 from fastml.recommend._ranking import Ranking
+from fastml.recommend._similar import SimilarTags
 from fastml.recommend._sparse import Sparse
 
 Scored = list[tuple[Any, float]]
@@ -163,7 +164,7 @@ class TagRecommender(Model):
         user_items: Sparse,
         tag_items: Sparse,
     ) -> None:
-        for derived in ("_popular", "_item_tags", "_unit_tags", "_similar_tags"):
+        for derived in ("_popular", "_item_tags", "_similar_tags"):
             vars(self).pop(derived, None)
         self._users, self._items, self._tags = users, items, tags
         self._user_tags, self._user_items = user_tags, user_items
@@ -223,22 +224,9 @@ class TagRecommender(Model):
         """The weight of each tag for each user."""
         tags, most = self._user_tags.take(users), check_count("expand_tags", self.expand_tags, 0)
         if most:
-            tags = Sparse.of_rows([self._expanded(*tags.row(i), most) for i in range(len(users))])
+            expanded = self._similar_tags.expanded
+            tags = Sparse.of_rows([expanded(*tags.row(i), most) for i in range(len(users))])
         return tags._replace(values=tags.values * self._tag_factors[tags.columns])
-
-    def _expanded(self, tags: Array, counts: Floats, most: int) -> tuple[Array, Floats]:
-        """The sum of count x cosine is each tag's product with the sum of the user's unit tags."""
-        if (room := min(most, len(self._tags)) - len(tags)) <= 0:
-            return tags, counts
-        own = self._unit_tags.take(tags)
-        items, places = np.unique(own.columns, return_inverse=True)
-        taste = Sparse.of_rows(
-            [(items, np.bincount(places, own.values * counts[own.rows()]).astype(float))]
-        )
-        (more,), (weights,) = self._kernels.best_targets(
-            taste, Sparse.of_rows([(tags, counts)]), self._similar_tags, room
-        )
-        return np.append(tags, more[more >= 0]), np.append(counts, weights[more >= 0])
 
     @cached_property
     def _popular(self) -> Scored:
@@ -249,13 +237,5 @@ class TagRecommender(Model):
         return self._ranking.lists.transposed(len(self._items))
 
     @cached_property
-    def _unit_tags(self) -> Sparse:
-        return self._ranking.lists.with_unit_rows()
-
-    @cached_property
-    def _similar_tags(self) -> Ranking:
-        return Ranking.of(
-            self._unit_tags.transposed(len(self._items)),
-            np.ones(len(self._tags)),
-            self._tags.first_seen,
-        )
+    def _similar_tags(self) -> SimilarTags:
+        return SimilarTags(self._ranking.lists, len(self._items), self._tags, self._kernels)

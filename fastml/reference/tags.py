@@ -7,6 +7,12 @@ from fastml.recommend._ranking import Ranking
 from fastml.recommend._sparse import Sparse
 
 
+def add_rows(lists: Sparse, rows: Array, weights: Floats, sums: Floats) -> None:
+    for row, weight in zip(rows, weights, strict=True):
+        targets, values = lists.row(row)
+        sums[targets] += weight * values
+
+
 def best_targets(
     profiles: Sparse, excluded: Sparse, ranking: Ranking, n: int
 ) -> tuple[Array, Floats]:
@@ -14,9 +20,7 @@ def best_targets(
     best, best_scores = np.full((count, n), -1), np.zeros((count, n))
     for row in range(count):
         scores = np.zeros(len(ranking.factors))
-        for key, weight in zip(*profiles.row(row), strict=True):
-            targets, values = ranking.lists.row(key)
-            scores[targets] += weight * values
+        add_rows(ranking.lists, *profiles.row(row), scores)
         scores *= ranking.factors
         scores[excluded.row(row)[0]] = 0
         order = np.lexsort((ranking.precedence, -scores))[: min(n, np.count_nonzero(scores))]

@@ -52,9 +52,10 @@ def test_movielens(data_folder, weighting):
         assert found == model.recommend(user, 10_000)[:10]
 
 
-@pytest.mark.parametrize("expand_tags", [0, 4])
+@pytest.mark.parametrize(("expand_tags", "kept_cosines"), [(0, 0), (4, 0), (4, 60), (4, 999)])
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
-def test_the_formulas_and_their_reasons(weighting, expand_tags):
+def test_the_formulas_and_their_reasons(monkeypatch, weighting, expand_tags, kept_cosines):
+    monkeypatch.setattr("fastml.recommend._similar._MOST_KEPT", kept_cosines)
     columns = np.random.default_rng(0).integers(0, [150, 40, 12], (400, 3)).T
     model = TagRecommender(weighting, expand_tags=expand_tags).fit(*columns)
     for user in model.users_[:30]:
@@ -84,6 +85,14 @@ def test_threads_and_batches_change_nothing():
     columns = np.random.default_rng(0).zipf(1.2, (3, 20_000)) % 900
     model = TagRecommender(n_jobs=2).fit(*columns)
     assert model.recommend_many(range(900)) == [model.recommend(user) for user in range(900)]
+
+
+def test_a_pickle_expands_tags_as_before():
+    columns = np.random.default_rng(0).zipf(1.2, (3, 5000)) % 300
+    model = TagRecommender(expand_tags=20).fit(*columns)
+    found, pickled = model.recommend_many(range(300)), pickle.dumps(model)
+    assert len(pickled) < 8 * 300**2
+    assert pickle.loads(pickled).recommend_many(range(300)) == found
 
 
 def test_short_lists_ties_and_unknown_users():
