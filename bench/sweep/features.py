@@ -66,6 +66,20 @@ def search(library, X, y, queries, threads, **options):
     return lambda: LIBRARIES[library](X, workload)(queries)
 
 
+def vote_within(library, X, y, queries, threads):
+    kind = import_module(NEIGHBORS[library]).RadiusNeighborsClassifier
+    model = kind(5.0, outlier_label="most_frequent", n_jobs=-1)
+    return lambda: model.fit(X, y).predict(queries)
+
+
+def search_own_rows(library, X, y, queries, threads, prepare=np.asarray, **options):
+    model, rows = (
+        import_module(NEIGHBORS[library]).NearestNeighbors(n_jobs=-1, **options),
+        prepare(X),
+    )
+    return lambda: model.fit(rows).kneighbors()[0]
+
+
 def graph(library, X, y, queries, threads):
     model = import_module(NEIGHBORS[library]).NearestNeighbors(n_jobs=-1)
     return lambda: model.fit(X).kneighbors_graph(queries).indices
@@ -99,7 +113,8 @@ def add_rows(library, X, y, queries, threads):
 
 
 def grow(library, X, y, queries, threads, name="DecisionTreeClassifier", **options):
-    if library != "fastml" and name == "C45Classifier":
+    X = X.round() if name == "ID3Classifier" else X
+    if library != "fastml" and name in ("C45Classifier", "ID3Classifier"):
         name, options = "DecisionTreeClassifier", {"criterion": "entropy"}
     model = tree_of(
         library, name, **options | ({} if library == "scikit-learn" else {"n_jobs": threads or -1})
@@ -113,9 +128,9 @@ def pruning_path(library, X, y, queries, threads):
 
 def read_tree(library, X, y, queries, threads, method):
     model = tree_of(library).fit(X[:FITTED_ROWS], y[:FITTED_ROWS])
-    if method == "export_text":
-        export = partial(import_module("sklearn.tree").export_text, model, max_depth=1000)
-        return lambda: [(model.export_text if library == "fastml" else export)() != ""]
+    if method.startswith("export"):
+        export = partial(getattr(import_module("sklearn.tree"), method), model, max_depth=1000)
+        return lambda: [(getattr(model, method) if library == "fastml" else export)() != ""]
     if method == "decision_path":
         return lambda: np.diff(model.decision_path(X).indptr)
     return lambda: getattr(model, method)(X)
@@ -161,6 +176,13 @@ def command(library, X, y, queries, threads, model):
     return job
 
 
+def read_csv(library, X, y, queries, threads):
+    import_module("polars").DataFrame(X).with_columns(y=y).write_csv("table.csv")
+    if library == "fastml":
+        return lambda: import_module("fastml").read_table("table.csv")["y"].to_numpy()
+    return lambda: import_module("pandas").read_csv("table.csv", engine="pyarrow")["y"].to_numpy()
+
+
 def zipf(count, kinds, seed):
     return (kinds ** np.random.default_rng(seed).random(count)).astype(int)
 
@@ -172,6 +194,28 @@ def learn_words(library, X, y, queries, threads):
         return lambda: [len(import_module("fastml").Word2Vec().fit(sentences).vectors_)]
     learn = partial(import_module("gensim.models").Word2Vec, sg=1, sample=1e-4, alpha=0.05)
     return lambda: [len(learn(sentences).wv)]
+
+
+def use_words(library, X, y, queries, threads, task):
+    """A row is a word's vector."""
+    words, is_ours = [f"w{i}" for i in range(len(X))], library == "fastml"
+    if is_ours:
+        vectors = import_module("fastml").WordVectors(words, X)
+        write, read, embed = vectors.write, vectors.read, vectors.embed
+    else:
+        vectors = import_module("gensim.models").KeyedVectors(X.shape[1])
+        vectors.add_vectors(words, X)
+        write, read = vectors.save_word2vec_format, vectors.load_word2vec_format
+
+        def embed(texts):
+            return [vectors.get_mean_vector(text, pre_normalize=False) for text in texts]
+
+    texts = np.reshape(words, (-1, 20)).tolist()
+    return {
+        "most_similar": lambda: [vectors.most_similar(word)[0][1] for word in words[:20]],
+        "embed": lambda: embed(texts),
+        "write and read": lambda: write("words.txt") or read("words.txt")["w0"],
+    }[task]
 
 
 def recommend(library, X, y, queries, threads, **options):
@@ -194,6 +238,15 @@ FEATURES = {
     },
     "Search, inner product": Feature(partial(search, metric="inner_product"), ("FAISS",)),
     "Search, radius": Feature(partial(search, radius=4.5), ("FAISS", "scikit-learn")),
+    "Own rows": Feature(search_own_rows, ESTIMATORS, 10_000),
+    "Own rows, p = 3": Feature(partial(search_own_rows, p=3), ESTIMATORS, 10_000),
+    "Own rows, Hamming": Feature(
+        partial(search_own_rows, prepare=np.round, metric="hamming"), PLAIN, 10_000
+    ),
+    "Own rows, haversine": Feature(
+        partial(search_own_rows, prepare=lambda X: np.tanh(X[:, :2]), metric="haversine"), PLAIN
+    ),
+    "Radius classify": Feature(vote_within, PLAIN),
     "Neighbour graph": Feature(graph, ESTIMATORS),
     "Choosing k": Feature(choose_k, ESTIMATORS, 10_000),
     "Adding rows": Feature(add_rows, ("FAISS",)),
@@ -204,13 +257,25 @@ FEATURES = {
     "CART entropy": Feature(partial(grow, criterion="entropy"), PLAIN),
     "CART regress": Feature(partial(grow, name="DecisionTreeRegressor"), PLAIN),
     "C4.5 fit": Feature(partial(grow, name="C45Classifier"), PLAIN),
+    "ID3 fit": Feature(partial(grow, name="ID3Classifier"), PLAIN),
     "CART pruning path": Feature(pruning_path, PLAIN),
     **{
         f"CART {method}": Feature(partial(read_tree, method=method), PLAIN)
-        for method in ("predict", "predict_proba", "decision_path", "export_text")
+        for method in (
+            "predict",
+            "predict_proba",
+            "decision_path",
+            "export_text",
+            "export_graphviz",
+        )
     },
     "CART save and load": Feature(partial(save_and_load, is_tree=True), PLAIN, 10_000),
     "CART command": Feature(partial(command, model="cart"), PLAIN),
+    "read_table": Feature(read_csv, ("pandas",)),
+    **{
+        f"Words, {task}": Feature(partial(use_words, task=task), ("gensim",))
+        for task in ("most_similar", "embed", "write and read")
+    },
     "Word2Vec": Feature(learn_words, ("gensim",)),
     "Tags": Feature(recommend, ("sparse-dot-topn", "SciPy")),
     "Tags, expanded": Feature(partial(recommend, expand_tags=40), ("sparse-dot-topn", "SciPy")),
