@@ -180,7 +180,8 @@ def read_csv(library, X, y, queries, threads):
     import_module("polars").DataFrame(X).with_columns(y=y).write_csv("table.csv")
     if library == "fastml":
         return lambda: import_module("fastml").read_table("table.csv")["y"].to_numpy()
-    return lambda: import_module("pandas").read_csv("table.csv", engine="pyarrow")["y"].to_numpy()
+    options = {"engine": "pyarrow"} if library == "pandas" else {}
+    return lambda: import_module(library.lower()).read_csv("table.csv", **options)["y"].to_numpy()
 
 
 def zipf(count, kinds, seed):
@@ -271,7 +272,7 @@ FEATURES = {
     },
     "CART save and load": Feature(partial(save_and_load, is_tree=True), PLAIN, 10_000),
     "CART command": Feature(partial(command, model="cart"), PLAIN),
-    "read_table": Feature(read_csv, ("pandas",)),
+    "read_table": Feature(read_csv, ("Polars", "pandas")),
     **{
         f"Words, {task}": Feature(partial(use_words, task=task), ("gensim",))
         for task in ("most_similar", "embed", "write and read")

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
+from typing import cast
 
 import numpy as np
 import polars as pl
 
+from fastml._byte_scans import count_lines, has_leading_zeros
 from fastml.io._layout import find_layout
-from fastml.io._records import Block, count_lines, whole_records
+from fastml.io._records import Block, whole_records
 from fastml.io._source import Chunk, Clues, Dialect, TableError
 from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
@@ -58,20 +60,22 @@ class Delimited:
         if blocks and (self.decimal in (".", None) or float not in types.values()):
             with suppress(pl.exceptions.PolarsError, _NotPlainError):
                 parse = partial(self._plain_chunk, pl.Schema(types))
-                return Chunk.joined(list(in_order(parse, blocks, _BLOCKS_AT_ONCE)))
+                whole = Chunk.joined(list(in_order(parse, blocks, _BLOCKS_AT_ONCE)))
+                if not _may_hold_long_codes(whole.frame):
+                    return whole
         self._blocks = iter(blocks)
         return Chunk.joined(list(self.chunks({})))
 
     def _plain_chunk(self, schema: pl.Schema, block: Block) -> Chunk:
         text, separator = block.text, self._separator
-        if _has_spaced_quotes(text, separator) or _has_leading_zeros(text, separator):
+        if _has_spaced_quotes(text, separator) or has_leading_zeros(text, ord(separator)):
             raise _NotPlainError
         frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
-        # A float this large may be a code of many digits.
-        sizes = frame.select(pl.col(pl.Float64).abs().max() >= 2.0**64)
-        if not self._is_whole(frame, text) or any(column[0] for column in sizes):
+        if not self._is_whole(frame, text):
             raise _NotPlainError
-        return Chunk(_tidied(frame).fill_nan(None), partial(self._place, block))
+        frame = _tidied(frame)
+        may_hold_nan = b"n" in text or b"N" in text
+        return Chunk(frame.fill_nan(None) if may_hold_nan else frame, partial(self._place, block))
 
     def _chunk(self, block: Block) -> Chunk:
         return Chunk(_tidied(self._parse(block)), partial(self._place, block))
@@ -122,12 +126,10 @@ def _has_spaced_quotes(text: bytes, separator: str) -> bool:
     return b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
 
 
-def _has_leading_zeros(text: bytes, separator: str) -> bool:
-    """Whether a cell may be a code such as 007."""
-    codes = np.frombuffer(b"\n" + text, np.uint8)
-    before = codes[:-2]
-    starts = (before == ord(separator)) | (before <= ord('"'))
-    return bool((starts & (codes[1:-1] == ord("0")) & (codes[2:] - ord("0") < 10)).any())
+def _may_hold_long_codes(frame: pl.DataFrame) -> bool:
+    """A very large float may be a code of many digits."""
+    floats = (column for column in frame if column.dtype == pl.Float64)
+    return any(cast(float, column.max() or 0) >= 2.0**64 for column in floats)
 
 
 def _tidied(frame: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -14,7 +15,7 @@ from fastml.io._source import Clues, Dialect, TableError, check_unique, default_
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
 _SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
-_PLAIN_NUMBER = re.compile(r"(-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?)?")
+_PLAIN_NUMBERS = re.compile(r"(?:(?:-?+[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]++)?+)?+\0)*+")
 _ASK = "pass header=True or header=False"
 
 
@@ -55,7 +56,7 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
         first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
         first_line = rows[0].line if rows else first_line
         check_unique(names)
-    is_doubtful, sample = separator == ";", {cell for row in rows for cell in row.cells}
+    is_doubtful, sample = separator == ";", (cell for row in rows for cell in row.cells)
     decimal = (
         dialect.decimal
         or decimal_mark_of(sample, is_doubtful)
@@ -65,7 +66,7 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
     numbers: dict[str, type] = {
         name: int if all(cell.lstrip("-").isdecimal() for cell in filter(None, cells)) else float
         for name, cells in columns
-        if any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells))
+        if _are_plain_numbers(cells)
     }
     return Layout(separator, names, at is not None, first_line, decimal, numbers)
 
@@ -105,6 +106,11 @@ def _usual_width(records: list[Record]) -> int:
     return min(usual, max(len(each.filled()) for each in records))
 
 
+def _are_plain_numbers(cells: Sequence[str]) -> bool:
+    """Some may be empty."""
+    return any(cells) and bool(_PLAIN_NUMBERS.fullmatch("\0".join(cells) + "\0"))
+
+
 def _is_value(cell: str) -> bool:
     return looks_like_number(cell) or looks_like_date(cell) or cell.lower() in ("true", "false")
 
@@ -120,7 +126,8 @@ def _typed_columns(records: list[Record], width: int) -> list[int]:
     return [
         j
         for j, cells in enumerate(columns)
-        if sum(map(_is_value, cells)) >= max(sum(map(_is_word, cells)), 1)
+        if _are_plain_numbers(cells)
+        or sum(map(_is_value, cells)) >= max(sum(map(_is_word, cells)), 1)
     ]
 
 
@@ -156,7 +163,7 @@ def _header_position(
     if header is False:
         return None
     wanted = {name.strip().casefold() for name in clues.names}
-    for i, record in enumerate(records[:_MOST_TITLE_ROWS]):
+    for i, record in enumerate(records[:_MOST_TITLE_ROWS] if wanted else ()):
         found = wanted.intersection(cell.casefold() for cell in record.cells)
         # A row of data may hold the numbers that name some columns.
         if 2 * len(found) > len(wanted) and (found == wanted or any(map(_is_word, found))):

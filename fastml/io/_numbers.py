@@ -13,6 +13,7 @@ NOT_AVAILABLE = ["na", "n/a", "#n/a", "nan", "null"]
 DOUBTFUL = "?"
 
 _GAPS = " '\u2019\u00a0\u202f"
+_CLEAR_LEAD = 100
 _OTHER = {".": ",", ",": "."}
 
 
@@ -32,6 +33,10 @@ def decimal_mark_of(cells: Iterable[str], is_doubtful: bool) -> str | None:
     """The mark that most cells need. 1,234 tells nothing, nor does 1.234 if in doubt."""
     votes = {".": 0.0, ",": 0.0}
     for cell in cells:
+        if abs(votes["."] - votes[","]) > _CLEAR_LEAD:
+            break
+        if "." not in cell and "," not in cell:
+            continue
         marks = [mark for mark, pattern in _PATTERNS.items() if pattern.match(cell)]
         if len(marks) == 1:
             votes[marks[0]] += 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastml._byte_scans import count_lines
 from fastml.io._source import TableError
 
 _LONGEST_RECORD = 32 << 20
@@ -19,7 +20,10 @@ class Record(NamedTuple):
 
     def filled(self) -> list[str]:
         """Without the empty cells at its end."""
-        return self.cells[: max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)]
+        end = len(self.cells)
+        while end and not self.cells[end - 1]:
+            end -= 1
+        return self.cells[:end]
 
 
 class Block(NamedTuple):
@@ -35,16 +39,11 @@ class Block(NamedTuple):
         )
         try:
             for raw in reader:
-                if any(cells := [cell.strip() for cell in raw]):
+                if any(cells := list(map(str.strip, raw))):
                     yield Record(line, cells)
                 line = self.first_line + reader.line_num
         except csv.Error as error:
             raise TableError(f"line {line}: {error}") from None
-
-
-def count_lines(text: bytes) -> int:
-    # Several times faster than bytes.count.
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
 
 
 def whole_records(

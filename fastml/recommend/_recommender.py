@@ -12,7 +12,7 @@ from fastml._base.model import Model
 from fastml._base.parameters import check_choice, check_count, check_number
 from fastml._base.runtime import map_on_threads
 from fastml._base.saving import State
-from fastml._base.types import Array, Data, Floats
+from fastml._base.types import Array, Data
 from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._ids import Ids, as_list
 from fastml.recommend._ranking import Ranking

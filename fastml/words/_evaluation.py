@@ -1,5 +1,6 @@
 """Word vectors against people's analogies and ratings of similarity."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,9 @@ class PairScores:
 
 def units(vectors: Array) -> Floats:
     """Of length 1 along the last axis, unless zero."""
+    # Python's own functions take a fifth of the time for one vector.
+    if vectors.ndim == 1 and 1e-300 < (length := math.hypot(*vectors.tolist())) < math.inf:
+        return np.divide(vectors, length, dtype=float)
     largest = np.abs(vectors).max(axis=-1, keepdims=True).astype(float)
     scaled = vectors / np.where(largest > 0, largest, 1)
     result: Floats = scaled / np.sqrt((scaled * scaled).sum(axis=-1, keepdims=True)).clip(1)

@@ -149,7 +149,7 @@ class WordVectors:
                 (self.words[row], cosine)
                 for row, cosine in zip(rows, cosines, strict=True)
                 if row not in asked
-            ][: topn if query.any() else 0]
+            ][: topn if np.count_nonzero(query) else 0]
             for rows, cosines, (query, asked) in zip(
                 found.tolist(), (1 - distances).tolist(), questions, strict=True
             )
@@ -241,9 +241,11 @@ class WordVectors:
 
 
 def _listed(terms: Any) -> list[Any]:
+    if isinstance(terms, str):
+        return [terms]
     if not isinstance(terms, Iterable):
         raise TypeError(f"positive and negative take words or vectors, not {terms!r}: is it topn?")
-    several = [terms] if isinstance(terms, str) else list(terms)
+    several = list(terms)
     return [several] if several and isinstance(several[0], Real) else several
 
 
