@@ -25,21 +25,14 @@ const auto kSigmoid = [] {
 
 #include FASTML_TRAITS
 
+#include "core/vectors.h"
+
 namespace fastml::FASTML_TIER {
 namespace {
 
-using Floats = Simd::Floats;
 using Four = float __attribute__((vector_size(16)));
 
-constexpr int kLanes = sizeof(Floats) / sizeof(float), kTargetsAtOnce = 6;
-
-Floats load(const float* memory) {
-  Floats vector;
-  std::memcpy(&vector, memory, sizeof vector);
-  return vector;
-}
-
-void store(Floats vector, float* memory) { std::memcpy(memory, &vector, sizeof vector); }
+constexpr int kTargetsAtOnce = 6;
 
 float total(Floats vector) {
   Four parts[kLanes / 4], sum = {};
@@ -55,7 +48,8 @@ float sigmoid(float x) {
 
 void add(const float* row, float factor, float* to, int64_t width) {
   for (int64_t j = 0; j < width; j += kLanes) {
-    store(Simd::multiply_add(load(row + j), factor - Floats{}, load(to + j)), to + j);
+    store(Simd::multiply_add(load<Floats>(row + j), factor - Floats{}, load<Floats>(to + j)),
+          to + j);
   }
 }
 
@@ -76,17 +70,17 @@ void learn_targets(const float* input, const Target* targets, int count, float* 
   Floats sums[kCount] = {}, pulls[kCount];
   FASTML_UNROLL for (int t = 0; t < kCount; ++t) rows[t] = targets[t].row;
   for (int64_t j = 0; j < width; j += kLanes) {
-    const Floats x = load(input + j);
+    const Floats x = load<Floats>(input + j);
     FASTML_UNROLL for (int t = 0; t < kCount; ++t) sums[t] =
-        Simd::multiply_add(x, load(rows[t] + j), sums[t]);
+        Simd::multiply_add(x, load<Floats>(rows[t] + j), sums[t]);
   }
   FASTML_UNROLL for (int t = 0; t < kCount; ++t) {
     pulls[t] = targets[t].rate * (targets[t].label - sigmoid(total(sums[t]))) - Floats{};
   }
   for (int64_t j = 0; j < width; j += kLanes) {
-    const Floats x = load(input + j);
-    Floats moved = load(step + j), before[kCount];
-    FASTML_UNROLL for (int t = 0; t < kCount; ++t) before[t] = load(rows[t] + j);
+    const Floats x = load<Floats>(input + j);
+    Floats moved = load<Floats>(step + j), before[kCount];
+    FASTML_UNROLL for (int t = 0; t < kCount; ++t) before[t] = load<Floats>(rows[t] + j);
     FASTML_UNROLL for (int t = 0; t < kCount; ++t) {
       moved = Simd::multiply_add(pulls[t], before[t], moved);
       store(Simd::multiply_add(pulls[t], x, before[t]), rows[t] + j);

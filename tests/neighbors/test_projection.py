@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fastml import NearestNeighbors, _native
+from fastml import KNeighborsRegressor, NearestNeighbors, _native
 from tests.neighbors.problems import assert_same
 
 N_ROWS, N_QUERIES, N_COLUMNS = 24_000, 1500, 200
@@ -65,6 +65,39 @@ def test_the_fitted_rows_as_queries():
     expected = NearestNeighbors(6).fit(rows).kneighbors(rows[-300:])
     found = NearestNeighbors(5).fit(rows).kneighbors()
     assert_same([part[-300:] for part in found], [part[:, 1:] for part in expected])
+
+
+@pytest.mark.parametrize("k", [1, 40, 300])
+def test_awkward_rows_and_queries(k):
+    random = np.random.default_rng(k)
+    rows = decaying(random, (N_ROWS, N_COLUMNS))
+    rows[:3000] = rows[3000:3030].repeat(100, axis=0)
+    weights = random.random(N_ROWS) > 0.1
+    queries = np.vstack([rows[2900:3100], 50 * rows[-50:], random.normal(size=(50, N_COLUMNS))])
+    model = KNeighborsRegressor(k).fit(rows, rows[:, 0], weights)
+    size, expected = model.nbytes_, model.kneighbors(queries)
+    model.kneighbors(rows[:N_QUERIES], 1)
+    assert model.nbytes_ > size
+    assert_same(model.kneighbors(queries), expected)
+
+
+def test_a_radius_finds_the_same_rows():
+    rows = decaying(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
+    model = NearestNeighbors(radius=0.6).fit(rows)
+    size, expected = model.nbytes_, model.radius_neighbors_graph(rows[:200], mode="distance")
+    model.kneighbors(rows[:N_QUERIES])
+    assert model.nbytes_ > size
+    assert expected.nnz > 2000
+    assert (model.radius_neighbors_graph(rows[:200], mode="distance") != expected).nnz == 0
+
+
+def test_faiss_may_leave_it_no_query():
+    rows = decaying(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
+    model = NearestNeighbors(algorithm="faiss").fit(rows)
+    size = model.nbytes_
+    assert model.measure_recall(rows[:N_QUERIES], sample_size=N_QUERIES) == 1
+    assert model.nbytes_ > size
+    assert model.kneighbors(rows[:3], 1)[1].ravel().tolist() == [0, 1, 2]
 
 
 def test_noise_gets_none():

@@ -2,6 +2,8 @@
 // fused, so a pair of rows has the same distance, to the bit, on every tier.
 #pragma once
 
+#include "core/vectors.h"
+
 namespace fastml::FASTML_TIER {
 
 // Between rows of bytes nothing rounds, so any order gives the result of the fixed one.
@@ -18,8 +20,8 @@ template <class Term, class Join>
 inline double fold(int64_t columns, Term term, Join join) {
   constexpr int kParts = 8;
   // As an array, the partial results would go through memory at every step.
-  constexpr int kWidth = std::min<int>(sizeof(Simd::Floats), 32) / sizeof(double);
-  typedef double Doubles __attribute__((vector_size(kWidth * sizeof(double))));
+  constexpr int kWidth = std::min<int>(sizeof(Floats), 32) / sizeof(double);
+  using Doubles = double __attribute__((vector_size(kWidth * sizeof(double))));
   Doubles vectors[kParts / kWidth] = {};
   int64_t j = 0;
   for (; j + kParts <= columns; j += kParts) {
@@ -27,9 +29,7 @@ inline double fold(int64_t columns, Term term, Join join) {
 #pragma omp simd
     for (int lane = 0; lane < kParts; ++lane) terms[lane] = term(j + lane);
     FASTML_UNROLL for (int v = 0; v < kParts / kWidth; ++v) {
-      Doubles vector;
-      std::memcpy(&vector, terms + v * kWidth, sizeof vector);
-      vectors[v] = join(vectors[v], vector);
+      vectors[v] = join(vectors[v], load<Doubles>(terms + v * kWidth));
     }
   }
   double parts[kParts];

@@ -23,8 +23,7 @@ template <int kRows, int kVectors>
   FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
     FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
       float* place = out + r * product.width + v * kLanes;
-      const Floats total = first ? load<Floats>(place) + sums[r][v] : sums[r][v];
-      std::memcpy(place, &total, sizeof total);
+      store(first ? load<Floats>(place) + sums[r][v] : sums[r][v], place);
     }
   }
 }

@@ -153,7 +153,8 @@ RoundedQuery round_in_runs(const GridView grid, const int32_t* coordinates, int3
       const int32_t steps = run.factors[j] * run.multiplier;
       const int32_t error = run.parts[j] - steps * kPartsPerStep;
       bytes[first + j] = run.factors[j];
-      offset += is_dot ? 2 * (steps + pivot[j] - kZeroCode) * middle[first + j] : steps * (steps + 2 * pivot[j]);
+      offset += is_dot ? 2 * (steps + pivot[j] - kZeroCode) * middle[first + j]
+                       : steps * (steps + 2 * pivot[j]);
       residual += error * error;
     }
     query.offset += offset;

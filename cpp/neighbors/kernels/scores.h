@@ -7,24 +7,14 @@
 // words for the run. kQueries is how many queries fit the registers.
 #pragma once
 
+#include "core/vectors.h"
+
 namespace fastml::FASTML_TIER {
 
-using Ints = Simd::Ints;
-using Bytes = Simd::Bytes;
-using Floats = Simd::Floats;
-
-inline constexpr int kLanes = sizeof(Ints) / sizeof(int32_t);
 inline constexpr int kTileRows = kLanes * Simd::kRowVectors;
 inline constexpr bool kHasHalfSums = !std::is_same_v<Simd::Sums, Ints>;
 
 inline Ints broadcast(int32_t word) { return word - Ints{}; }
-
-template <class Vector = Ints>
-inline Vector load(const void* memory) {
-  Vector vector;
-  std::memcpy(&vector, memory, sizeof vector);
-  return vector;
-}
 
 template <class Vector>
 inline Vector lesser(Vector a, Vector b) {

@@ -19,9 +19,8 @@ inline constexpr int kVectors = Simd::kRowVectors;
   int32_t by_row[kTileRows];
   uint64_t passed = 0;
   FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
-    const Ints vector = scores[v];
-    std::memcpy(by_row + v * kLanes, &vector, sizeof vector);
-    passed |= uint64_t{Simd::lanes_above(vector, threshold)} << v * kLanes;
+    store(scores[v], by_row + v * kLanes);
+    passed |= uint64_t{Simd::lanes_above(scores[v], threshold)} << v * kLanes;
   }
   Hit* next = lookup.hits;
   for (; passed; passed &= passed - 1) {
