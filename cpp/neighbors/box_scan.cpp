@@ -27,7 +27,7 @@ BoxScan::BoxScan(const Index& index, const Projection& projection, Hit* hits, Te
 void BoxScan::search(std::vector<Query*>& queries, Goal goal) {
   plan(queries, divide_up(kFirstRows * goal.usual_count(), boxes_.points_per_box()));
   for (int stage = 0; stage < kStages; ++stage) {
-    read_boxes(queries, stage);
+    read_boxes(queries, stage, stage == kStages - 1 || goal.is_by_radius());
     for (Query* query : queries) {
       if (!is_dropped(*query)) query->decide_candidates();
     }
@@ -55,7 +55,7 @@ void BoxScan::plan(std::span<Query* const> queries, int64_t nearest_boxes) {
   }
 }
 
-void BoxScan::read_boxes(std::span<Query* const> queries, int stage) {
+void BoxScan::read_boxes(std::span<Query* const> queries, int stage, bool has_radius) {
   const int64_t count = queries.size(), length = boxes_.points_per_box();
   const Kernels& kernels = index_.kernels();
   std::vector<float> limits(count);
@@ -82,7 +82,7 @@ void BoxScan::read_boxes(std::span<Query* const> queries, int stage) {
                     projection_.codes().tiles(begin, end, room_), length, hits_, kernels);
     team_.checkpoint(worker_);
     // Deciding as they go, the queries fetch a row that several need once.
-    for (int64_t i = 0; i < n && stage == kStages - 1; ++i) {
+    for (int64_t i = 0; i < n && has_radius; ++i) {
       if (visitors[i]->undecided() < kDecidedAtOnce) continue;
       visitors[i]->decide_unsorted();
       update_limit(numbers[i]);

@@ -23,7 +23,8 @@ class BoxScan {
   // Such a query is left alone, so it stays so.
   bool is_dropped(const Query& query) const { return query.burden() > most_burden_; }
   void plan(std::span<Query* const> queries, int64_t nearest_boxes);
-  void read_boxes(std::span<Query* const> queries, int stage);
+  // Candidates wait for the end of the stage unless each query `has_radius` that is about right.
+  void read_boxes(std::span<Query* const> queries, int stage, bool has_radius);
 
   const Index& index_;
   const Projection& projection_;

@@ -26,6 +26,11 @@ def low_rank(random, shape):
     return 1e6 + random.normal(size=(shape[0], 9)) @ random.normal(size=(9, shape[1]))
 
 
+def line(random, shape):
+    """Its boxes fit tightly."""
+    return random.normal(size=(shape[0], 1)) * random.normal(size=shape[1])
+
+
 def outliers(random, shape):
     return decaying(random, shape) * np.where(random.random((shape[0], 1)) < 0.01, 1e200, 1)
 
@@ -38,7 +43,7 @@ def pixels(random, shape):
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
-        *((kind, {}) for kind in (decaying, near_duplicates, low_rank, outliers, pixels)),
+        *((kind, {}) for kind in (decaying, near_duplicates, low_rank, line, outliers, pixels)),
         (decaying, {"scale": "standard"}),
         (pixels, {"metric": "cosine"}),
     ],
@@ -81,9 +86,10 @@ def test_awkward_rows_and_queries(k):
     assert_same(model.kneighbors(queries), expected)
 
 
-def test_a_radius_finds_the_same_rows():
-    rows = decaying(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
-    model = NearestNeighbors(radius=0.6).fit(rows)
+@pytest.mark.parametrize(("kind", "radius"), [(decaying, 0.6), (line, 2)])
+def test_a_radius_finds_the_same_rows(kind, radius):
+    rows = kind(np.random.default_rng(0), (N_ROWS, N_COLUMNS))
+    model = NearestNeighbors(radius=radius).fit(rows)
     size, expected = model.nbytes_, model.radius_neighbors_graph(rows[:200], mode="distance")
     model.kneighbors(rows[:N_QUERIES])
     assert model.nbytes_ > size
