@@ -30,10 +30,10 @@ def looks_like_number(cell: str) -> bool:
 
 
 def decimal_mark_of(cells: Iterable[str], is_doubtful: bool) -> str | None:
-    """The mark that most cells need. 1,234 tells nothing, nor does 1.234 if in doubt."""
+    """The mark that most different cells need. 1,234 tells nothing, nor does 1.234 if in doubt."""
     votes = {".": 0.0, ",": 0.0}
-    for cell in cells:
-        if abs(votes["."] - votes[","]) > _CLEAR_LEAD:
+    for cell in dict.fromkeys(cells):
+        if min(votes.values()) < 1 and max(votes.values()) > _CLEAR_LEAD:
             break
         if "." not in cell and "," not in cell:
             continue

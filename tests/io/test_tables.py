@@ -270,3 +270,9 @@ def test_a_header_from_numpy(read):
 
 def test_a_long_code_among_fractions_keeps_its_digits(read):
     assert read("a,b\n" + f"{10**24 + 1},1.5\n1.5,2\n" * 3)["a"][0] == str(10**24 + 1)
+
+
+def test_a_repeated_cell_has_one_say_in_the_decimal_mark(tmp_path):
+    (tmp_path / "t.csv").write_text("version;price\n" + "2.1;1,5\n2.1;2,5\n2.1;3\n" * 60)
+    table = read_table(tmp_path / "t.csv", text_columns=["version"])
+    assert table["price"][:3].to_list() == [1.5, 2.5, 3]
