@@ -15,6 +15,7 @@ add_library(fastml_kernels STATIC
   neighbors/axes.cpp
   neighbors/box_scan.cpp
   neighbors/boxes.cpp
+  neighbors/byte_probe.cpp
   neighbors/code_probe.cpp
   neighbors/codes.cpp
   neighbors/columns.cpp

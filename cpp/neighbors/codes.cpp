@@ -38,7 +38,7 @@ Codes::Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, cons
   const bool is_plain = grid.is_lossless && grid.top > 1 && width >= kShortestPlainRow;
   layout_ = {is_plain ? 1 : tile_rows_,
              grid.top == 1 ? bit_layout_.words_per_row() : divide_up(width, 4)};
-  words_ = Buffer<int32_t>(padded_slots * words_per_row());
+  words_ = Buffer<int32_t>(padded_slots * words_per_row() + is_plain * kWidestVector / 4);
   if (grid.top > 1) norms_ = Buffer<int32_t>(padded_slots);
   if (is_plain) {
     plain_rows_ = MatrixView::packed(reinterpret_cast<const std::byte*>(words_.data()),

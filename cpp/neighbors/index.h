@@ -78,7 +78,7 @@ class Index {
   int64_t lookahead() const { return lookahead_; }
   void prefetch(int64_t slot) const {
     if (copy_.data) copy_.prefetch_row(order_.first_row(slot));
-    if (codes_.plain_rows().data) codes_.plain_rows().prefetch_row(slot);
+    if (codes_.plain_rows().data) codes_.prefetch_plain_row(slot);
   }
 
  private:

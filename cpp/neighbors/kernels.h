@@ -119,6 +119,8 @@ inline constexpr int64_t kProductRun = 64;
 // This many rows of `left` stay in the cache while they are multiplied.
 inline constexpr int64_t kProductBand = 48;
 
+inline constexpr int64_t kWidestVector = 64;  // in bytes
+
 struct Kernels {
   using Screen = void (*)(const Tiles& tiles, Lookup* lookups, int count);
   template <class Q>
@@ -160,6 +162,11 @@ struct Kernels {
   double (*dot)(const double* a, const double* b, int64_t count);
   void (*add_multiple)(double factor, const double* x, double* sums, int64_t count);
   double (*squared_length)(const float* x, int64_t count);
+
+  // The product of a row of bytes with low + 16 * high, whose digits are within 16 of zero. It
+  // reads whole vectors of all three, so the digits end in zeros.
+  int32_t (*byte_product)(const int8_t* low, const int8_t* high, const std::byte* row,
+                          int64_t count);
 
   Screen screen_bits;
   Screen screen_bytes[kNorms], screen_floats[kNorms];  // by Norm; null where there is none

@@ -18,13 +18,15 @@ Query::Query(const Index& index, Index::Scratch& scratch)
       scratch_(scratch),
       point_(index.metric(), index.kernels()),
       code_probe_(index),
-      float_probe_(index) {}
+      float_probe_(index),
+      byte_probe_(index) {}
 
 void Query::start(Goal goal, uint32_t own_row, Screen screen, const ReducedQuery& reduced) {
   goal_ = goal;
   own_row_ = own_row;
   reduced_ = reduced;
   if (index_.measures_bytes()) point_.try_as_bytes(scratch_.codes.data());
+  byte_probe_.aim(point_);
   is_indifferent_ = index_.metric().is_indifferent(point_.values());
   screen_ = is_indifferent_ ? Screen::kNone : screen;
   is_sharp_ = index_.metric().is_sharp();
@@ -154,12 +156,16 @@ void Query::decide(std::span<const Hit> hits) {
   }
   // One group is fetched while the one before it is measured.
   const size_t size = std::min(index_.lookahead(), Index::kMostMeasured);
-  while (!hits.empty()) {
+  const auto fetch_group = [&] {
+    for (Hit hit : hits.first(std::min(size, hits.size()))) index_.prefetch(hit.slot);
+  };
+  for (fetch_group(); !hits.empty();) {
     const std::span<const Hit> group = hits.first(std::min(size, hits.size()));
     hits = hits.subspan(group.size());
-    for (Hit next : hits.first(std::min(size, hits.size()))) index_.prefetch(next.slot);
+    fetch_group();
     double distances[Index::kMostMeasured];
-    index_.measure(point_, group, distances, scratch_);
+    byte_probe_.serves() ? byte_probe_.measure(group, distances)
+                         : index_.measure(point_, group, distances, scratch_);
     for (size_t i = 0; i < group.size(); ++i) offer(distances[i], group[i].slot);
   }
   settle();

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "neighbors/byte_probe.h"
 #include "neighbors/code_probe.h"
 #include "neighbors/float_probe.h"
 #include "neighbors/top_k.h"
@@ -101,6 +102,7 @@ class Query {
   ReducedQuery reduced_;
   CodeProbe code_probe_;
   FloatProbe float_probe_;
+  ByteProbe byte_probe_;
   double radius_ = INFINITY;  // no row within it has been dismissed
   int32_t threshold_ = 0;
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fastml import KNeighborsClassifier, NearestNeighbors
+from fastml import KNeighborsClassifier, NearestNeighbors, _native
 from tests.neighbors.problems import bits, gaussian, pixels
 from tests.support import run_python
 
@@ -32,6 +32,20 @@ def test_size(kind, shape, dtype, scale, share):
     tracemalloc.stop()
     assert model.nbytes_ + in_python <= share * rows.nbytes
     assert len(pickle.dumps(model)) <= share * rows.nbytes
+
+
+@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+@pytest.mark.parametrize("columns", [192, 193, 255, 784, 16_384])
+def test_long_rows_of_bytes_keep_their_exact_distances(monkeypatch, tier, metric, columns):
+    monkeypatch.setenv("FASTML_ISA", tier)
+    random = np.random.default_rng(columns)
+    rows = random.integers(0, 256, (64, columns), np.uint8)
+    rows[:40, : columns // 2], rows[:40, columns // 2 :] = 0, 255
+    rows[0], rows[1], rows[2] = 0, 255, 255 - rows[3]
+    squares = np.array([((rows - row.astype(int)) ** 2).sum(axis=1) for row in rows])
+    distances, _ = NearestNeighbors(64, metric=metric).fit(rows).kneighbors(rows)
+    assert_array_equal(distances, np.sort(np.sqrt(squares) if metric == "euclidean" else squares))
 
 
 def test_a_search_builds_no_distance_matrix():

@@ -1,4 +1,4 @@
-// The dense algebra behind the principal axes.
+// Dense algebra: for the principal axes, and for exact distances between bytes.
 #pragma once
 
 #include "neighbors/kernels/distance.h"
@@ -69,6 +69,32 @@ inline double squared_length(const float* x, int64_t count) {
     return (square(j) + square(j + quarter)) + (square(j + 2 * quarter) + square(j + 3 * quarter));
   });
   return most + sum(count - 4 * quarter, [=](int64_t j) { return square(4 * quarter + j); });
+}
+
+template <class Isa>
+int32_t byte_product(const int8_t* low, const int8_t* high, const std::byte* row, int64_t count) {
+  Ints total = {};
+  const auto add_run = [&](int64_t first, int64_t length) __attribute__((always_inline)) {
+    typename Isa::Sums lows = {}, highs = {};
+    for (int64_t j = first; j < first + length; j += sizeof(Ints)) {
+      lows = Isa::add_products(lows, load(row + j), load(low + j));
+      highs = Isa::add_products(highs, load(row + j), load(high + j));
+    }
+    if constexpr (kHasHalfSums) {
+      total += Isa::join_halves(lows, broadcast(0x00010001)) +
+               Isa::join_halves(highs, broadcast(0x00100010));
+    } else {
+      total += lows + 16 * highs;
+    }
+  };
+  // Four vectors give a half at most 4 * 2 * 255 * 16, which fits int16.
+  constexpr int64_t kRun = 4 * sizeof(Ints);
+  int64_t first = 0;
+  for (; first + kRun <= count; first += kRun) add_run(first, kRun);
+  add_run(first, count - first);
+  int32_t sum = 0;
+  for (int lane = 0; lane < kLanes; ++lane) sum += total[lane];
+  return sum;
 }
 
 }  // namespace fastml::FASTML_TIER

@@ -53,6 +53,7 @@ extern const Kernels kKernels = {
     .dot = dot,
     .add_multiple = add_multiple,
     .squared_length = squared_length,
+    .byte_product = byte_product<Simd>,
     .screen_bits = screen_bits,
     .screen_bytes = {screen<ProductScore>, screen<OverlapScore<Simd>>, screen<WidestGapScore>,
                      screen<ProductScore>, screen<MatchScore>, nullptr, nullptr},
