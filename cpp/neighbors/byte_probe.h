@@ -1,5 +1,5 @@
 // Euclidean distances from a query of bytes to long rows of bytes, through their products. Nothing
-// rounds, so each equals the exact routine's, in under half the time.
+// rounds, so each equals the exact routine's.
 #pragma once
 
 #include <span>
@@ -21,7 +21,7 @@ class ByteProbe {
 
  private:
   const Index& index_;
-  std::vector<int8_t> digits_;  // of query - pivot, for Kernels::byte_products
+  std::vector<int8_t> digits_;  // of query - pivot, for Kernels::byte_product
   int64_t offset_ = 0;          // |query|^2 - |pivot|^2
 };
 

@@ -36,8 +36,8 @@ class Codes {
   Tiles tiles(int64_t begin, int64_t end, Room<int32_t>& room) const;
 
   // Long rows that are the only copy lie one after another, since the exact distance would touch a
-  // cache line for each word of a row in a tile. A vector may be read past the last. Otherwise this
-  // has no data.
+  // cache line for each word of a row in a tile. Otherwise this has no data. There is room to read
+  // a vector past the last row.
   const MatrixView& plain_rows() const { return plain_rows_; }
 
   void prefetch_plain_row(int64_t slot) const {

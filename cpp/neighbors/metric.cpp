@@ -66,7 +66,7 @@ double Metric::reach(double distance) const {
     case Measure::kInnerProduct:
       return distance;  // its rounding depends on the query: see Direction
     default:
-      // A subnormal distance is rounded by a step that is no longer relative.
+      // A subnormal distance is rounded by a fixed step, not a relative one.
       return (distance + DBL_MIN) * margin;
   }
 }

@@ -59,7 +59,7 @@ class Projection {
   int64_t dimensions() const { return n_axes_ + 1; }
   int64_t bytes() const;
   bool pays_for(int64_t k) const;
-  // How many a query may need before the index's own codes would have been cheaper.
+  // A query that needs more, twice the cost of a scan, turns to the index's own codes.
   double most_exact_distances() const;
   // No row within the radius is in a box farther than this, as Boxes measures.
   float widest_gap(const ReducedQuery& query, double radius) const;

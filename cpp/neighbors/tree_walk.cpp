@@ -36,7 +36,7 @@ void TreeWalk::search(Query& query) {
   query_ = &query;
   point_ = query.point().coordinates();
   Norm norm = index_.metric().norm();
-  // A vector is no longer in a higher power's norm than in a lower one's.
+  // A vector's length in a higher power's norm is at most that in a lower one's.
   if (const double p = index_.metric().p; norm == Norm::kPower) {
     norm = p < 1 ? Norm::kL1 : p < 2 ? Norm::kL2 : Norm::kMax;
   }
