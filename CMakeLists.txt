@@ -13,29 +13,29 @@ add_subdirectory(cpp)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
-pybind11_add_module(_native NO_EXTRAS
+pybind11_add_module(native NO_EXTRAS
   cpp/bindings/module.cpp
   cpp/bindings/neighbors.cpp
   cpp/bindings/python.cpp
   cpp/bindings/tree.cpp
   cpp/bindings/words.cpp)
-target_link_libraries(_native PRIVATE fastml_kernels)
-install(TARGETS _native DESTINATION fastml)
+target_link_libraries(native PRIVATE fastml_kernels)
+install(TARGETS native DESTINATION fastml/_kernels)
 
-# src/NAME.pyx becomes fastml._NAME.
+# src/NAME.pyx becomes fastml._kernels.NAME.
 function(add_cython_module name)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/src/${name}.pyx")
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
   add_custom_command(
     OUTPUT "${generated}"
-    COMMAND Python::Interpreter -m cython --cplus --depfile --module-name "fastml._${name}"
+    COMMAND Python::Interpreter -m cython --cplus --depfile --module-name "fastml._kernels.${name}"
             "${source}" -o "${generated}"
     DEPENDS "${source}"
     DEPFILE "${generated}.dep"
     VERBATIM)
-  Python_add_library(_${name} MODULE WITH_SOABI "${generated}")
-  target_compile_options(_${name} PRIVATE -ffp-contract=off)
-  install(TARGETS _${name} DESTINATION fastml)
+  Python_add_library(${name} MODULE WITH_SOABI "${generated}")
+  target_compile_options(${name} PRIVATE -ffp-contract=off)
+  install(TARGETS ${name} DESTINATION fastml/_kernels)
 endfunction()
 
 add_cython_module(votes)

@@ -39,7 +39,7 @@ test-installs: .venv/group-dev
 	tests/check_installs.sh
 
 clean:
-	rm -rf .venv build dist fastml/*.so *.egg-info
+	rm -rf .venv build dist fastml/_kernels/*.so *.egg-info
 
 .venv/created:
 	$(PYTHON) -m venv .venv

@@ -1,9 +1,5 @@
 """Fast, exact k-nearest neighbours and decision trees with scikit-learn's interface."""
 
-from fastml._compiled import find_compiled_modules
-
-find_compiled_modules(__path__)
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -29,8 +25,8 @@ if TYPE_CHECKING:
     from fastml import batch
     from fastml.batch import predict_file
     from fastml.io._model_file import ModelFileError
-    from fastml.io._tables import read_table
     from fastml.io._vectors import read_vectors
+    from fastml.io.tables._reading import read_table
     from fastml.recommend import TagRecommender
     from fastml.words import CooccurrenceEmbedding, UnknownWordError, Word2Vec, WordVectors
 
@@ -43,7 +39,7 @@ _LATER = {
     "WordVectors": "fastml.words",
     "ModelFileError": "fastml.io._model_file",
     "predict_file": "fastml.batch",
-    "read_table": "fastml.io._tables",
+    "read_table": "fastml.io.tables._reading",
     "read_vectors": "fastml.io._vectors",
 }
 

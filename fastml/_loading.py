@@ -3,7 +3,7 @@
 from typing import Any
 
 import fastml
-from fastml._base import saving
+from fastml._base.persistence import fields
 from fastml.io._atomic import FilePath
 
 
@@ -24,7 +24,7 @@ def load(path: FilePath) -> Any:
                 f"{path} holds a {contents['kind']!r:.60}, which this release lacks"
             )
         return kind._restored(
-            *(saving.field(contents, name, dict) for name in ("parameters", "state"))
+            *(fields.field(contents, name, dict) for name in ("parameters", "state"))
         )
     except ModelFileError:
         raise

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""C4.5's pessimistic pruning. fastml/_pessimistic.pyi describes the functions.
+"""C4.5's pessimistic pruning. fastml/_kernels/pessimistic.pyi describes the functions.
 
 A node's cases are a range of one array, and explicit stacks stand in for recursion.
 """

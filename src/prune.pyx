@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""Passes over a tree's nodes, children after parents. fastml/_prune.pyi describes them."""
+"""Passes over a tree's nodes, children after parents. fastml/_kernels/prune.pyi describes them."""
 
 import numpy as np
 

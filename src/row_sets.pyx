@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""Sets of rows as bits. fastml/_row_sets.pyi describes the function."""
+"""Sets of rows as bits. fastml/_kernels/row_sets.pyi describes the function."""
 
 import numpy as np
 

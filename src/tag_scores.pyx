@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""The best few of a sparse product's rows. fastml/_tag_scores.pyi describes the functions.
+"""The best few of a sparse product's rows. fastml/_kernels/tag_scores.pyi describes the functions.
 
 Targets are numbered from the most popular, and are scored a block at a time. Once what is left of
 every list could not add up to a place among the best, the rest is never read.

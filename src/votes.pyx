@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""From neighbours to predictions. fastml/_votes.pyi describes the functions.
+"""From neighbours to predictions. fastml/_kernels/votes.pyi describes the functions.
 
 Indices are not checked here: `rows` and `starts` come from the search, and `labels` from the
 encoder.

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""Rows on their way down a tree. fastml/_walk.pyi describes the functions."""
+"""Rows on their way down a tree. fastml/_kernels/walk.pyi describes the functions."""
 
 import numpy as np
 

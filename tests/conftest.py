@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import fastml
-from fastml import _native, reference
+from fastml import reference
+from fastml._kernels import native
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,7 +22,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=[*_native.supported_tiers(), "reference"])
+@pytest.fixture(params=[*native.supported_tiers(), "reference"])
 def library(request, monkeypatch):
     """fastml on each tier that this CPU has, and the reference."""
     if request.param == "reference":

@@ -14,6 +14,7 @@ LAYERS = [
     {"neighbors", "tree"},
     {"_base"},
     {"io"},
+    {"_kernels", "_version"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 
@@ -28,19 +29,18 @@ def imported(path):
 
 
 def depth_of(name):
-    """The top package gathers the estimators, and kernels lie below everything."""
+    """The top package gathers the estimators."""
     part = [*name.split("."), ""][1]
-    is_kernel = part == "_version" or (ROOT / "fastml" / f"{part}.pyi").exists()
-    return DEPTH.get(part, len(LAYERS) if is_kernel else DEPTH["reference"] - 0.5)
+    return DEPTH.get(part, DEPTH["reference"] - 0.5)
 
 
 def test_python():
     folders = {path.parent.name for path in ROOT.glob("fastml/*/__init__.py")}
-    assert folders == DEPTH.keys() - {"book"}
+    assert folders == DEPTH.keys() - {"book", "_version"}
     upward = [
         (path.name, name)
         for owner, depth in DEPTH.items()
-        for path in [*ROOT.glob(f"fastml/{owner}/*.py"), *ROOT.glob(f"fastml/{owner}.py")]
+        for path in [*ROOT.glob(f"fastml/{owner}/**/*.py"), *ROOT.glob(f"fastml/{owner}.py")]
         for name in imported(path)
         if re.match(rf"fastml\b(?!\.{owner}\b)", name) and depth_of(name) <= depth
     ]

@@ -47,7 +47,7 @@ def test_an_unbuilt_checkout(tmp_path):
         except ImportError as error:
             print(error)
         """
-    built = str(Path(fastml._native.__file__).parent.parent)
+    built = str(Path(fastml._kernels.native.__file__).parents[2])
     assert f"pip install -e {tmp_path}" in run_python(built, code=code, cwd=tmp_path)
     assert run_python(built, built, code=code, cwd=tmp_path) == "1\n"
 

@@ -3,9 +3,9 @@
 #include "bindings/python.h"
 #include "core/tier.h"
 
-PYBIND11_MODULE(_native, module) {
+PYBIND11_MODULE(native, module) {
   using namespace fastml;
-  module.doc() = "The C++ kernels. fastml/_native.pyi describes them.";
+  module.doc() = "The C++ kernels. fastml/_kernels/native.pyi describes them.";
   module.attr("LARGEST_VALUE") = kLargestValue;
   py::register_local_exception<BadValue>(module, "BadValueError", PyExc_ValueError);
   module.def("supported_tiers", [] {

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from fastml import _native
-from fastml._base.parameters import is_integer
+from fastml._base.estimator.parameters import is_integer
+from fastml._kernels import native
 from fastml._version import __version__
 
-_TIERS = _native.supported_tiers()
+_TIERS = native.supported_tiers()
 _MOST_THREADS = 1024
 
 _Item = TypeVar("_Item")

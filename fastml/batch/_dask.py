@@ -13,8 +13,8 @@ from uuid import uuid4
 
 import numpy as np
 
+from fastml._base.estimator.predictors import Classifier, Predictor
 from fastml._base.extras import import_extra
-from fastml._base.predictors import Classifier, Predictor
 
 _Tag = TypeVar("_Tag")
 

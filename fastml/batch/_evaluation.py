@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fastml._base.categories import Categories
-from fastml._base.predictors import Classifier, Predictor
+from fastml._base.estimator.predictors import Classifier, Predictor
+from fastml._base.input.categories import Categories
 from fastml._base.progress import Progress
 from fastml.batch._files import answered, check_predictor
 from fastml.batch._reading import read_batches
 from fastml.io._atomic import FilePath
-from fastml.io._source import Dialect
+from fastml.io.tables._source import Dialect
 
 
 @dataclass

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from fastml._base.errors import placing_rows
-from fastml._base.predictors import Classifier, Predictor
+from fastml._base.estimator.predictors import Classifier, Predictor
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.batch._dask import on_cluster
 from fastml.batch._reading import Batch, read_batches
 from fastml.io._atomic import FilePath, check_distinct
-from fastml.io._source import Dialect
 from fastml.io._writers import output_format, write_frames
+from fastml.io.tables._source import Dialect
 
 
 def predict_file(

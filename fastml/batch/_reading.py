@@ -8,14 +8,22 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from fastml._base.categories import Categories
-from fastml._base.columns import Columns
+from fastml._base.input.categories import Categories
+from fastml._base.input.columns import Columns
 from fastml.io._atomic import FilePath
-from fastml.io._kinds import Converter
-from fastml.io._source import Chunk, Clues, Dialect, Source, TableError, default_names, row_number
 from fastml.io._streams import in_order
-from fastml.io._tables import find_columns, naming, open_table
 from fastml.io._vectors import VectorFile, is_vector_file
+from fastml.io.tables._kinds import Converter
+from fastml.io.tables._reading import find_columns, naming, open_table
+from fastml.io.tables._source import (
+    Chunk,
+    Clues,
+    Dialect,
+    Source,
+    TableError,
+    default_names,
+    row_number,
+)
 
 _VECTOR_CELLS = 4_000_000
 

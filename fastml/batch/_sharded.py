@@ -9,11 +9,11 @@ import numpy as np
 
 from fastml._base.errors import placing_rows
 from fastml._base.extras import import_extra
+from fastml._base.input.schema import MixedSchema, Schema
+from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.saving import State
-from fastml._base.schema import MixedSchema, Schema
 from fastml._base.types import Array, Data, Flags, Floats, RowNumbers
-from fastml._native import BadValueError
+from fastml._kernels.native import BadValueError
 from fastml.neighbors import FaissIndex, KNeighborsClassifier
 from fastml.neighbors._index import Index, NativeIndex, as_stored, nearest_of_all
 from fastml.neighbors._metrics import Metric, learn_metric

@@ -35,7 +35,7 @@ def evaluate(
 ) -> None:
     """Compare a model's predictions with the true values in a file."""
     from fastml.batch._evaluation import Confusion, evaluate_file
-    from fastml.io._source import Dialect
+    from fastml.io.tables._source import Dialect
 
     estimator = fastml.load(model)
     if not (target := target or estimator._target_name):

@@ -62,8 +62,8 @@ def fit(
 
     Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
     """
-    from fastml.io._source import Dialect
-    from fastml.io._tables import find_columns, naming, read_whole
+    from fastml.io.tables._reading import find_columns, naming, read_whole
+    from fastml.io.tables._source import Dialect
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:

@@ -47,7 +47,7 @@ def recommend(
 ) -> None:
     """Recommend items by the tags that users gave."""
     from fastml.io._model_file import is_model_file
-    from fastml.io._source import Dialect
+    from fastml.io.tables._source import Dialect
 
     for path in filter(None, (output, save)):
         check_distinct(path, tags)
@@ -79,7 +79,7 @@ def recommend(
 
 
 def _fitted(path: Path, columns: str | None, weighting: str, dialect: Any) -> Any:
-    from fastml.io._tables import read_as_text
+    from fastml.io.tables._reading import read_as_text
 
     triples = read_as_text(path, dialect, columns.split(",") if columns else None)
     if triples.frame.width < 3 or (columns and triples.frame.width > 3):

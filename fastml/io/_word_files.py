@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fastml._byte_scans import count_lines
+from fastml._kernels.byte_scans import count_lines
 from fastml.io._atomic import FilePath, replacing
 from fastml.io._model_file import is_model_file
-from fastml.io._records import Block, whole_records
-from fastml.io._source import TableError
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
-from fastml.io._tables import naming
+from fastml.io.tables._reading import naming
+from fastml.io.tables._records import Block, whole_records
+from fastml.io.tables._source import TableError
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

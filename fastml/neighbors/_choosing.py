@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.parameters import check_count
-from fastml._base.predictors import accuracy, r_squared
-from fastml._base.saving import State
+from fastml._base.estimator.parameters import check_count
+from fastml._base.estimator.predictors import accuracy, r_squared
+from fastml._base.input.weights import ClassWeight
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Data, Floats
-from fastml._base.weights import ClassWeight
 from fastml.neighbors._classifier import NeighborClassifier
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._kneighbors import KNeighbors
@@ -37,7 +37,7 @@ class ChoosingK(KNeighbors, NeighborVoting):
     def _restore(self, state: State) -> None:
         super()._restore(state)
         self.n_neighbors_ = check_count("n_neighbors", state["n_neighbors"])
-        self.scores_ = saving.array(state, "scores", np.float64, None)
+        self.scores_ = fields.array(state, "scores", np.float64, None)
 
     def _choose(self) -> None:
         others = self.n_samples_fit_ - self._n_left_out - 1

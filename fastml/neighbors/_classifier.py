@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.parameters import check_choice
-from fastml._base.predictors import Classifier
-from fastml._base.saving import State
-from fastml._base.targets import Labels, check_alike
+from fastml._base.estimator.parameters import check_choice
+from fastml._base.estimator.predictors import Classifier
+from fastml._base.input.targets import Labels, check_alike
+from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sample_weight
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._kneighbors import KNeighbors
 from fastml.neighbors._radius import RadiusNeighbors
@@ -108,12 +108,12 @@ class NeighborClassifier(NeighborVoting, Classifier):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        classes = [saving.classes(each["classes"]) for each in state["labels"]]
+        classes = [fields.classes(each["classes"]) for each in state["labels"]]
         codes = [
-            saving.array(each, "codes", np.int32, self.n_samples_fit_) for each in state["labels"]
+            fields.array(each, "codes", np.int32, self.n_samples_fit_) for each in state["labels"]
         ]
         pairs = zip(classes, codes, strict=True)
-        saving.require(codes and all(0 <= c.min() <= c.max() < len(k) for k, c in pairs), "labels")
+        fields.require(codes and all(0 <= c.min() <= c.max() < len(k) for k, c in pairs), "labels")
         self._adopt_labels(Labels(classes, codes))
 
     def _shares(self, ballots: Ballots, output: int) -> Floats:

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from fastml import _native
+from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
-from fastml._base.parameters import check_count
 from fastml._base.types import Array, Floats, RowNumbers
+from fastml._kernels.native import Index
 
 _METRIC_OF_NORM = {"l2": "L2", "l1": "L1", "max": "Linf", "dot": "INNER_PRODUCT", "power": "Lp"}
 # FAISS squares coordinates in float32. Clipping moves no two points apart.
@@ -71,7 +71,7 @@ class FaissIndex:
 class Proposer:
     """A FAISS index over the points of a native one."""
 
-    def __init__(self, native: _native.Index, settings: FaissIndex, p: float, threads: int) -> None:
+    def __init__(self, native: Index, settings: FaissIndex, p: float, threads: int) -> None:
         if native.norm not in _METRIC_OF_NORM:
             raise ValueError("FAISS has no Hamming or Gower distance here: use algorithm='auto'")
         self._native, self.settings = native, settings

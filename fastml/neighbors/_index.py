@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from fastml._base.saving import State
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._metrics import Metric

@@ -4,7 +4,7 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from fastml._base.parameters import check_count
+from fastml._base.estimator.parameters import check_count
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._neighborhoods import Neighborhoods

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.arrays import as_array, as_floats
-from fastml._base.parameters import check_choice, check_number
-from fastml._base.schema import MixedSchema, Schema
+from fastml._base.estimator.parameters import check_choice, check_number
+from fastml._base.input.arrays import as_array, as_floats
+from fastml._base.input.schema import MixedSchema, Schema
 from fastml._base.types import Array, Data, Floats
 
 SCALES = (None, "minmax", "standard")

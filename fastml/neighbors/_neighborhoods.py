@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastml._base.estimator.parameters import check_choice
 from fastml._base.extras import import_extra
-from fastml._base.parameters import check_choice
 from fastml._base.types import Array, Floats, RowNumbers
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_number
+from fastml._base.estimator.parameters import check_number
 from fastml._base.types import Array, Data
 from fastml.neighbors._neighborhoods import Neighborhoods
 from fastml.neighbors._search import NeighborSearch

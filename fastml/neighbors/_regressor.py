@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base import saving
+from fastml._base.estimator.predictors import Regressor
 from fastml._base.growing import appended
-from fastml._base.predictors import Regressor
-from fastml._base.saving import State
-from fastml._base.targets import read_numbers
+from fastml._base.input.targets import read_numbers
+from fastml._base.input.weights import read_sample_weight
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Data, Floats, RowNumbers
-from fastml._base.weights import read_sample_weight
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._kneighbors import KNeighbors
 from fastml.neighbors._radius import RadiusNeighbors
@@ -67,9 +67,9 @@ class NeighborRegressor(NeighborVoting, Regressor):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self._targets = saving.floats(state, "targets", self.n_samples_fit_, None)
-        self._has_flat_targets = saving.field(state, "has_flat_targets", bool)
-        saving.require(self._targets.size, "targets")
+        self._targets = fields.floats(state, "targets", self.n_samples_fit_, None)
+        self._has_flat_targets = fields.field(state, "has_flat_targets", bool)
+        fields.require(self._targets.size, "targets")
 
     def _average(self, ballots: Ballots) -> Floats:
         means: Floats = self._votes.average(*ballots, self._targets)

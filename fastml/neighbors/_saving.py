@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.numbers import kernel_dtype
-from fastml._base.parameters import check_choice, check_number
-from fastml._base.saving import State, require
+from fastml._base.estimator.parameters import check_choice, check_number
+from fastml._base.input.numbers import kernel_dtype
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State, require
 from fastml._base.types import Array, Floats
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._metrics import NAMES, SCALES, Metric
@@ -22,13 +22,13 @@ def rows_state(rows: Array, origin: Floats | None) -> State:
 
 
 def restored_rows(state: State, width: int) -> Array:
-    rows = saving.field(state, "values", np.ndarray)
+    rows = fields.field(state, "values", np.ndarray)
     require(rows.ndim == 2 and rows.dtype in (np.uint8, np.float32, np.float64), "rows")
     if state["are_bits"]:
         require(rows.shape[1] == (width + 7) // 8, "rows")
         rows = np.unpackbits(rows, axis=1, count=width)
     require(rows.shape[1] == width, "rows")
-    return decoded(rows, None if state["origin"] is None else saving.floats(state, "origin", width))
+    return decoded(rows, None if state["origin"] is None else fields.floats(state, "origin", width))
 
 
 def decoded(rows: Array, origin: Floats | None) -> Array:
@@ -48,12 +48,12 @@ def restored_metric(state: State, width: int) -> Metric:
     name, scale = state["name"], state["scale"]
     check_choice("metric", name, NAMES)
     check_choice("scale", scale, SCALES)
-    factors = saving.weights(state, "factors", width)
+    factors = fields.weights(state, "factors", width)
     require(
         factors is None or name in ("euclidean", "manhattan", "chebyshev", "minkowski"), "factors"
     )
     require(scale is None or name not in ("hamming", "haversine"), "scale")
-    flags = saving.array(state, "is_categorical", bool, width) if name == "gower" else None
+    flags = fields.array(state, "is_categorical", bool, width) if name == "gower" else None
     return Metric(name, check_number("p", state["p"], 0.01), scale, factors, flags)
 
 
@@ -68,13 +68,13 @@ def restored_summary(state: State | None, metric: Metric, width: int) -> Summary
     if state is None:
         return None
     check_choice("dtype", state["dtype"], ("uint8", "float32", "float64"))
-    require(metric.scale and saving.field(state, "count", int) > 0, "scaling")
+    require(metric.scale and fields.field(state, "count", int) > 0, "scaling")
     # A column without a known value has infinite ends.
-    lows, highs = (saving.array(state, name, np.float64, width) for name in ("lows", "highs"))
+    lows, highs = (fields.array(state, name, np.float64, width) for name in ("lows", "highs"))
     require(not np.isnan([lows, highs]).any(), "scaling")
     length = width if metric.scale == "standard" else 0
-    means = saving.array(state, "means_above_lows", np.float64, length)
-    deviations = saving.array(state, "deviations", np.float64, length)
+    means = fields.array(state, "means_above_lows", np.float64, length)
+    deviations = fields.array(state, "deviations", np.float64, length)
     require(np.isfinite([means, deviations]).all(), "scaling")
     return Summary(state["count"], np.dtype(state["dtype"]), lows, highs, means, deviations)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fastml import _native
-from fastml._base.numbers import relative_noise
+from fastml._base.input.numbers import relative_noise
 from fastml._base.runtime import tier
 from fastml._base.types import Array, Floats
+from fastml._kernels import native
 from fastml.neighbors._metrics import Metric
 
 
@@ -26,7 +26,7 @@ class Summary:
     @classmethod
     def of(cls, rows: Array, metric: Metric, threads: int) -> "Summary":
         needs = metric.scale == "standard", metric.name == "gower"
-        return cls(len(rows), rows.dtype, *_native.describe_columns(rows, *needs, tier(), threads))
+        return cls(len(rows), rows.dtype, *native.describe_columns(rows, *needs, tier(), threads))
 
     def __add__(self, other: "Summary") -> "Summary":
         both = replace(
@@ -60,7 +60,7 @@ class Summary:
 
     def inverse_spreads(self) -> Floats:
         spreads = self.spreads()
-        too_narrow = np.flatnonzero((spreads > 0) & (spreads < 2 / _native.LARGEST_VALUE))
+        too_narrow = np.flatnonzero((spreads > 0) & (spreads < 2 / native.LARGEST_VALUE))
         if len(too_narrow):
             j = too_narrow[0]
             raise ValueError(f"column {j} spreads over {spreads[j]:g}, too little to scale")

@@ -5,14 +5,14 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.estimator import Estimator
-from fastml._base.parameters import check_choice
+from fastml._base.estimator.base import Estimator
+from fastml._base.estimator.parameters import check_choice
+from fastml._base.input.schema import MixedSchema, Schema
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.saving import State
-from fastml._base.schema import MixedSchema, Schema
 from fastml._base.types import Array, Data, Flags, Floats
-from fastml._native import BadValueError
+from fastml._kernels.native import BadValueError
 from fastml.neighbors import _saving
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._index import Index, NativeIndex
@@ -142,8 +142,8 @@ class NeighborSearch(Estimator):
         rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
         metric = _saving.restored_metric(state["metric"], schema.width)
         summary = _saving.restored_summary(state["scaling"], metric, schema.width)
-        weights = self._row_weights = saving.weights(state, "row_weights", len(rows))
-        saving.require(weights is None or weights.any(), "row_weights")
+        weights = self._row_weights = fields.weights(state, "row_weights", len(rows))
+        fields.require(weights is None or weights.any(), "row_weights")
         schema.takes_gaps = metric.name == "gower"
         metric.check_rows(rows)
         settings = metric, summary, self._exact_or_faiss(), thread_count(self.n_jobs)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from fastml import _native
 from fastml._base.runtime import thread_count, tier
 from fastml._base.types import Array, Flags, Floats, RowNumbers
+from fastml._kernels.native import Index
 from fastml.neighbors._faiss import FaissIndex, Proposer
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._saving import decoded, restored_rows, rows_state
@@ -29,7 +29,7 @@ class Segment:
         # Any two categories differ by 1.
         caps = None if metric.is_categorical is None else np.where(metric.is_categorical, 1, np.inf)
         layout = algorithm if isinstance(algorithm, str) else "auto"
-        self.native = _native.Index(
+        self.native = Index(
             rows, metric.name, metric.p, weights, caps, layout, is_left_out, tier(), threads
         )
         self._proposer = None

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastml import _votes
+from fastml._base.estimator.parameters import check_choice
+from fastml._base.estimator.predictors import Predictor
 from fastml._base.growing import appended
-from fastml._base.parameters import check_choice
-from fastml._base.predictors import Predictor
 from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._kernels import votes
 from fastml.neighbors._neighborhoods import Neighborhoods
 from fastml.neighbors._search import NeighborSearch
 
@@ -21,7 +21,7 @@ Ballots: TypeAlias = tuple[RowNumbers, RowNumbers, Floats | None]
 
 
 class NeighborVoting(NeighborSearch, Predictor):
-    _votes: ModuleType = _votes
+    _votes: ModuleType = votes
 
     weights: Weights
 

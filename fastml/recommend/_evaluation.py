@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_count, seed_of
+from fastml._base.estimator.parameters import check_count, seed_of
 from fastml._base.types import Array, Data
 from fastml.recommend._ids import Ids
 from fastml.recommend._sparse import Sparse

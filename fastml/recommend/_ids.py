@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.categories import is_missing
-from fastml._base.saving import State
+from fastml._base.input.categories import is_missing
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, RowNumbers
 
 
@@ -31,8 +31,8 @@ class Ids:
     @classmethod
     def restored(cls, state: State) -> "Ids":
         values = as_list(state["values"])
-        saving.require(0 < len(values) == len(set(values)), "ids")
-        return cls(values, saving.array(state, "first_seen", np.int64, len(values)))
+        fields.require(0 < len(values) == len(set(values)), "ids")
+        return cls(values, fields.array(state, "first_seen", np.int64, len(values)))
 
     def state(self) -> State:
         are_times = all(isinstance(each, np.datetime64 | np.timedelta64) for each in self.values)

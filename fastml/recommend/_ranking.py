@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fastml._base.types import Floats, RowNumbers
-from fastml._tag_scores import bounds_of
+from fastml._kernels.tag_scores import bounds_of
 from fastml.recommend._sparse import Sparse
 
 

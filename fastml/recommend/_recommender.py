@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml import _tag_scores
-from fastml._base.model import Model
-from fastml._base.parameters import check_choice, check_count, check_number
+from fastml._base.estimator.model import Model
+from fastml._base.estimator.parameters import check_choice, check_count, check_number
+from fastml._base.persistence.fields import State
 from fastml._base.runtime import map_on_threads
-from fastml._base.saving import State
 from fastml._base.types import Array, Data
+from fastml._kernels import tag_scores
 from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._ids import Ids, as_list
 from fastml.recommend._ranking import Ranking
@@ -45,7 +45,7 @@ class TagRecommender(Model):
     [('Cars', 1.0)]
     """
 
-    _kernels: ModuleType = _tag_scores
+    _kernels: ModuleType = tag_scores
 
     def __init__(
         self, weighting: str = "tfidf", *, expand_tags: int = 0, n_jobs: int | None = None

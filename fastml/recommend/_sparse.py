@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.saving import State
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Floats, RowNumbers
 
 
@@ -36,16 +36,16 @@ class Sparse(NamedTuple):
     @classmethod
     def restored(cls, state: State, n_rows: int, n_columns: int) -> "Sparse":
         starts, columns = (
-            saving.array(state, "starts", np.int64, n_rows + 1),
-            saving.array(state, "columns", np.int32, None),
+            fields.array(state, "starts", np.int64, n_rows + 1),
+            fields.array(state, "columns", np.int32, None),
         )
-        saving.require(
+        fields.require(
             starts[0] == 0 and starts[-1] == len(columns) and (starts[1:] > starts[:-1]).all(),
             "rows",
         )
-        matrix = cls(starts, columns, saving.floats(state, "values", len(columns), least=1))
+        matrix = cls(starts, columns, fields.floats(state, "values", len(columns), least=1))
         is_in_order = (np.diff(matrix.rows() << 32 | columns) > 0).all()
-        saving.require(
+        fields.require(
             is_in_order
             and 0 <= columns.min() <= columns.max() < n_columns
             and matrix.values.max() < 2**53,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fastml._base.types import Array, Floats
-from fastml._native import BadValueError
+from fastml._kernels.native import BadValueError
 from fastml.tree._structure import BLEND, STOP
 from fastml.tree._training import GrowthOptions
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fastml._base.arrays import is_usable
-from fastml._base.numbers import relative_noise
-from fastml._base.saving import State
+from fastml._base.input.arrays import is_usable
+from fastml._base.input.numbers import relative_noise
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Flags, Floats, RowNumbers
-from fastml._native import BadValueError
+from fastml._kernels.native import BadValueError
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_choice, check_number, seed_of
+from fastml._base.estimator.parameters import check_choice, check_number, seed_of
+from fastml._base.input.weights import ClassWeight
 from fastml._base.types import Array
-from fastml._base.weights import ClassWeight
 from fastml.tree._classifier import TreeClassifier
 from fastml.tree._estimator import check_limit
 from fastml.tree._structure import BLEND, Tree

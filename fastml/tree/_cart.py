@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_choice
-from fastml._base.predictors import Regressor
-from fastml._base.targets import read_numbers
+from fastml._base.estimator.parameters import check_choice
+from fastml._base.estimator.predictors import Regressor
+from fastml._base.input.targets import read_numbers
+from fastml._base.input.weights import ClassWeight, read_sample_weight
 from fastml._base.types import Array, Data, Floats
-from fastml._base.weights import ClassWeight, read_sample_weight
 from fastml.tree._cart_growth import CartGrowth
 from fastml.tree._classifier import TreeClassifier
 from fastml.tree._explainable import Explainable

@@ -7,8 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.parameters import check_choice, check_count, check_number, is_integer, seed_of
-from fastml._base.saving import State
+from fastml._base.estimator.parameters import (
+    check_choice,
+    check_count,
+    check_number,
+    is_integer,
+    seed_of,
+)
+from fastml._base.persistence.fields import State
 from fastml._base.types import Data, Floats
 from fastml.tree._estimator import TreeEstimator, check_limit
 from fastml.tree._structure import Tree

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.frames import as_declared
-from fastml._base.predictors import Classifier
-from fastml._base.saving import State
-from fastml._base.targets import Labels
+from fastml._base.estimator.predictors import Classifier
+from fastml._base.input.frames import as_declared
+from fastml._base.input.targets import Labels
+from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sample_weight
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml._base.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml.tree._explainable import Explainable
 from fastml.tree._rules import RuleSet
 from fastml.tree._saving import restored_tree, tree_state
@@ -101,10 +101,10 @@ class TreeClassifier(Explainable, Classifier):
         return super()._state() | own
 
     def _restore(self, state: State) -> None:
-        self.classes_ = saving.classes(state["classes"])
+        self.classes_ = fields.classes(state["classes"])
         count = self.n_classes_ = len(self.classes_)
-        self._precedence = saving.array(state, "precedence", np.int64, count)
-        saving.require((np.sort(self._precedence) == np.arange(count)).all(), "precedence")
+        self._precedence = fields.array(state, "precedence", np.int64, count)
+        fields.require((np.sort(self._precedence) == np.arange(count)).all(), "precedence")
         super()._restore(state)
         if state["unpruned"] is not None:
             self._unpruned = restored_tree(state["unpruned"], self._schema, count)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastml._base.categories import Categories
+from fastml._base.input.categories import Categories
 from fastml._base.types import Array, Flags
 from fastml.tree._features import Feature
 from fastml.tree._structure import Tree

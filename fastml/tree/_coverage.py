@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastml._base.types import Array, Floats
-from fastml._row_sets import weigh_sets
+from fastml._kernels.row_sets import weigh_sets
 from fastml.tree._conditions import Condition
 from fastml.tree._training import Examples
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fastml._base.categories import Categories
+from fastml._base.input.categories import Categories
 from fastml._base.types import Array, Floats
 from fastml.tree._coverage import Candidate, RowSets
 from fastml.tree._schema import TreeSchema

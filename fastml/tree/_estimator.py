@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from fastml._base.errors import warn_of_column_vector
+from fastml._base.estimator.parameters import check_count
+from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
-from fastml._base.parameters import check_count
-from fastml._base.predictors import Predictor
+from fastml._base.persistence.fields import State, require
 from fastml._base.runtime import map_on_threads, thread_count
-from fastml._base.saving import State, require
 from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml._native import BadValueError
+from fastml._kernels.native import BadValueError
 from fastml.tree import _kernels, _saving
 from fastml.tree._features import Levels
 from fastml.tree._schema import TreeSchema

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.categories import Categories, is_gap
+from fastml._base.input.categories import Categories, is_gap
 from fastml._base.types import Array, Floats
 
 

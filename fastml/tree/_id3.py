@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fastml._base.categories import Categories
-from fastml._base.weights import ClassWeight
+from fastml._base.input.categories import Categories
+from fastml._base.input.weights import ClassWeight
 from fastml.tree._classifier import TreeClassifier
 from fastml.tree._estimator import check_limit
 from fastml.tree._structure import Tree

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.categories import Categories
-from fastml._base.saving import State, require
+from fastml._base.input.categories import Categories
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State, require
 from fastml.tree._features import Feature, Levels, Numbers
 from fastml.tree._schema import TreeSchema
 from fastml.tree._structure import BLEND, Tree
@@ -22,15 +22,15 @@ def feature_state(feature: Feature) -> State:
 
 
 def restored_feature(state: State) -> Feature:
-    name = saving.field(state, "name", str)
+    name = fields.field(state, "name", str)
     if "categories" in state:
         return Categories.restored(name, state["categories"])
     if "levels" not in state:
         return Numbers(name)
-    levels = saving.field(state, "levels", np.ndarray)
+    levels = fields.field(state, "levels", np.ndarray)
     are_integers = all(isinstance(each, int | float) for each in levels.tolist())
     require(levels.ndim == 1 and (levels.dtype.kind in "Mm" or are_integers), "levels")
-    return Levels(name, levels, saving.floats(state, "ranks", len(levels)))
+    return Levels(name, levels, fields.floats(state, "ranks", len(levels)))
 
 
 def tree_state(tree: Tree) -> State:
@@ -42,9 +42,9 @@ def tree_state(tree: Tree) -> State:
 
 def restored_tree(state: State, schema: TreeSchema, n_classes: int) -> Tree:
     """The walk trusts a tree, so whatever it follows is checked here."""
-    count = len(saving.array(state, "feature", np.int32, None))
-    arrays = {name: saving.array(state, name, np.int32, count) for name in _LINKS}
-    arrays |= {name: saving.array(state, name, np.float64, count) for name in _AMOUNTS}
+    count = len(fields.array(state, "feature", np.int32, None))
+    arrays = {name: fields.array(state, name, np.int32, count) for name in _LINKS}
+    arrays |= {name: fields.array(state, name, np.float64, count) for name in _AMOUNTS}
     # Breadth first, each node's children follow those of the nodes before it.
     children = arrays["n_children"].astype(np.int64)
     first_child = 1 + np.cumsum(children) - children
@@ -53,9 +53,9 @@ def restored_tree(state: State, schema: TreeSchema, n_classes: int) -> Tree:
     tree = Tree(
         **arrays,
         first_child=first_child.astype(np.int32),
-        n_node_samples=saving.array(state, "n_node_samples", np.int64, count),
-        totals=saving.array(state, "totals", np.float64, count, n_classes or 1),
-        listed=saving.array(state, "listed", np.int32, None),
+        n_node_samples=fields.array(state, "n_node_samples", np.int64, count),
+        totals=fields.array(state, "totals", np.float64, count, n_classes or 1),
+        listed=fields.array(state, "listed", np.int32, None),
         is_regression=not n_classes,
     )
     _check_amounts(tree)

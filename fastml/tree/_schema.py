@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.categories import Categories, Coded, is_gap
-from fastml._base.columns import as_table
-from fastml._base.mixed import MixedColumns, keeping_types, plain_matrix
-from fastml._base.numbers import KINDS_IN_FILES, kernel_dtype, kind_of, needs_origin
+from fastml._base.input.categories import Categories, Coded, is_gap
+from fastml._base.input.columns import as_table
+from fastml._base.input.mixed import MixedColumns, keeping_types, plain_matrix
+from fastml._base.input.numbers import KINDS_IN_FILES, kernel_dtype, kind_of, needs_origin
 from fastml._base.types import Array, Data
 from fastml.tree._features import Feature, Levels, Numbers
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fastml._base.types import Array
-from fastml._pessimistic import estimated_errors
+from fastml._kernels.pessimistic import estimated_errors
 from fastml.tree._conditions import Condition, walk
 from fastml.tree._coverage import Candidate, RowSets
 from fastml.tree._description_length import best_subset, condition_bits

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml import _prune
 from fastml._base.types import Array, Flags, Floats, RowNumbers
+from fastml._kernels import prune
 
 STOP, BLEND = -1, -2
 
@@ -69,7 +69,7 @@ class Tree:
 
     @cached_property
     def depth(self) -> RowNumbers:
-        return _prune.reachable(self.first_child, self.n_children)[1]
+        return prune.reachable(self.first_child, self.n_children)[1]
 
     @property
     def value(self) -> Floats:
@@ -91,7 +91,7 @@ class Tree:
         """The nodes from the root to each end, one path after another, and where each starts."""
         starts = np.zeros(len(ends) + 1, np.int64)
         np.cumsum(self.depth[ends] + 1, out=starts[1:])
-        return _prune.paths(self.parent, ends, starts), starts
+        return prune.paths(self.parent, ends, starts), starts
 
     def depth_first(self) -> list[int]:
         firsts, counts = self.first_child.tolist(), self.n_children.tolist()
@@ -111,7 +111,7 @@ class Tree:
     def cut(self, becomes_leaf: Flags) -> "Tree":
         """A new tree without what lies below the marked nodes."""
         n_children = np.where(becomes_leaf, 0, self.n_children)
-        kept, _ = _prune.reachable(self.first_child, n_children)
+        kept, _ = prune.reachable(self.first_child, n_children)
         by_node = self.__getstate__().keys() - {"listed", "is_regression"}
         tree = replace(self, **{name: getattr(self, name)[kept] for name in by_node})
         tree.n_children = n_children[kept]

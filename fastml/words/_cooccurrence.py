@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base.estimator.parameters import seed_of
 from fastml._base.extras import import_extra
-from fastml._base.parameters import seed_of
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.words._corpus import END, Tokenizer

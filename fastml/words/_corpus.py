@@ -9,8 +9,8 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from fastml import _native
 from fastml._base.types import Array, RowNumbers
+from fastml._kernels import native
 from fastml.io._streams import TextBlocks
 from fastml.words._tokens import check_several, is_unsegmented, segmented
 
@@ -39,7 +39,7 @@ class Corpus:
         self._file.close()
 
     def read(self, text: Text, tokenizer: Tokenizer, encoding: str) -> None:
-        vocabulary = _native.Vocabulary()
+        vocabulary = native.Vocabulary()
         if isinstance(text, str) and ("\n" in text or len(text) > _LONGEST_PATH):
             raise ValueError("a string is taken for a file's path: pass text.splitlines()")
         if isinstance(text, str | os.PathLike):

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base.model import Model
-from fastml._base.parameters import check_count, check_number
+from fastml._base.estimator.model import Model
+from fastml._base.estimator.parameters import check_count, check_number
+from fastml._base.persistence.fields import State
 from fastml._base.progress import Progress
-from fastml._base.saving import State
 from fastml._base.types import Array, RowNumbers
 from fastml.words._corpus import END, Corpus, Text, Tokenizer
 from fastml.words._phrases import join_phrases

@@ -73,7 +73,7 @@ def analogies(
 
 
 def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
-    from fastml.io._tables import read_table
+    from fastml.io.tables._reading import read_table
 
     table, row_of = read_table(path), _first_rows(words)
     if table.width < 3 or not table.dtypes[2].is_numeric() or table[:, 2].has_nulls():

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from fastml._base.extras import import_extra
-from fastml._base.frames import may_be_frame
+from fastml._base.input.frames import may_be_frame
 
 _HAN_RUN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _POSSESSIVE = re.compile("['\u2019][sS]$")

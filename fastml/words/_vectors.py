@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base import saving
-from fastml._base.arrays import as_array, as_real, check_usable, row_and_column
-from fastml._base.parameters import check_count
-from fastml._base.saving import State
+from fastml._base.estimator.parameters import check_count
+from fastml._base.input.arrays import as_array, as_real, check_usable, row_and_column
+from fastml._base.persistence import fields
+from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats
 from fastml.io._atomic import FilePath
 from fastml.neighbors import NearestNeighbors
@@ -237,7 +237,7 @@ class WordVectors:
 
     @classmethod
     def _restored(cls, parameters: State, state: State) -> "WordVectors":
-        return cls(saving.field(state, "words", list), saving.field(state, "matrix", np.ndarray))
+        return cls(fields.field(state, "words", list), fields.field(state, "matrix", np.ndarray))
 
 
 def _listed(terms: Any) -> list[Any]:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastml import _native
-from fastml._base.parameters import check_count, check_number, seed_of
+from fastml._base.estimator.parameters import check_count, check_number, seed_of
 from fastml._base.progress import Progress, reporting
 from fastml._base.runtime import thread_count, tier
 from fastml._base.types import Array
+from fastml._kernels import native
 from fastml.words._corpus import Tokenizer
 from fastml.words._embedding import Embedding, RankedCorpus
 
@@ -97,7 +97,7 @@ class Word2Vec(Embedding):
                 for block, length in text.blocks(random):
                     first_rate, last_rate = np.interp([done, done + length], *schedule)
                     seed, threads = int(random.integers(2**63)), thread_count(self.n_jobs)
-                    _native.train_words(
+                    native.train_words(
                         inputs,
                         outputs,
                         block,
@@ -121,7 +121,7 @@ class Word2Vec(Embedding):
 
 def _aligned_zeros(count: int, size: int) -> Array:
     """Each row fills whole cache lines."""
-    unit = _native.ROW_FLOATS
+    unit = native.ROW_FLOATS
     width = -(-size // unit) * unit
     room = np.zeros(count * width + unit, np.float32)
     return room[-room.ctypes.data // 4 % unit :][: count * width].reshape(count, width)

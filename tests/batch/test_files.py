@@ -15,7 +15,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastml
 from fastml import predict_file, read_table
-from fastml.io import _parquet, _streams
+from fastml.io import _streams
+from fastml.io.tables import _parquet
 from tests.models.samples import LABELS, MIXED, SAMPLES, fitted
 from tests.support import run_python
 

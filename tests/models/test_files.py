@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import fastml
-from fastml import ModelFileError, _native, reference
+from fastml import ModelFileError, reference
+from fastml._kernels import native
 from fastml.io._model_file import read_model_file, write_model_file
 from tests.models.samples import KINDS, LABELS, MIXED, NUMBERS, answers, fitted
 from tests.support import damages
@@ -34,7 +35,7 @@ def test_a_loaded_model_is_the_same_on_every_tier(monkeypatch, path, name):
     model = fitted(name)
     model.save(path)
     saved = path.read_bytes()
-    for tier in _native.supported_tiers():
+    for tier in native.supported_tiers():
         monkeypatch.setenv("FASTML_ISA", tier)
         loaded = fastml.load(path)
         assert answers(loaded, name) == answers(model, name)

@@ -12,7 +12,7 @@ cmake -S . -B "$target/cmake" -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=Saniti
 cmake --build "$target/cmake" --parallel 4 >/dev/null
 rm -rf "$target/fastml" "$target/tests"
 cp -r fastml tests pyproject.toml "$target"
-rm -f "$target"/fastml/*.so
+rm -f "$target"/fastml/_kernels/*.so
 cmake --install "$target/cmake" --prefix "$target" >/dev/null
 
 # Python itself leaks, and the sanitizer's own memory would fail the tests of size.

@@ -13,7 +13,8 @@ from sklearn import neighbors as peer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import fastml
-from fastml import NearestNeighbors, _native, reference
+from fastml import NearestNeighbors, reference
+from fastml._kernels import native
 from tests.neighbors.problems import INTEGER_KINDS, REAL_KINDS, assert_agrees, assert_same, problems
 
 ALL_KINDS = REAL_KINDS + INTEGER_KINDS
@@ -41,7 +42,7 @@ def test_no_screen_tier_batch_or_pickle_changes_a_bit(problem, scale):
     # Asking for every row leaves a screen nothing to dismiss.
     everything = NearestNeighbors(len(problem.rows), scale=scale, n_jobs=1).fit(problem.rows)
     expected = [part[:, : problem.k] for part in everything.kneighbors(problem.queries)]
-    for tier in _native.supported_tiers():
+    for tier in native.supported_tiers():
         with mock.patch.dict(os.environ, FASTML_ISA=tier):
             model = NearestNeighbors(problem.k, scale=scale, n_jobs=3).fit(problem.rows)
             assert_same(model.kneighbors(problem.queries), expected)

@@ -13,7 +13,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from fastml import NearestNeighbors, _native, reference
+from fastml import NearestNeighbors, reference
+from fastml._kernels import native
 from tests.neighbors.problems import (
     INTEGER_KINDS,
     METRICS,
@@ -55,7 +56,7 @@ def test_no_algorithm_tier_batch_or_pickle_changes_a_bit(options, problem):
     expected = [part[:, : problem.k] for part in everything]
     radius = np.nan_to_num(expected[0][0, -1], posinf=1)
     is_within = everything[0] <= radius
-    for tier in _native.supported_tiers():
+    for tier in native.supported_tiers():
         for algorithm in algorithms_for(options):
             with mock.patch.dict(os.environ, FASTML_ISA=tier):
                 model = NearestNeighbors(problem.k, algorithm=algorithm, n_jobs=3, **options)
@@ -184,7 +185,7 @@ def test_auto_follows_the_columns_that_count(shape, spreads, expected):
 @pytest.mark.parametrize(
     ("n_columns", "k", "p"), [(1, 1, 2), (2, 10, 2), (3, 39, 1), (4, 5, np.inf)]
 )
-@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize("tier", native.supported_tiers())
 def test_dense_queries_in_few_dimensions(monkeypatch, tier, kind, n_columns, k, p):
     """They walk the tree in flocks."""
     monkeypatch.setenv("FASTML_ISA", tier)

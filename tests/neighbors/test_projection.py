@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fastml import KNeighborsRegressor, NearestNeighbors, _native
+from fastml import KNeighborsRegressor, NearestNeighbors
+from fastml._kernels import native
 from tests.neighbors.problems import assert_same
 
 N_ROWS, N_QUERIES, N_COLUMNS = 24_000, 1500, 200
@@ -39,7 +40,7 @@ def pixels(random, shape):
     return (128 + 300 * decaying(random, shape)).clip(0, 255).round()
 
 
-@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize("tier", native.supported_tiers())
 @pytest.mark.parametrize(
     ("kind", "options"),
     [

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fastml import KNeighborsClassifier, NearestNeighbors, _native
+from fastml import KNeighborsClassifier, NearestNeighbors
+from fastml._kernels import native
 from tests.neighbors.problems import bits, gaussian, pixels
 from tests.support import run_python
 
@@ -34,7 +35,7 @@ def test_size(kind, shape, dtype, scale, share):
     assert len(pickle.dumps(model)) <= share * rows.nbytes
 
 
-@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize("tier", native.supported_tiers())
 @pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
 @pytest.mark.parametrize("columns", [192, 193, 255, 784, 16_384])
 def test_long_rows_of_bytes_keep_their_exact_distances(monkeypatch, tier, metric, columns):

@@ -111,7 +111,7 @@ def test_r2_does_not_depend_on_the_unit(size):
 
 
 def test_the_reference_calls_no_kernel(monkeypatch):
-    for module in (fastml._native, fastml._votes):
+    for module in (fastml._kernels.native, fastml._kernels.votes):
         for name in (
             "Index",
             "describe_columns",

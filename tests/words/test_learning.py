@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fastml import CooccurrenceEmbedding, Word2Vec, _native
+from fastml import CooccurrenceEmbedding, Word2Vec
+from fastml._kernels import native
 from fastml.reference.words import learn_window
 from fastml.words._word2vec import _aligned_zeros, _noise_table
 
@@ -23,7 +24,7 @@ def small(**options):
     return Word2Vec(8, **{"sample": 0, "min_count": 1, "n_jobs": 1, "epochs": 2} | options)
 
 
-@pytest.mark.parametrize("tier", _native.supported_tiers())
+@pytest.mark.parametrize("tier", native.supported_tiers())
 @pytest.mark.parametrize("sg", [True, False])
 @pytest.mark.parametrize(("size", "negatives"), [(5, 1), (37, 5), (100, 8)])
 def test_the_update_is_the_references(tier, sg, size, negatives):
@@ -39,7 +40,7 @@ def test_the_update_is_the_references(tier, sg, size, negatives):
                 learn_window(*expected, centre, window, [noise], 0.05, sg)
 
     text = [word for words in sentences for word in [*words, -1]]
-    _native.train_words(
+    native.train_words(
         inputs, outputs, text, np.ones(9), [noise], 1, negatives, sg, 0.05, 0.05, 0, tier, 1
     )
     assert np.abs(inputs - start).max() > 0.02

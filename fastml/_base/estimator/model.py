@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Self
 
 from fastml._base.errors import not_fitted_error
-from fastml._base.saving import State
+from fastml._base.persistence.fields import State
 from fastml.io._atomic import FilePath
 
 

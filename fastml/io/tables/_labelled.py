@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fastml.io._kinds import Converter
-from fastml.io._source import Dialect, TableError
-from fastml.io._tables import naming, read_whole
 from fastml.io._text import Location
+from fastml.io.tables._kinds import Converter
+from fastml.io.tables._reading import naming, read_whole
+from fastml.io.tables._source import Dialect, TableError
 
 
 def read_labelled(

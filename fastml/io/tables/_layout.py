@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from fastml.io._dates import looks_like_date
-from fastml.io._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
-from fastml.io._records import Block, Record
-from fastml.io._source import Clues, Dialect, TableError, check_unique, default_names
+from fastml.io.tables._dates import looks_like_date
+from fastml.io.tables._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
+from fastml.io.tables._records import Block, Record
+from fastml.io.tables._source import Clues, Dialect, TableError, check_unique, default_names
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "

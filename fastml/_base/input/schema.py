@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base.arrays import as_real
-from fastml._base.categories import Categories, Coded, is_gap
-from fastml._base.columns import Columns, as_table
-from fastml._base.frames import Frame
-from fastml._base.mixed import MixedColumns, keeping_types, plain_matrix
-from fastml._base.numbers import (
+from fastml._base.input.arrays import as_real
+from fastml._base.input.categories import Categories, Coded, is_gap
+from fastml._base.input.columns import Columns, as_table
+from fastml._base.input.frames import Frame
+from fastml._base.input.mixed import MixedColumns, keeping_types, plain_matrix
+from fastml._base.input.numbers import (
     KINDS_IN_FILES,
     choose_origin,
     kernel_dtype,
@@ -19,7 +19,7 @@ from fastml._base.numbers import (
     measure_from,
     needs_origin,
 )
-from fastml._base.saving import State, require
+from fastml._base.persistence.fields import State, require
 from fastml._base.types import Array, Data
 
 # A matrix, or an array for each column.

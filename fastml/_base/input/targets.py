@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastml._base.arrays import as_array, as_floats
-from fastml._base.frames import as_declared
 from fastml._base.growing import appended
+from fastml._base.input.arrays import as_array, as_floats
+from fastml._base.input.frames import as_declared
 from fastml._base.types import Array, Data, Floats
 
 

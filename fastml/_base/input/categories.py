@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.numbers import kind_of
-from fastml._base.saving import require
+from fastml._base.input.numbers import kind_of
+from fastml._base.persistence.fields import require
 from fastml._base.types import Array
 
 MISSING = UNSEEN = -1

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastml._byte_scans import count_lines
-from fastml.io._source import TableError
+from fastml._kernels.byte_scans import count_lines
+from fastml.io.tables._source import TableError
 
 _LONGEST_RECORD = 32 << 20
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fastml._base.columns import Columns
-from fastml._base.model import Model
-from fastml._base.saving import State, field
+from fastml._base.estimator.model import Model
+from fastml._base.input.columns import Columns
+from fastml._base.persistence.fields import State, field
 from fastml._base.types import Array, Data
 
 

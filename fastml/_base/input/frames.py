@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.categories import MISSING, Coded
+from fastml._base.input.categories import MISSING, Coded
 from fastml._base.types import Array, Data
 
 _WITHIN_FLOAT64 = {"Float64", "Int32"}

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.arrays import as_real
-from fastml._base.categories import Coded, is_gap, is_missing
-from fastml._base.columns import Columns
-from fastml._base.frames import Frame
-from fastml._base.numbers import kind_of
-from fastml._base.parameters import is_integer
+from fastml._base.estimator.parameters import is_integer
+from fastml._base.input.arrays import as_real
+from fastml._base.input.categories import Coded, is_gap, is_missing
+from fastml._base.input.columns import Columns
+from fastml._base.input.frames import Frame
+from fastml._base.input.numbers import kind_of
 from fastml._base.types import Array, Data
 
 

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.arrays import as_array, as_floats
-from fastml._base.targets import Labels
+from fastml._base.input.arrays import as_array, as_floats
+from fastml._base.input.targets import Labels
 from fastml._base.types import Array, Data, Floats
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None

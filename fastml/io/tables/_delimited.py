@@ -9,12 +9,12 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from fastml._byte_scans import count_lines, has_leading_zeros
-from fastml.io._layout import find_layout
-from fastml.io._records import Block, whole_records
-from fastml.io._source import Chunk, Clues, Dialect, TableError
+from fastml._kernels.byte_scans import count_lines, has_leading_zeros
 from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
+from fastml.io.tables._layout import find_layout
+from fastml.io.tables._records import Block, whole_records
+from fastml.io.tables._source import Chunk, Clues, Dialect, TableError
 
 # Parsing a block has stretches that leave a core idle.
 _BLOCKS_AT_ONCE = 3

@@ -7,10 +7,10 @@ from itertools import islice
 
 import polars as pl
 
-from fastml.io._records import whole_records
-from fastml.io._source import Chunk, Dialect, TableError, check_unique
 from fastml.io._streams import TextBlocks
 from fastml.io._text import Location
+from fastml.io.tables._records import whole_records
+from fastml.io.tables._source import Chunk, Dialect, TableError, check_unique
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\s,{}'"%][^\s,{}%]*+|[{}'"]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.estimator import Estimator
-from fastml._base.targets import Labels, check_alike, read_numbers
+from fastml._base.estimator.base import Estimator
+from fastml._base.input.targets import Labels, check_alike, read_numbers
+from fastml._base.input.weights import read_sample_weight, relative
 from fastml._base.types import Array, Data, Floats
-from fastml._base.weights import read_sample_weight, relative
 
 
 class Predictor(Estimator):

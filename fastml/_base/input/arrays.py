@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastml._base.types import Array, Data
-from fastml._native import LARGEST_VALUE
+from fastml._kernels.native import LARGEST_VALUE
 
 # Turns a cell's index into words, such as "row 3, column 'age'".
 Place = Callable[[tuple[int, ...]], str]

@@ -8,9 +8,15 @@ import re
 
 import polars as pl
 
-from fastml.io._dates import is_date, parse_dates, parse_spelling
-from fastml.io._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, in_plain_digits, is_number
-from fastml.io._source import Chunk
+from fastml.io.tables._dates import is_date, parse_dates, parse_spelling
+from fastml.io.tables._numbers import (
+    DOUBTFUL,
+    NOT_AVAILABLE,
+    decimal_mark_of,
+    in_plain_digits,
+    is_number,
+)
+from fastml.io.tables._source import Chunk
 
 # A column with more than this share of numbers or dates, but not only them, has mistakes.
 _MOSTLY = 0.95

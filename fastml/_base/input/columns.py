@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastml._base.arrays import as_array, check_usable
-from fastml._base.categories import Categories
-from fastml._base.frames import Frame, as_frame
-from fastml._base.numbers import KIND_NAMES
-from fastml._base.saving import State, field, require
+from fastml._base.input.arrays import as_array, check_usable
+from fastml._base.input.categories import Categories
+from fastml._base.input.frames import Frame, as_frame
+from fastml._base.input.numbers import KIND_NAMES
+from fastml._base.persistence.fields import State, field, require
 from fastml._base.types import Array, Data
 
 _FLOATS = np.dtype(np.float32), np.dtype(np.float64)

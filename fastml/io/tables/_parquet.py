@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from fastml.io._source import Chunk, TableError, row_number
 from fastml.io._text import Location, as_path
+from fastml.io.tables._source import Chunk, TableError, row_number
 
 _CELLS_AT_ONCE = 4_000_000
 

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from fastml.io._arff import Arff
-from fastml.io._delimited import Delimited
-from fastml.io._kinds import Converter
-from fastml.io._parquet import Parquet
-from fastml.io._source import Chunk, Clues, Dialect, Source, TableError, check_unique
 from fastml.io._streams import format_of
 from fastml.io._text import Location
+from fastml.io.tables._arff import Arff
+from fastml.io.tables._delimited import Delimited
+from fastml.io.tables._kinds import Converter
+from fastml.io.tables._parquet import Parquet
+from fastml.io.tables._source import Chunk, Clues, Dialect, Source, TableError, check_unique
 
 
 def read_table(

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from fastml._base.arrays import is_usable
+from fastml._base.input.arrays import is_usable
 from fastml._base.types import Array, Floats
 
 State: TypeAlias = dict[str, Any]

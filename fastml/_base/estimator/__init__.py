@@ -1,0 +1,1 @@
+"""scikit-learn's estimator protocol: parameters, scores and tags."""

@@ -1,0 +1,1 @@
+"""Checking and encoding X, y and weights."""

@@ -1,0 +1,1 @@
+"""What a model file holds, and reading older versions of it."""
