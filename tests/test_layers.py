@@ -14,7 +14,7 @@ LAYERS = [
     {"neighbors", "tree"},
     {"_base"},
     {"io"},
-    {"_kernels", "_version"},
+    {"_errors", "_kernels", "_version"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 
@@ -36,7 +36,7 @@ def depth_of(name):
 
 def test_python():
     folders = {path.parent.name for path in ROOT.glob("fastml/*/__init__.py")}
-    assert folders == DEPTH.keys() - {"book", "_version"}
+    assert folders == DEPTH.keys() - {"book", "_errors", "_version"}
     upward = [
         (path.name, name)
         for owner, depth in DEPTH.items()
