@@ -54,8 +54,8 @@ std::unique_ptr<Index> build(const py::array& rows, const std::string& measure, 
   return index;
 }
 
-void reweigh(Index& index, const Vector<double>& weights, double distortion) {
-  index.reweigh(span_of<double>(weights), distortion);
+Index reweighed(const Index& index, const Vector<double>& weights, double distortion) {
+  return index.reweighed(span_of<double>(weights), distortion);
 }
 
 const char* norm_of(const Index& index) {
@@ -164,7 +164,7 @@ void bind_neighbors(py::module_& module) {
   py::class_<Index>(module, "Index", py::module_local())
       .def(py::init(&build), "rows"_a, "measure"_a, "p"_a, "weights"_a, "caps"_a, "algorithm"_a,
            "is_left_out"_a, "tier"_a, "threads"_a)
-      .def("reweigh", &reweigh, "weights"_a, "distortion"_a)
+      .def("reweighed", &reweighed, "weights"_a, "distortion"_a)
       .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a, "proposals"_a = py::none(),
            "floors"_a = py::none())
       .def("within", &within, "queries"_a, "radius"_a, "threads"_a)

@@ -22,7 +22,7 @@ BoxScan::BoxScan(const Index& index, const Projection& projection, Hit* hits, Te
       hits_(hits),
       team_(team),
       worker_(worker),
-      most_burden_(projection.most_exact_distances()) {}
+      most_burden_(Projection::most_exact_distances(index)) {}
 
 void BoxScan::search(std::vector<Query*>& queries, Goal goal) {
   plan(queries, divide_up(kFirstRows * goal.usual_count(), boxes_.points_per_box()));
@@ -61,7 +61,7 @@ void BoxScan::read_boxes(std::span<Query* const> queries, int stage, bool has_ra
   std::vector<float> limits(count);
   const auto update_limit = [&](int64_t i) {
     const Query& query = *queries[i];
-    const float widest = projection_.widest_gap(query.reduced(), query.radius());
+    const float widest = projection_.widest_gap(index_, query.reduced(), query.radius());
     limits[i] = is_dropped(query) ? -1 : std::min(floors_[stage + 1][i], widest);
   };
   for (int64_t i = 0; i < count; ++i) update_limit(i);

@@ -16,6 +16,37 @@ void check(const MatrixView& rows, const Metric& metric, std::span<const bool> i
   metric.check();
 }
 
+// Copies rows whose values are all bytes. Other data is given up on within its first rows.
+bool copy_as_bytes(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& kernels,
+                   Team& team) {
+  if (rows.element == Element::kUint8) return false;
+  cells = Buffer<std::byte>(rows.cells());
+  std::atomic<bool> are_bytes = true;
+  const auto copy = [&](int64_t begin, int64_t end, int) {
+    std::vector<double> values(rows.columns);
+    for (int64_t i = begin; i < end && are_bytes; ++i) {
+      kernels.read_row(rows, i, values.data());
+      auto* bytes = reinterpret_cast<uint8_t*>(&cells[i * rows.columns]);
+      if (!kernels.narrow(values.data(), rows.columns, bytes)) are_bytes = false;
+    }
+  };
+  copy(0, std::min<int64_t>(rows.rows, 8), 0);
+  if (are_bytes) team.run_ranges(rows.rows, rows.columns + 20, copy);
+  return are_bytes;
+}
+
+void copy_rows(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& kernels,
+               Team& team) {
+  cells = Buffer<std::byte>(rows.rows * rows.row_bytes());
+  // Whole cache lines of a column-major source go to one thread.
+  constexpr int64_t kBand = 64;
+  team.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
+                  [&](int64_t begin, int64_t end, int) {
+                    kernels.copy_rows(rows, begin * kBand, std::min(rows.rows, end * kBand),
+                                      cells.data());
+                  });
+}
+
 }  // namespace
 
 Index::Scratch::Scratch(const Index& index)
@@ -26,96 +57,74 @@ Index::Scratch::Scratch(const Index& index)
 
 Index::Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
              const Kernels& kernels, Team& team)
-    : kernels_(kernels), metric_(std::move(metric)), lookahead_(rows.rows_to_prefetch()) {
+    : kernels_(kernels), metric_(std::move(metric)) {
   metric_.columns = rows.columns;
   rows.may_have_gaps = metric_.takes_gaps();
   check(rows, metric_, is_left_out);
+  storage_ = std::make_shared<Storage>(rows, metric_, algorithm, is_left_out, kernels, team);
+}
 
-  const Sample sample(rows, metric_, kernels);
-  const bool is_tree =
-      KdTree::can_serve(metric_) &&
-      (algorithm == Algorithm::kKdTree ||
-       (algorithm == Algorithm::kAuto && KdTree::pays(sample, metric_, rows.rows)));
-  const bool has_codes = !is_tree && dimensions() <= Grid::kMostCodedColumns &&
-                         kernels.screen_bytes[static_cast<int>(metric_.norm())];
-  grid_ = Grid(rows, metric_, sample, has_codes, kernels, team);
+Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
+                        std::span<const bool> is_left_out, const Kernels& kernels, Team& team)
+    : lookahead(rows.rows_to_prefetch()) {
+  const Sample sample(rows, metric, kernels);
+  const bool is_tree = KdTree::can_serve(metric) &&
+                       (algorithm == Algorithm::kKdTree ||
+                        (algorithm == Algorithm::kAuto && KdTree::pays(sample, metric, rows.rows)));
+  const bool has_codes = !is_tree && metric.dimensions() <= Grid::kMostCodedColumns &&
+                         kernels.screen_bytes[static_cast<int>(metric.norm())];
+  grid = Grid(rows, metric, sample, has_codes, kernels, team);
 
   Element element = rows.element;
-  if (has_codes && !grid_.is_lossless && copy_as_bytes(rows, team)) {
+  if (has_codes && !grid.is_lossless && copy_as_bytes(rows, cells, kernels, team)) {
     element = Element::kUint8;
-  } else if (!grid_.is_lossless || !rows.has_contiguous_rows()) {
-    copy_rows(rows, team);
+  } else if (!grid.is_lossless || !rows.has_contiguous_rows()) {
+    copy_rows(rows, cells, kernels, team);
   }
-  copy_ = MatrixView::packed(storage_.data(), element, rows.rows, rows.columns);
-  copy_.may_have_gaps = rows.may_have_gaps;
-  const MatrixView& source = copy_.data ? copy_ : rows;
-  order_ = RowOrder(source, is_left_out, team);
+  copy = MatrixView::packed(cells.data(), element, rows.rows, rows.columns);
+  copy.may_have_gaps = rows.may_have_gaps;
+  const MatrixView& source = copy.data ? copy : rows;
+  order = RowOrder(source, is_left_out, team);
   if (is_tree) {
-    tree_ = KdTree(source, metric_, grid_, order_.searched(), kernels, team);
+    tree = KdTree(source, metric, grid, order.searched(), kernels, team);
     return;
   }
-  order_.scramble();
-  if (has_codes) codes_ = Codes(source, order_.first_rows(), metric_, grid_, kernels, team);
-  if (grid_.is_lossless) {
-    storage_ = {};
-    copy_.data = nullptr;
-    lookahead_ = codes_.plain_rows().rows_to_prefetch();
+  order.scramble();
+  if (has_codes) codes = Codes(source, order.first_rows(), metric, grid, kernels, team);
+  if (grid.is_lossless) {
+    cells = {};
+    copy.data = nullptr;
+    lookahead = codes.plain_rows().rows_to_prefetch();
   }
 }
 
-// Other data is given up on within its first rows.
-bool Index::copy_as_bytes(const MatrixView& rows, Team& team) {
-  if (rows.element == Element::kUint8) return false;
-  storage_ = Buffer<std::byte>(rows.cells());
-  std::atomic<bool> are_bytes = true;
-  const auto copy = [&](int64_t begin, int64_t end, int) {
-    std::vector<double> values(rows.columns);
-    for (int64_t i = begin; i < end && are_bytes; ++i) {
-      kernels_.read_row(rows, i, values.data());
-      auto* bytes = reinterpret_cast<uint8_t*>(&storage_[i * rows.columns]);
-      if (!kernels_.narrow(values.data(), rows.columns, bytes)) are_bytes = false;
-    }
-  };
-  copy(0, std::min<int64_t>(rows.rows, 8), 0);
-  if (are_bytes) team.run_ranges(rows.rows, rows.columns + 20, copy);
-  return are_bytes;
-}
-
-void Index::copy_rows(const MatrixView& rows, Team& team) {
-  storage_ = Buffer<std::byte>(rows.rows * rows.row_bytes());
-  // Whole cache lines of a column-major source go to one thread.
-  constexpr int64_t kBand = 64;
-  team.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
-                  [&](int64_t begin, int64_t end, int) {
-                    kernels_.copy_rows(rows, begin * kBand, std::min(rows.rows, end * kBand),
-                                       storage_.data());
-                  });
-}
-
-void Index::reweigh(std::span<const double> weights, double distortion) {
+Index Index::reweighed(std::span<const double> weights, double distortion) const {
   if (metric_.weights.empty()) throw std::invalid_argument("the index was made without weights");
-  Metric metric = metric_;
-  metric.weights.assign(weights.begin(), weights.end());
-  metric.distortion = distortion;
-  metric.check();
-  metric_ = std::move(metric);
+  if (weights.empty()) throw std::invalid_argument("each column needs a weight");
+  if (!(distortion >= 1)) throw std::invalid_argument("the distortion must be 1 or more");
+  Index index = *this;
+  index.metric_.weights.assign(weights.begin(), weights.end());
+  index.metric_.distortion = distortion;
+  index.metric_.check();
+  return index;
 }
 
 int64_t Index::bytes() const {
-  return storage_.bytes() + codes_.bytes() + tree_.bytes() + projection_.bytes() + order_.bytes() +
-         grid_.bytes() + (metric_.weights.size() + metric_.caps.size()) * sizeof(double);
+  return storage_->cells.bytes() + codes().bytes() + tree().bytes() + storage_->projection.bytes() +
+         order().bytes() + grid().bytes() +
+         (metric_.weights.size() + metric_.caps.size()) * sizeof(double);
 }
 
 const double* Index::read(int64_t slot, Point& point, Scratch& scratch) const {
-  if (copy_.data) return point.read(copy_, order_.first_row(slot));
-  kernels_.decode(grid_.view(), codes_.read(slot, scratch.codes.data()), point.values());
+  if (copy().data) return point.read(copy(), order().first_row(slot));
+  kernels_.decode(grid().view(), codes().read(slot, scratch.codes.data()), point.values());
   return point.coordinates();
 }
 
 void Index::measure(const Point& query, std::span<const Hit> hits, double* distances,
                     Scratch& scratch) const {
   const int kind = static_cast<int>(metric_.measure);
-  const MatrixView& stored = copy_.data ? copy_ : codes_.plain_rows();
+  const MatrixView& stored = copy().data ? copy() : codes().plain_rows();
   const bool is_in_place =
       stored.data && (stored.element != Element::kUint8 || query.whole_values());
   const void* rows[kMostMeasured];
@@ -124,12 +133,12 @@ void Index::measure(const Point& query, std::span<const Hit> hits, double* dista
   for (size_t first = 0; first < hits.size(); first += group) {
     if (is_in_place) {
       for (size_t i = 0; i < group; ++i) {
-        rows[i] = stored.row(copy_.data ? order_.first_row(hits[i].slot) : hits[i].slot);
+        rows[i] = stored.row(copy().data ? order().first_row(hits[i].slot) : hits[i].slot);
       }
     } else if (query.whole_values()) {
-      rows[0] = codes_.read(hits[first].slot, scratch.codes.data());
-    } else if (rows[0] = scratch.row.values(); copy_.data) {
-      kernels_.read_row(copy_, order_.first_row(hits[first].slot), scratch.row.values());
+      rows[0] = codes().read(hits[first].slot, scratch.codes.data());
+    } else if (rows[0] = scratch.row.values(); copy().data) {
+      kernels_.read_row(copy(), order().first_row(hits[first].slot), scratch.row.values());
     } else {
       read(hits[first].slot, scratch.row, scratch);
     }
@@ -137,7 +146,7 @@ void Index::measure(const Point& query, std::span<const Hit> hits, double* dista
       kernels_.distances_of_bytes[kind](metric_, query.whole_values(), rows, group,
                                         distances + first);
     } else {
-      const bool are_floats = is_in_place && copy_.element == Element::kFloat32;
+      const bool are_floats = is_in_place && copy().element == Element::kFloat32;
       (are_floats ? kernels_.distances_to_floats : kernels_.distances_to_doubles)[kind](
           metric_, query.values(), rows, group, distances + first);
     }

@@ -2,6 +2,7 @@
 // the exact distance. Any number of threads may search an Index at once.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -34,37 +35,38 @@ class Index {
   // Rows marked in `is_left_out`, which may be empty, are never found. Throws BadValue.
   Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
         const Kernels& kernels, Team& team);
-  Index(const Index&) = delete;
 
-  // Gives the columns new weights. The screens stay as they were, and pass more rows the more the
-  // weights have changed: see Metric::distortion.
-  void reweigh(std::span<const double> weights, double distortion);
+  // An index of the same rows with new weights for the columns, made in O(columns). It shares this
+  // one's screens, which pass more rows the larger `distortion` is: the largest factor between
+  // `weights` and those that the public constructor was given. Either index may outlive the other.
+  Index reweighed(std::span<const double> weights, double distortion) const;
 
-  int64_t rows() const { return copy_.rows; }
-  int64_t columns() const { return copy_.columns; }
+  int64_t rows() const { return copy().rows; }
+  int64_t columns() const { return copy().columns; }
   int64_t dimensions() const { return metric_.dimensions(); }
+  // Includes the storage that is shared with reweighed indexes.
   int64_t bytes() const;
 
   const Kernels& kernels() const { return kernels_; }
   const Metric& metric() const { return metric_; }
-  const Grid& grid() const { return grid_; }
-  const RowOrder& order() const { return order_; }
-  const Codes& codes() const { return codes_; }
-  const KdTree& tree() const { return tree_; }
+  const Grid& grid() const { return storage_->grid; }
+  const RowOrder& order() const { return storage_->order; }
+  const Codes& codes() const { return storage_->codes; }
+  const KdTree& tree() const { return storage_->tree; }
   // Null unless it pays for so many queries for k neighbours each.
   const Projection* projection(int64_t queries, int64_t k, Team& team) const {
-    return projection_.get(*this, queries, k, team);
+    return storage_->projection.get(*this, queries, k, team);
   }
   // The rows in their first order. There is no data if the grid is lossless.
-  const MatrixView& copy() const { return copy_; }
+  const MatrixView& copy() const { return storage_->copy; }
 
   // A stretch of slots for a screen starts at a multiple of this.
-  int64_t tile_rows() const { return codes_.empty() ? kernels_.tile_rows : codes_.tile_rows(); }
+  int64_t tile_rows() const { return codes().empty() ? kernels_.tile_rows : codes().tile_rows(); }
 
   // Whether measure() is quicker for a query that is in bytes.
   bool measures_bytes() const {
-    return !codes_.empty() && metric_.measure != Measure::kHaversine &&
-           (copy_.data ? copy_.element == Element::kUint8 : grid_.codes_are_values);
+    return !codes().empty() && metric_.measure != Measure::kHaversine &&
+           (copy().data ? copy().element == Element::kUint8 : grid().codes_are_values);
   }
 
   // Returns the point's coordinates.
@@ -75,26 +77,31 @@ class Index {
                Scratch& scratch) const;
 
   // How many rows ahead of the one in hand to prefetch.
-  int64_t lookahead() const { return lookahead_; }
+  int64_t lookahead() const { return storage_->lookahead; }
   void prefetch(int64_t slot) const {
-    if (copy_.data) copy_.prefetch_row(order_.first_row(slot));
-    if (codes_.plain_rows().data) codes_.prefetch_plain_row(slot);
+    if (copy().data) copy().prefetch_row(order().first_row(slot));
+    if (codes().plain_rows().data) codes().prefetch_plain_row(slot);
   }
 
  private:
-  bool copy_as_bytes(const MatrixView& rows, Team& team);
-  void copy_rows(const MatrixView& rows, Team& team);
+  // All that is built from the rows. Only the projection changes later, and does so atomically.
+  struct Storage {
+    Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
+            std::span<const bool> is_left_out, const Kernels& kernels, Team& team);
+
+    Grid grid;
+    Buffer<std::byte> cells;  // what `copy` views
+    MatrixView copy;
+    int64_t lookahead;
+    RowOrder order;
+    Codes codes;
+    KdTree tree;
+    mutable LazyProjection projection;
+  };
 
   const Kernels& kernels_;
   Metric metric_;
-  Grid grid_;
-  Buffer<std::byte> storage_;
-  MatrixView copy_;
-  int64_t lookahead_;
-  RowOrder order_;
-  Codes codes_;
-  KdTree tree_;
-  mutable LazyProjection projection_;
+  std::shared_ptr<const Storage> storage_;
 };
 
 }  // namespace fastml

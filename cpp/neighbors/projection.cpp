@@ -42,23 +42,23 @@ double ScanCosts::of_projection(int64_t dimensions, double crowd, double share_r
 
 std::unique_ptr<Projection> Projection::make(const Index& index, int64_t queries, int64_t k,
                                              Team& team) {
-  std::unique_ptr<Projection> projection(new Projection(index, INFINITY));
-  const FloatRows glance = projection->sample(0, kGlance, team);
+  std::unique_ptr<Projection> projection(new Projection);
+  const FloatRows glance = projection->sample(index, 0, kGlance, team);
   if (!(effective_dimensions(glance, index.kernels()) < 0.4 * glance.width)) return nullptr;
   std::vector<double> squares(kGlance);
   for (int64_t i = 0; i < kGlance; ++i) {
     squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
   }
   projection->radius_ = std::min(3 * std::sqrt(median(squares)), 1e6);
-  if (!projection->choose_axes(queries, k, team)) return nullptr;
-  projection->encode_rows(team);
+  if (!projection->choose_axes(index, queries, k, team)) return nullptr;
+  projection->encode_rows(index, team);
   return projection;
 }
 
-double Projection::to_ball(const double* point, float* floats) const {
-  const Kernels& kernels = index_.kernels();
-  const int64_t width = index_.dimensions();
-  kernels.to_floats(point, index_.grid().centre.data(), index_.grid().gain.data(), width, floats);
+double Projection::to_ball(const Index& index, const double* point, float* floats) const {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
+  kernels.to_floats(point, index.grid().centre.data(), index.grid().gain.data(), width, floats);
   const double squares = kernels.squared_length(floats, width);
   if (squares <= radius_ * radius_) return squares;
   for (float& x : std::span(floats, width)) x *= radius_ / std::sqrt(squares);
@@ -66,27 +66,27 @@ double Projection::to_ball(const double* point, float* floats) const {
 }
 
 // Slots are scrambled, so any run of them is a fair sample.
-FloatRows Projection::sample(int64_t first, int64_t count, Team& team) const {
-  const int64_t width = index_.dimensions();
+FloatRows Projection::sample(const Index& index, int64_t first, int64_t count, Team& team) const {
+  const int64_t width = index.dimensions();
   FloatRows points = {width, std::vector<float>(count * width)};
   team.run_ranges(count, 3 * width, [&](int64_t begin, int64_t end, int) {
-    Index::Scratch scratch(index_);
+    Index::Scratch scratch(index);
     for (int64_t i = begin; i < end; ++i)
-      to_ball(index_.read(first + i, scratch.row, scratch), points.row(i));
+      to_ball(index, index.read(first + i, scratch.row, scratch), points.row(i));
   });
   return points;
 }
 
-bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
-  const Kernels& kernels = index_.kernels();
-  const int64_t width = index_.dimensions();
+bool Projection::choose_axes(const Index& index, int64_t queries, int64_t k, Team& team) {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
   const int64_t most = std::min(round_up(width / 3, kProductColumns) - 1, kMostAxes);
-  Axes axes(sample(0, kAxesSample, team), most, kernels, team);
+  Axes axes(sample(index, 0, kAxesSample, team), most, kernels, team);
   if (axes.count() == 0) return false;
 
-  const ScanCosts costs(index_);
+  const ScanCosts costs(index);
   const std::vector<double> options =
-      crowds(sample(kAxesSample, kTrialSample, team), axes, kernels, team);
+      crowds(sample(index, kAxesSample, kTrialSample, team), axes, kernels, team);
   // Fitted on real and clustered data: the boxes are coarser than the leading axes themselves.
   share_read_ = std::clamp(std::cbrt(options[0] / kTrialSample), 0.3, 1.0);
   double least = costs.without_projection(k);
@@ -110,19 +110,19 @@ bool Projection::choose_axes(int64_t queries, int64_t k, Team& team) {
   return relative_error_ < 1e-3;
 }
 
-ReducedPoints Projection::reduce(int64_t count, auto point, Team& team) const {
-  const Kernels& kernels = index_.kernels();
-  const int64_t width = index_.dimensions();
+ReducedPoints Projection::reduce(const Index& index, int64_t count, auto point, Team& team) const {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
   ReducedPoints reduced = {Buffer<float>(count * dimensions()), std::vector<Boxes::Place>(count),
                            std::vector<double>(count)};
   const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
-    Index::Scratch scratch(index_);
+    Index::Scratch scratch(index);
     Buffer<float> floats(kProductBand * width), along(kProductBand * matrix_.width);
     double squares[kProductBand];
     for (int64_t first = begin * kProductBand; first < end * kProductBand; first += kProductBand) {
       const int64_t size = std::min(kProductBand, count - first);
       for (int64_t i = 0; i < size; ++i)
-        squares[i] = to_ball(point(first + i, scratch), &floats[i * width]);
+        squares[i] = to_ball(index, point(first + i, scratch), &floats[i * width]);
       kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, size,
                        along.data());
       kernels.multiply({along.data(), matrix_.width, 1, n_axes_, to_place_.row(0), Boxes::kAxes}, 0,
@@ -130,7 +130,7 @@ ReducedPoints Projection::reduce(int64_t count, auto point, Team& team) const {
       for (int64_t i = 0; i < size; ++i) {
         float* out = &reduced.coordinates[(first + i) * dimensions()];
         std::copy_n(&along[i * matrix_.width], n_axes_, out);
-        reduced.errors[first + i] = append_remainder(out, squares[i]);
+        reduced.errors[first + i] = append_remainder(kernels, out, squares[i]);
       }
     }
   };
@@ -139,9 +139,8 @@ ReducedPoints Projection::reduce(int64_t count, auto point, Team& team) const {
   return reduced;
 }
 
-double Projection::append_remainder(float* reduced, double squares) const {
-  const double rest =
-      std::sqrt(std::max(squares - index_.kernels().squared_length(reduced, n_axes_), 0.0));
+double Projection::append_remainder(const Kernels& kernels, float* reduced, double squares) const {
+  const double rest = std::sqrt(std::max(squares - kernels.squared_length(reduced, n_axes_), 0.0));
   reduced[n_axes_] = rest;
   // The subtraction cancels, so a short remainder has the root of its error.
   const double doubt = 2.01 * relative_error_ * squares;
@@ -149,17 +148,17 @@ double Projection::append_remainder(float* reduced, double squares) const {
   return 2 * relative_error_ * std::sqrt(squares) + of_rest + 1e-12;  // for float32's underflow
 }
 
-void Projection::encode_rows(Team& team) {
-  const int64_t slots = index_.order().searched_slots();
+void Projection::encode_rows(const Index& index, Team& team) {
+  const int64_t slots = index.order().searched_slots();
   const auto point = [&](int64_t slot, Index::Scratch& scratch) {
-    index_.prefetch(std::min(slot + index_.lookahead(), slots - 1));
-    return index_.read(slot, scratch.row, scratch);
+    index.prefetch(std::min(slot + index.lookahead(), slots - 1));
+    return index.read(slot, scratch.row, scratch);
   };
-  const ReducedPoints reduced = reduce(slots, point, team);
+  const ReducedPoints reduced = reduce(index, slots, point, team);
   row_error_ = std::ranges::max(reduced.errors);
   boxes_ = Boxes(reduced.places);
 
-  const Kernels& kernels = index_.kernels();
+  const Kernels& kernels = index.kernels();
   const auto rows =
       MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.coordinates.data()),
                          Element::kFloat32, slots, dimensions());
@@ -169,13 +168,14 @@ void Projection::encode_rows(Team& team) {
   codes_ = Codes(rows, boxes_.order(), euclidean, grid_, kernels, team);
 }
 
-ReducedQueries Projection::reduce_and_sort(const QuerySource& source, std::span<int64_t> queries,
-                                           Team& team) const {
+ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource& source,
+                                           std::span<int64_t> queries, Team& team) const {
   const int64_t count = queries.size();
   const auto point = [&](int64_t i, Index::Scratch& scratch) {
     return source.read(queries[i], scratch.row, scratch);
   };
-  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()), reduce(count, point, team)};
+  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()),
+                            reduce(index, count, point, team)};
   const auto& [coordinates, places, errors] = reduced.points;
   for (int64_t i = 0; i < count; ++i) {
     reduced.by_number[queries[i]] = {this, &coordinates[i * dimensions()], &places[i],
@@ -192,18 +192,18 @@ int64_t Projection::bytes() const {
          4 * (matrix_.values.size() + to_place_.values.size());
 }
 
-bool Projection::pays_for(int64_t k) const {
-  const ScanCosts costs(index_);
+bool Projection::pays_for(const Index& index, int64_t k) const {
+  const ScanCosts costs(index);
   return costs.of_projection(dimensions(), crowd_, share_read_, k) < costs.without_projection(k);
 }
 
-double Projection::most_exact_distances() const {
-  const ScanCosts costs(index_);
+double Projection::most_exact_distances(const Index& index) {
+  const ScanCosts costs(index);
   return 2 * costs.of_codes(costs.width) / costs.exact;
 }
 
-float Projection::widest_gap(const ReducedQuery& query, double radius) const {
-  const double steps = index_.metric().reach(radius) * index_.grid().steps_per_unit + query.error;
+float Projection::widest_gap(const Index& index, const ReducedQuery& query, double radius) const {
+  const double steps = index.metric().reach(radius) * index.grid().steps_per_unit + query.error;
   // Places lie within the ball, and float32 errs on them and their gaps by less than this share.
   constexpr double kRounding = 1e-4;
   const double gap = steps + kRounding * radius_;
@@ -226,7 +226,7 @@ const Projection* LazyProjection::get(const Index& index, int64_t queries, int64
     if (fresh && made_.compare_exchange_strong(none, fresh.get())) fresh.release();
   }
   const Projection* projection = made_;
-  return projection && projection->pays_for(k) ? projection : nullptr;
+  return projection && projection->pays_for(index, k) ? projection : nullptr;
 }
 
 }  // namespace fastml

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <memory>
 
 #include "neighbors/axes.h"
@@ -47,6 +48,8 @@ struct ReducedQueries {
   ReducedPoints points;
 };
 
+// Reweighed indexes share one projection, so it keeps no reference to the one that made it. It is
+// built in the steps of their common grid, and only widest_gap() depends on an index's weights.
 class Projection {
  public:
   // Null unless it would save time over so many queries for k neighbours.
@@ -58,34 +61,33 @@ class Projection {
   const Boxes& boxes() const { return boxes_; }
   int64_t dimensions() const { return n_axes_ + 1; }
   int64_t bytes() const;
-  bool pays_for(int64_t k) const;
+  bool pays_for(const Index& index, int64_t k) const;
   // A query that needs more, twice the cost of a scan, turns to the index's own codes.
-  double most_exact_distances() const;
+  static double most_exact_distances(const Index& index);
   // No row within the radius is in a box farther than this, as Boxes measures.
-  float widest_gap(const ReducedQuery& query, double radius) const;
+  float widest_gap(const Index& index, const ReducedQuery& query, double radius) const;
 
   // Also puts like queries next to each other. They need the same rows, which then stay in the
   // cache.
-  ReducedQueries reduce_and_sort(const QuerySource& source, std::span<int64_t> queries,
-                                 Team& team) const;
+  ReducedQueries reduce_and_sort(const Index& index, const QuerySource& source,
+                                 std::span<int64_t> queries, Team& team) const;
 
  private:
-  Projection(const Index& index, double radius) : index_(index), radius_(radius) {}
+  Projection() = default;
 
   // The point in steps from the centre, drawn in to `radius_` so that an outlier's rounding errors
   // are no larger than others'. That too moves no two points apart. Returns its squared length.
-  double to_ball(const double* point, float* floats) const;
-  FloatRows sample(int64_t first, int64_t count, Team& team) const;
-  bool choose_axes(int64_t queries, int64_t k, Team& team);
-  void encode_rows(Team& team);
+  double to_ball(const Index& index, const double* point, float* floats) const;
+  FloatRows sample(const Index& index, int64_t first, int64_t count, Team& team) const;
+  bool choose_axes(const Index& index, int64_t queries, int64_t k, Team& team);
+  void encode_rows(const Index& index, Team& team);
   // The i-th is `point(i, scratch)`.
-  ReducedPoints reduce(int64_t count, auto point, Team& team) const;
+  ReducedPoints reduce(const Index& index, int64_t count, auto point, Team& team) const;
 
   // Returns the reduced point's error. `squares` is the whole point's squared length.
-  double append_remainder(float* reduced, double squares) const;
+  double append_remainder(const Kernels& kernels, float* reduced, double squares) const;
 
-  const Index& index_;
-  double radius_;
+  double radius_ = INFINITY;
   int64_t n_axes_ = 0;
   double crowd_ = 0, share_read_ = 1;
   FloatRows matrix_ = {}, to_place_ = {};

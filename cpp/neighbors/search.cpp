@@ -42,7 +42,7 @@ class Rounds {
         try_screen(Screen::kTree);
       }
       if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), team_)) {
-        const ReducedQueries reduced = fewer->reduce_and_sort(source_, waiting_, team_);
+        const ReducedQueries reduced = fewer->reduce_and_sort(index_, source_, waiting_, team_);
         try_screen(Screen::kCodes, fewer, reduced.by_number);
       }
       if (!index_.codes().empty()) try_screen(Screen::kCodes);

@@ -44,8 +44,11 @@ class Index:
     def norm(self) -> str:
         """What the screens measure between points."""
 
-    def reweigh(self, weights: NDArray[np.float64], distortion: float) -> None:
-        """`distortion` is the largest factor between these weights and the first."""
+    def reweighed(self, weights: NDArray[np.float64], distortion: float) -> Index:
+        """A new index that shares this one's storage, which `nbytes` counts in both.
+
+        `distortion` is the largest factor between `weights` and those given to the constructor.
+        """
 
     def nearest(
         self,

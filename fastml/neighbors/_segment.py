@@ -54,7 +54,7 @@ class Segment:
             return float(np.max(high / low, initial=1))
 
     def reweigh(self, weights: Floats) -> None:
-        self.native.reweigh(weights, self.distortion(weights))
+        self.native = self.native.reweighed(weights, self.distortion(weights))
         self._weights = weights
 
     def rows(self) -> Array:
