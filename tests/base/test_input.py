@@ -177,7 +177,7 @@ def test_dates_do_not_pass_for_numbers(frame):
         pl.Series(["b", "a", "c"], dtype=pl.Categorical),
         pa.array(["b", "a", "c"]),
     ],
-    ids=repr,
+    ids=lambda labels: type(labels).__name__,
 )
 def test_labels_come_back_as_given(labels):
     model = KNeighborsClassifier(1).fit(ROWS[:3], labels)

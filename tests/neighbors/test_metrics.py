@@ -130,7 +130,7 @@ def test_threads_and_batches_on_many_rows(options, n_columns):
         ({"p": 1.5}, {"p": 1.5}),
         ({"metric_params": {"p": 3, "w": [1, 0, 5, 2]}}, {"p": 3, "w": [1, 0, 5, 2]}),
         ({"metric_params": {"w": [1, 0, 5, 2]}}, {"p": 2, "w": [1, 0, 5, 2]}),
-        ({"metric": "inner_product"}, lambda u, v: -u @ v),
+        pytest.param({"metric": "inner_product"}, lambda u, v: -u @ v, id="inner_product"),
     ],
     ids=str,
 )
