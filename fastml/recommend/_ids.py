@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from fastml._base.input.categories import is_missing
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, RowNumbers
+
+Scored: TypeAlias = list[tuple[Any, float]]
 
 
 class Ids:
@@ -48,12 +50,12 @@ class Ids:
         """-1 if it is unknown."""
         return self._numbers.get(value, -1)
 
-    def pairs(self, numbers: Array, scores: Array) -> list[tuple[Any, float]]:
+    def pairs(self, numbers: Array, scores: Array) -> Scored:
         return list(
             zip(map(self.values.__getitem__, numbers.tolist()), scores.tolist(), strict=True)
         )
 
-    def best(self, numbers: Array, scores: Array, n: int | None) -> list[tuple[Any, float]]:
+    def best(self, numbers: Array, scores: Array, n: int | None) -> Scored:
         return self.pairs(*self.ranked(numbers, scores, n))
 
     def ranked(self, numbers: Array, scores: Array, n: int | None) -> tuple[Array, Array]:

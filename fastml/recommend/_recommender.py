@@ -1,30 +1,58 @@
 """The popular items of each user's tags."""
 
 from collections.abc import Hashable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from types import ModuleType
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
-from fastml._base.estimator.model import Model
+from fastml._base.estimator.docstrings import with_entries
+from fastml._base.estimator.immutable import Model
 from fastml._base.estimator.parameters import check_choice, check_count, check_number
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, Data
 from fastml._kernels import tag_scores
 from fastml.recommend._evaluation import Scores, cross_validate
-from fastml.recommend._ids import Ids, as_list
-from fastml.recommend._ranking import Ranking
-from fastml.recommend._similar import SimilarTags
-from fastml.recommend._sparse import Sparse
+from fastml.recommend._fitted import FittedTags
+from fastml.recommend._ids import Scored, as_list
 
-Scored = list[tuple[Any, float]]
+Weighting: TypeAlias = Literal["count", "tfidf", "tfidf++"]
 
-_USERS_AT_ONCE, _FEW_TRIPLES = 256, 20_000
+_USERS_PER_BATCH = 256
+
+_documented = with_entries(
+    {
+        "triples": """
+            users : array-like of shape (n_triples,)
+                Who gave each tag. Ids may be of any hashable type, and none may be missing.
+            items : array-like of shape (n_triples,)
+                What got each tag.
+            tags : array-like of shape (n_triples,)
+                The tags.
+            """,
+        "user": """
+            user : hashable
+                A user's id, in the type that was fitted or one that spells it: "11" finds 11.
+            """,
+        "item": """
+            item : hashable
+                An item's id, which is found as a user's is.
+            """,
+        "n": """
+            n : int, default=10
+                The maximum length of a list.
+            """,
+        "exclude_seen": """
+            exclude_seen : bool, default=True
+                Leave out the items that the user has tagged.
+            """,
+    }
+)
 
 
-class TagRecommender(Model):
+class TagRecommender(Model[FittedTags]):
     """Recommends the items that were most often given the tags that a user uses.
 
     Parameters
@@ -35,7 +63,14 @@ class TagRecommender(Model):
         ln(1 + the item's users).
     expand_tags : int, default=0
         A user with fewer tags than this also gets the most similar ones, up to this many in all.
-    n_jobs : int, optional
+        It may be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None and -1 mean every usable core, -2 all but one, and so on.
+
+    Attributes
+    ----------
+    users_ : list
+        The users, in the order that they were first seen.
 
     Examples
     --------
@@ -48,81 +83,136 @@ class TagRecommender(Model):
     _kernels: ModuleType = tag_scores
 
     def __init__(
-        self, weighting: str = "tfidf", *, expand_tags: int = 0, n_jobs: int | None = None
+        self, weighting: Weighting = "tfidf", *, expand_tags: int = 0, n_jobs: int | None = None
     ) -> None:
         self.weighting, self.expand_tags, self.n_jobs = weighting, expand_tags, n_jobs
 
+    @_documented
     def fit(self, users: Data, items: Data, tags: Data) -> Self:
-        """Learn from triples, given as three sequences of ids of any hashable type."""
+        """Learn from (user, item, tag) triples.
+
+        Parameters
+        ----------
+        {triples}
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         self._check_parameters()
-        (user_ids, u), (item_ids, i), (tag_ids, b) = map(
-            Ids.encode, (users, items, tags), ("user", "item", "tag")
-        )
-        if not 0 < len(u) == len(i) == len(b):
-            raise ValueError(
-                f"there are {len(u)} users, {len(i)} items and {len(b)} tags, "
-                "but each triple needs one of each"
-            )
-        pairs = [(u, b, len(user_ids)), (u, i, len(user_ids)), (b, i, len(tag_ids))]
-        n_jobs = self.n_jobs if len(u) > _FEW_TRIPLES else 1
-        counts = map_on_threads(lambda pair: Sparse.counting(*pair), pairs, n_jobs)
-        self._adopt(user_ids, item_ids, tag_ids, *counts)
+        self._fitted = FittedTags.learn(self.weighting, users, items, tags, self.n_jobs)
         return self
 
+    @_documented
     def recommend(self, user: Hashable, n: int = 10, exclude_seen: bool = True) -> Scored:
-        """Up to n (item, score) pairs, best first. Of equal scores, the item seen first wins.
+        """Find the best items for a user.
 
-        An unknown user gets the items with the most users, scored by that number.
+        An unknown or missing user gets the items with the most users, scored by that number.
+
+        Parameters
+        ----------
+        {user}
+        {n}
+        {exclude_seen}
+
+        Returns
+        -------
+        list of (item, float)
+            Items and their scores, best first. Of equal scores, the item seen first wins.
         """
-        return self.recommend_many([user], n, exclude_seen)[0]
+        fitted = self._snapshot()
+        return self._recommend(fitted, [fitted.users.number_of(user)], n, exclude_seen)[0]
 
+    @_documented
     def recommend_many(self, users: Data, n: int = 10, exclude_seen: bool = True) -> list[Scored]:
-        """`recommend` for each user, on all cores."""
-        self._check_fitted()
-        n = min(check_count("n", n), len(self._items))
-        numbers = np.array([self._users.number_of(user) for user in as_list(users)], np.int64)
-        known = self._best_items(numbers[numbers >= 0], n, exclude_seen)
-        return [next(known) if number >= 0 else self._popular[:n] for number in numbers.tolist()]
+        """Find the best items for each of many users, on `n_jobs` threads.
 
+        Parameters
+        ----------
+        users : array-like of shape (n_users,)
+            Ids, each as for `recommend`.
+        {n}
+        {exclude_seen}
+
+        Returns
+        -------
+        list of lists of (item, float)
+            What `recommend` gives for each user.
+        """
+        fitted = self._snapshot()
+        numbers = list(map(fitted.users.number_of, as_list(users)))
+        return self._recommend(fitted, numbers, n, exclude_seen)
+
+    @_documented
     def explain(self, user: Hashable, item: Hashable) -> Scored:
-        """The (tag, share) pairs that add up to the item's score for the user, largest first."""
-        self._check_fitted()
-        who, what = self._users.number_of(user), self._items.number_of(item)
+        """Split an item's score for a user among the tags that they share.
+
+        Parameters
+        ----------
+        {user}
+        {item}
+
+        Returns
+        -------
+        list of (tag, float)
+            Tags and their shares, which add up to the score, largest first.
+
+        Raises
+        ------
+        KeyError
+            If the user or the item is unknown.
+        """
+        fitted = self._snapshot()
+        who, what = fitted.users.number_of(user), fitted.items.number_of(item)
         if who < 0 or what < 0:
             raise KeyError(
                 f"the user {user!r} is unknown" if who < 0 else f"the item {item!r} is unknown"
             )
-        (_, tags, weights), (its_tags, counts) = (
-            self._profiles(np.array([who])),
-            self._item_tags.row(what),
-        )
-        shared, mine, its = np.intersect1d(tags, its_tags, return_indices=True)
-        return self._tags.best(
-            shared, weights[mine] * counts[its] * self._ranking.factors[what], None
-        )
+        expand_tags = check_count("expand_tags", self.expand_tags, 0)
+        _, tags, weights = fitted.profiles(np.array([who]), expand_tags, self._kernels)
+        item_tags, counts = fitted.item_tags.row(what)
+        shared, of_user, of_item = np.intersect1d(tags, item_tags, return_indices=True)
+        shares = weights[of_user] * counts[of_item] * fitted.ranking.factors[what]
+        return fitted.tags.best(shared, shares, None)
 
+    @_documented
     def suggest_tags(
         self, user: Hashable, item: Hashable, n: int = 10, alpha: float = 0.5
     ) -> Scored:
-        """Tags for the user to give the item: a blend of the user's and, by `alpha`, the item's.
+        """Suggest tags for a user to give an item, by blending the user's tags and the item's.
 
         Either may be unknown. If both are, the tags with the most users are suggested.
+
+        Parameters
+        ----------
+        {user}
+        {item}
+        {n}
+        alpha : float, default=0.5
+            The weight of the item's tags, from 0 to 1. The user's tags have the rest.
+
+        Returns
+        -------
+        list of (tag, float)
+            Tags and their scores, best first.
         """
-        self._check_fitted()
-        alpha, scores = check_number("alpha", alpha, 0, 1), np.zeros(len(self._tags))
-        who, what = self._users.number_of(user), self._items.number_of(item)
+        fitted = self._snapshot()
+        alpha, scores = check_number("alpha", alpha, 0, 1), np.zeros(len(fitted.tags))
+        who, what = fitted.users.number_of(user), fitted.items.number_of(item)
         for matrix, row, share in [
-            (self._user_tags, who, 1 - alpha),
-            (self._item_tags, what, alpha),
+            (fitted.user_tags, who, 1 - alpha),
+            (fitted.item_tags, what, alpha),
         ]:
             if row >= 0:
                 tags, counts = matrix.row(row)
                 scores[tags] += share * counts / counts.max()
         if who < 0 and what < 0:
-            scores = self._tag_users / self._tag_users.max()
-        tags = np.flatnonzero(scores)
-        return self._tags.best(tags, scores[tags], check_count("n", n))
+            scores = fitted.users_per_tag / fitted.users_per_tag.max()
+        tags = scores.nonzero()[0]
+        return fitted.tags.best(tags, scores[tags], check_count("n", n))
 
+    @_documented
     def evaluate(
         self,
         users: Data,
@@ -132,9 +222,21 @@ class TagRecommender(Model):
         folds: int = 10,
         random_state: Any = None,
     ) -> Scores:
-        """Cross-validate these parameters on the triples. The model itself is left as it is.
+        """Cross-validate the model's parameters on triples, leaving the model itself as it is.
 
-        All the tags that one user gave one item fall in one fold.
+        Parameters
+        ----------
+        {triples}
+        {n}
+        folds : int, default=10
+            The number of folds. All the tags that one user gave one item fall in one fold.
+        random_state : int, Generator, RandomState or None, default=None
+            Seeds the split into folds. None means 0.
+
+        Returns
+        -------
+        Scores
+            Precision, recall, coverage, diversity and popularity, as means over the folds.
         """
         return cross_validate(
             partial(type(self), **self.get_params()), users, items, tags, n, folds, random_state
@@ -143,99 +245,45 @@ class TagRecommender(Model):
     @property
     def users_(self) -> list[Any]:
         """The users, in the order that they were first seen."""
-        self._check_fitted()
-        return [
-            self._users.values[number] for number in np.argsort(self._users.first_seen).tolist()
-        ]
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_ranking" in vars(self)
+        users = self._snapshot().users
+        return [users.values[number] for number in np.argsort(users.first_seen).tolist()]
 
     def _check_parameters(self) -> None:
-        check_choice("weighting", self.weighting, ("count", "tfidf", "tfidf++"))
+        check_choice("weighting", self.weighting, get_args(Weighting))
         check_count("expand_tags", self.expand_tags, 0)
 
-    def _adopt(
-        self,
-        users: Ids,
-        items: Ids,
-        tags: Ids,
-        user_tags: Sparse,
-        user_items: Sparse,
-        tag_items: Sparse,
-    ) -> None:
-        for derived in ("_popular", "_item_tags", "_similar_tags"):
-            vars(self).pop(derived, None)
-        self._users, self._items, self._tags = users, items, tags
-        self._user_tags, self._user_items = user_tags, user_items
-        self._tag_users = np.bincount(user_tags.columns, minlength=len(tags)).clip(1)
-        self._item_users = np.bincount(user_items.columns, minlength=len(items)).clip(1)
-        self._fitted_weighting = self.weighting
-        self._tag_factors = (
-            np.ones(len(tags)) if self.weighting == "count" else 1 / np.log1p(self._tag_users)
-        )
-        factors = (
-            1 / np.log1p(self._item_users) if self.weighting == "tfidf++" else np.ones(len(items))
-        )
-        self._ranking = Ranking.of(tag_items, factors, items.first_seen)
+    def _plain_parameters(self, fitted: FittedTags) -> State:
+        return self.get_params() | {"weighting": fitted.weighting}
 
-    def _plain_parameters(self) -> State:
-        return super()._plain_parameters() | {"weighting": self._fitted_weighting}
+    def _state(self, fitted: FittedTags) -> State:
+        return fitted.state()
 
-    def _state(self) -> State:
-        ids = {"users": self._users, "items": self._items, "tags": self._tags}
-        counts = {
-            "user_tags": self._user_tags,
-            "user_items": self._user_items,
-            "tag_items": self._ranking.lists,
-        }
-        return {name: each.state() for name, each in ids.items()} | {
-            name: each._asdict() for name, each in counts.items()
-        }
-
-    def _restore(self, state: State) -> None:
+    def _restore(self, state: State) -> FittedTags:
         self._check_parameters()
-        users, items, tags = (Ids.restored(state[name]) for name in ("users", "items", "tags"))
-        shapes = {
-            "user_tags": (users, tags),
-            "user_items": (users, items),
-            "tag_items": (tags, items),
-        }
-        self._adopt(
-            users,
-            items,
-            tags,
-            *(Sparse.restored(state[name], *map(len, shape)) for name, shape in shapes.items()),
-        )
+        return FittedTags.restored(self.weighting, state)
 
-    def _best_items(self, users: Array, n: int, exclude_seen: bool) -> Iterator[Scored]:
-        def of_batch(batch: Array) -> Any:
-            seen = self._user_items.take(batch)
+    def _recommend(
+        self, fitted: FittedTags, users: list[int], n: int, exclude_seen: bool
+    ) -> list[Scored]:
+        """`users` are numbers, which are negative for unknown users."""
+        n = min(check_count("n", n), len(fitted.items))
+        lists = self._best_items(fitted, [user for user in users if user >= 0], n, exclude_seen)
+        return [next(lists) if user >= 0 else fitted.popular_items[:n] for user in users]
+
+    def _best_items(
+        self, fitted: FittedTags, users: list[int], n: int, exclude_seen: bool
+    ) -> Iterator[Scored]:
+        expand_tags = check_count("expand_tags", self.expand_tags, 0)
+
+        def search(batch: Array) -> Any:
+            seen = fitted.user_items.take(batch)
             seen = seen if exclude_seen else seen._replace(starts=0 * seen.starts)
-            return self._kernels.best_targets(self._profiles(batch), seen, self._ranking, n)
+            profiles = fitted.profiles(batch, expand_tags, self._kernels)
+            return self._kernels.best_targets(profiles, seen, fitted.ranking, n)
 
-        batches = [users[i : i + _USERS_AT_ONCE] for i in range(0, len(users), _USERS_AT_ONCE)]
-        for items, scores in map_on_threads(of_batch, batches, self.n_jobs):
+        starts = range(0, len(users), _USERS_PER_BATCH)
+        batches = [np.array(users[start : start + _USERS_PER_BATCH]) for start in starts]
+        for items, scores in map_on_threads(search, batches, self.n_jobs):
             counts = (items >= 0).sum(axis=1).tolist()
             for row, row_scores, count in zip(items, scores, counts, strict=True):
-                yield self._items.pairs(row[:count], row_scores[:count])
-
-    def _profiles(self, users: Array) -> Sparse:
-        """The weight of each tag for each user."""
-        tags, most = self._user_tags.take(users), check_count("expand_tags", self.expand_tags, 0)
-        if most:
-            expanded = self._similar_tags.expanded
-            tags = Sparse.of_rows([expanded(*tags.row(i), most) for i in range(len(users))])
-        return tags._replace(values=tags.values * self._tag_factors[tags.columns])
-
-    @cached_property
-    def _popular(self) -> Scored:
-        return self._items.best(np.arange(len(self._items)), self._item_users.astype(float), None)
-
-    @cached_property
-    def _item_tags(self) -> Sparse:
-        return self._ranking.lists.transposed(len(self._items))
-
-    @cached_property
-    def _similar_tags(self) -> SimilarTags:
-        return SimilarTags(self._ranking.lists, len(self._items), self._tags, self._kernels)
+                yield fitted.items.pairs(row[:count], row_scores[:count])

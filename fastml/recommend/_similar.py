@@ -1,7 +1,6 @@
 """The tags most like a user's own, by the cosines of the tags' item counts."""
 
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -9,53 +8,51 @@ from fastml._base.types import Array, Floats
 from fastml.recommend._ids import Ids
 from fastml.recommend._sparse import Sparse
 
-# The commonest tags have the longest lists, so their cosines are kept: up to this many in all.
-_MOST_KEPT = 2**24
+# The commonest tags have the longest lists, so their cosines are cached: up to this many in all.
+_MAX_CACHED_COSINES = 2**24
 
 
 class SimilarTags:
-    def __init__(self, tag_items: Sparse, n_items: int, tags: Ids, kernels: ModuleType) -> None:
-        self._tags, self._add_rows = tags, kernels.add_rows
+    def __init__(self, tag_items: Sparse, n_items: int, tags: Ids) -> None:
+        self._tags = tags
         self._units = tag_items.with_unit_rows()
         self._by_item = self._units.transposed(n_items)
-        self._n_common = min(_MOST_KEPT // len(tags), len(tags))
-        self._forget()
+        self._n_common = min(_MAX_CACHED_COSINES // len(tags), len(tags))
+        self._cache = np.empty((self._n_common, len(tags)))
+        self._uncached = set(range(self._n_common))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_kept": None, "_lacking": None}
+    def expanded(
+        self, tags: Array, counts: Floats, max_tags: int, kernels: ModuleType
+    ) -> tuple[Array, Floats]:
+        """A user's tags, then similar ones up to `max_tags` in all; and their weights.
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._forget()
-
-    def expanded(self, tags: Array, counts: Floats, most: int) -> tuple[Array, Floats]:
-        """With more tags, up to `most` in all. Each weighs its sum of count x cosine."""
-        if (room := min(most, len(self._tags)) - len(tags)) <= 0:
+        An added tag weighs the sum of count x cosine over the user's own tags.
+        """
+        if (n_added := min(max_tags, len(self._tags)) - len(tags)) <= 0:
             return tags, counts
         common = tags.searchsorted(self._n_common)
-        weights = np.einsum("i,ij", counts[:common], self._cosines(tags[:common]))
+        weights = np.einsum("i,ij", counts[:common], self._cosines(tags[:common], kernels))
         if common < len(tags):
-            self._add_cosines(tags[common:], counts[common:], weights)
+            kernels.add_rows(self._by_item, *self._sum(tags[common:], counts[common:]), weights)
         weights[tags] = 0
-        more = weights.nonzero()[0]
-        more = self._tags.ranked(more, weights[more], room)[0]
-        return np.concatenate([tags, more]), np.concatenate([counts, weights[more]])
+        added = weights.nonzero()[0]
+        added = self._tags.ranked(added, weights[added], n_added)[0]
+        return np.concatenate([tags, added]), np.concatenate([counts, weights[added]])
 
-    def _forget(self) -> None:
-        self._kept = np.empty((self._n_common, len(self._tags)))
-        self._lacking = set(range(self._n_common))
+    def _cosines(self, common_tags: Array, kernels: ModuleType) -> Floats:
+        for tag in self._uncached.intersection(common_tags.tolist()):
+            # The row is summed aside, so that threads racing for one tag write the same values.
+            cosines = np.zeros(len(self._tags))
+            kernels.add_rows(self._by_item, *self._units.row(tag), cosines)
+            self._cache[tag] = cosines
+            self._uncached.discard(tag)
+        return self._cache.take(common_tags, axis=0)
 
-    def _cosines(self, common_tags: Array) -> Floats:
-        for tag in self._lacking.intersection(common_tags.tolist()):
-            cosines = np.zeros(len(self._tags))  # apart, as another thread may be at the same tag
-            self._add_rows(self._by_item, *self._units.row(tag), cosines)
-            self._kept[tag] = cosines
-            self._lacking.discard(tag)
-        return self._kept.take(common_tags, axis=0)
+    def _sum(self, tags: Array, counts: Floats) -> tuple[Array, Array]:
+        """The weighted sum of the tags' unit vectors, as items and values.
 
-    def _add_cosines(self, tags: Array, counts: Floats, sums: Floats) -> None:
-        """Their sum is each tag's product with the sum of these unit tags."""
+        One product with it gives the weighted sum of the cosines.
+        """
         own = self._units.take(tags)
         items, places = np.unique(own.columns, return_inverse=True)
-        taste = np.bincount(places, own.values * counts[own.rows()])
-        self._add_rows(self._by_item, items, taste, sums)
+        return items, np.bincount(places, own.values * counts[own.rows()])

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base.estimator.model import Model
+from fastml._base.estimator.immutable import Model
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.persistence.fields import State
 from fastml._base.progress import Progress
@@ -35,14 +35,13 @@ class RankedCorpus:
             yield ranked[ranked != _RARE], len(block)
 
 
-class Embedding(Model):
+class Embedding(Model[WordVectors]):
     vector_size: int
     window: int
     min_count: int
     phrases: bool
     tokenizer: Tokenizer
     random_state: Any
-    vectors_: WordVectors
 
     def fit(self, corpus: Text, *, encoding: str = "utf-8", progress: Progress = None) -> Self:
         """Learn `vectors_`.
@@ -77,11 +76,13 @@ class Embedding(Model):
                     "no sentence has two words: pass sentences, and not a list of words"
                 )
             matrix = self._learn(ranked, progress)
-        self.vectors_ = WordVectors([text.words[number] for number in order], matrix)
+        self._fitted = WordVectors([text.words[number] for number in order], matrix)
         return self
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "vectors_" in vars(self)
+    @property
+    def vectors_(self) -> WordVectors:
+        """The learnt vectors, with the commonest word first."""
+        return self._snapshot()
 
     @abstractmethod
     def _learn(self, text: RankedCorpus, progress: Progress) -> Array: ...
@@ -95,8 +96,8 @@ class Embedding(Model):
                 f"tokenizer must be a function from text to words, not {self.tokenizer!r}"
             )
 
-    def _state(self) -> State:
-        return self.vectors_._state()
+    def _state(self, fitted: WordVectors) -> State:
+        return fitted._state()
 
-    def _restore(self, state: State) -> None:
-        self.vectors_ = WordVectors._restored({}, state)
+    def _restore(self, state: State) -> WordVectors:
+        return WordVectors._restored({}, state)

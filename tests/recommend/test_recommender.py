@@ -55,7 +55,7 @@ def test_movielens(data_folder, weighting):
 @pytest.mark.parametrize(("expand_tags", "kept_cosines"), [(0, 0), (4, 0), (4, 60), (4, 999)])
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_the_formulas_and_their_reasons(monkeypatch, weighting, expand_tags, kept_cosines):
-    monkeypatch.setattr("fastml.recommend._similar._MOST_KEPT", kept_cosines)
+    monkeypatch.setattr("fastml.recommend._similar._MAX_CACHED_COSINES", kept_cosines)
     columns = np.random.default_rng(0).integers(0, [150, 40, 12], (400, 3)).T
     model = TagRecommender(weighting, expand_tags=expand_tags).fit(*columns)
     for user in model.users_[:30]:

@@ -1,5 +1,6 @@
 """Word2Vec and CooccurrenceEmbedding."""
 
+import copy
 import gzip
 import sys
 import tracemalloc
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fastml import CooccurrenceEmbedding, Word2Vec
+from fastml import CooccurrenceEmbedding, NotFittedError, Word2Vec
 from fastml._kernels import native
 from fastml.reference.words import learn_window
 from fastml.words._word2vec import _aligned_zeros, _noise_table
@@ -97,6 +98,22 @@ def test_the_vocabulary_is_by_count_and_progress_is_told():
     vectors = small(min_count=375).fit(SENTENCES, progress=done.append).vectors_
     assert vectors.words == [word for word, count in counts.most_common() if count >= 375]
     assert done[-1] == 2 * 900 * 11
+
+
+@pytest.mark.parametrize("model", [small(), CooccurrenceEmbedding(3)], ids=repr)
+def test_the_old_vectors_stay_until_a_fit_succeeds(model):
+    with pytest.raises(NotFittedError):
+        _ = model.vectors_
+    old = model.fit(SENTENCES).vectors_
+
+    def interrupt(_):
+        assert model.vectors_ is old
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(["x y"] * 9, progress=interrupt)
+    assert copy.copy(model).fit(["x y"] * 9).vectors_.words == ["x", "y"]
+    assert model.vectors_ is old
 
 
 def test_a_tokenizer_may_keep_spaces_in_words():
