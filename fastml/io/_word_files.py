@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fastml._kernels.byte_scans import count_lines
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._forks import check_polars_usable
 from fastml.io._model_file import is_model_file
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
 from fastml.io.tables._reading import naming
@@ -81,6 +82,7 @@ def _as_binary(words: list[str], rows: NDArray[np.float32]) -> bytes:
 
 
 def _as_text(words: list[str], rows: NDArray[np.float32]) -> bytes:
+    check_polars_usable()
     frame = pl.DataFrame(rows, orient="row").insert_column(0, pl.Series("word", words))
     return frame.write_csv(include_header=False, separator=" ", quote_style="never").encode()
 
@@ -116,6 +118,7 @@ def _read_binary(body: bytes, count: int, width: int, encoding: str) -> Rows:
 
 
 def _read_text(path: FilePath, encoding: str) -> Rows:
+    check_polars_usable()
     blocks = whole_records(TextBlocks(path, encoding), 1, None)
     first = next(blocks, Block(1, b""))
     if header := _HEADER.match(first.text):

@@ -11,6 +11,7 @@ from numpy.lib import format as npy
 from polars.io.plugins import register_io_source
 
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
@@ -29,6 +30,7 @@ def write_frames(
     path: FilePath, frames: Iterator[pl.DataFrame], escape_formulas: bool, text_width: int
 ) -> None:
     """There must be a frame. In .npy, text takes `text_width` characters."""
+    check_polars_usable()
     suffix = output_format(path)
     with replacing(path) as file:
         if suffix == ".parquet":

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of
 from fastml.io._text import Location
 from fastml.io.tables._arff import Arff
@@ -83,6 +84,7 @@ def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None
 
 
 def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
+    check_polars_usable()
     match format_of(path):
         case ".parquet" | ".pq":
             return Parquet(path)
