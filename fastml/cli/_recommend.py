@@ -1,16 +1,22 @@
 """fastml recommend"""
 
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from click import IntRange, argument, command, option
 
 import fastml
 from fastml._base.errors import placing_rows
+from fastml._base.input.vocabulary import UNSEEN, Vocabulary
+from fastml._errors import InputError
 from fastml.cli import _options
 from fastml.cli._messages import note, printable, table
-from fastml.io._atomic import check_distinct
+from fastml.io import check_distinct, check_polars_usable
+
+if TYPE_CHECKING:
+    from fastml.recommend._recommender import Weighting
 
 _ROLES = ("user", "item", "tag")
 _ROW_NUMBERS = re.compile(r"column_\d+|unnamed.*|index|id")
@@ -39,7 +45,7 @@ def recommend(
     n: int,
     output: Path | None,
     columns: str | None,
-    weighting: str | None,
+    weighting: "Weighting | None",
     expand_tags: int | None,
     save: Path | None,
     escape_formulas: bool,
@@ -67,18 +73,26 @@ def recommend(
             return print(printable(f"Saved the recommender as {save}"))
 
     everyone = model.users_
-    known = {str(each): each for each in everyone}
-    for unknown in (each for each in user if each not in known):
-        note(f"the user {unknown!r} is unknown, and gets the most popular items")
-    users = [known.get(each, each) for each in user] if user else everyone
+    known, users = set(everyone), _named_users(user, everyone) if user else everyone
     lists = zip(users, model.recommend_many(users, n), strict=True)
+    for unknown in (each for each in users if each not in known):
+        note(f"the user {unknown!r} is unknown, and gets the most popular items")
     rows = [(who, item, score) for who, scored in lists for item, score in scored]
-    return (
-        _write(rows, output, escape_formulas) if output else _show(model, rows, set(known.values()))
-    )
+    return _write(rows, output, escape_formulas) if output else _show(model, rows, known)
 
 
-def _fitted(path: Path, columns: str | None, weighting: str, dialect: Any) -> Any:
+def _named_users(texts: tuple[str, ...], everyone: list[Any]) -> list[Any]:
+    """The user that each text spells, or else the text."""
+    by_text, vocabulary = {str(each): each for each in everyone}, Vocabulary(everyone)
+    for text in set(texts) - by_text.keys():
+        # The model itself decides whether an id of another type is an error.
+        with suppress(InputError):
+            if (code := vocabulary.find([text], None, ())[0]) != UNSEEN:
+                by_text[text] = everyone[code]
+    return [by_text.get(text, text) for text in texts]
+
+
+def _fitted(path: Path, columns: str | None, weighting: "Weighting", dialect: Any) -> Any:
     from fastml.io.tables._reading import read_as_text
 
     triples = read_as_text(path, dialect, columns.split(",") if columns else None)
@@ -113,6 +127,7 @@ def _write(rows: list[tuple[Any, Any, float]], path: Path, escape_formulas: bool
 
     if output_format(path) == ".npy":
         raise ValueError(f"{path} must be a table: write CSV or Parquet")
+    check_polars_usable()
     schema = {"user": pl.String, "item": pl.String, "score": pl.Float64}
     frame = pl.DataFrame(
         [(str(who), str(item), score) for who, item, score in rows], schema, orient="row"

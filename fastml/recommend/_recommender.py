@@ -16,7 +16,7 @@ from fastml._base.types import Array, Data
 from fastml._kernels import tag_scores
 from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._fitted import FittedTags
-from fastml.recommend._ids import Scored, as_list
+from fastml.recommend._ids import Scored
 
 Weighting: TypeAlias = Literal["count", "tfidf", "tfidf++"]
 
@@ -122,7 +122,7 @@ class TagRecommender(Model[FittedTags]):
             Items and their scores, best first. Of equal scores, the item seen first wins.
         """
         fitted = self._snapshot()
-        return self._recommend(fitted, [fitted.users.number_of(user)], n, exclude_seen)[0]
+        return self._recommend(fitted, [fitted.users.number_of(user, "user")], n, exclude_seen)[0]
 
     @_documented
     def recommend_many(self, users: Data, n: int = 10, exclude_seen: bool = True) -> list[Scored]:
@@ -141,8 +141,7 @@ class TagRecommender(Model[FittedTags]):
             What `recommend` gives for each user.
         """
         fitted = self._snapshot()
-        numbers = list(map(fitted.users.number_of, as_list(users)))
-        return self._recommend(fitted, numbers, n, exclude_seen)
+        return self._recommend(fitted, fitted.users.numbers_of(users, "users"), n, exclude_seen)
 
     @_documented
     def explain(self, user: Hashable, item: Hashable) -> Scored:
@@ -164,7 +163,7 @@ class TagRecommender(Model[FittedTags]):
             If the user or the item is unknown.
         """
         fitted = self._snapshot()
-        who, what = fitted.users.number_of(user), fitted.items.number_of(item)
+        who, what = fitted.users.number_of(user, "user"), fitted.items.number_of(item, "item")
         if who < 0 or what < 0:
             raise KeyError(
                 f"the user {user!r} is unknown" if who < 0 else f"the item {item!r} is unknown"
@@ -199,7 +198,7 @@ class TagRecommender(Model[FittedTags]):
         """
         fitted = self._snapshot()
         alpha, scores = check_number("alpha", alpha, 0, 1), np.zeros(len(fitted.tags))
-        who, what = fitted.users.number_of(user), fitted.items.number_of(item)
+        who, what = fitted.users.number_of(user, "user"), fitted.items.number_of(item, "item")
         for matrix, row, share in [
             (fitted.user_tags, who, 1 - alpha),
             (fitted.item_tags, what, alpha),

@@ -12,7 +12,8 @@ import numpy as np
 from fastml._base.types import Array, RowNumbers
 from fastml._kernels import native
 from fastml.io._streams import TextBlocks
-from fastml.words._tokens import check_several, is_unsegmented, segmented
+from fastml.words._input import check_several
+from fastml.words._tokens import is_unsegmented, segmented
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[str]] | None
 # A file with a sentence on each line, or sentences that are each a string or a list of words.

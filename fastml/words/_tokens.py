@@ -2,13 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from functools import cache
 from itertools import groupby
-from typing import Any
 
 from fastml._base.extras import import_extra
-from fastml._base.input.frames import may_be_frame
 
 _HAN_RUN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _POSSESSIVE = re.compile("['\u2019][sS]$")
@@ -54,16 +52,6 @@ def known_words(text: str, vocabulary: Container[str]) -> list[str]:
         words.append(phrase or spelling(tokens[i]))
         i += 2 if phrase else 1
     return [word for word in words if word]
-
-
-def check_several(texts: Any, name: str) -> None:
-    """Iterating over a string or a frame would give letters or columns."""
-    if isinstance(texts, str):
-        raise TypeError(f"{name} must be a list, not the one string {texts!r:.40}")
-    if may_be_frame(texts):
-        raise TypeError(f"{name} is a frame: pass its column of text")
-    if not isinstance(texts, Iterable):
-        raise TypeError(f"{name} must be text or a list of strings, not {texts!r:.40}")
 
 
 def _pieces(token: str) -> list[str]:

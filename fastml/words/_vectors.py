@@ -13,11 +13,13 @@ from fastml._base.input.arrays import as_array, as_real, check_usable, row_and_c
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats
+from fastml._errors import Row
 from fastml.io._atomic import FilePath
 from fastml.neighbors import NearestNeighbors
 from fastml.words import _evaluation
+from fastml.words._input import as_list, as_text, as_word, check_several, is_one_word
 from fastml.words._plot import plot
-from fastml.words._tokens import check_several, known_words
+from fastml.words._tokens import known_words
 
 # A word or a vector, or several.
 Terms: TypeAlias = str | Array | Iterable[str | Array]
@@ -80,8 +82,7 @@ class WordVectors:
     @classmethod
     def one_hot(cls, words: Iterable[str]) -> "WordVectors":
         """An axis for each different word, so that `embed` gives a text's word frequencies."""
-        check_several(words, "words")
-        distinct = list(dict.fromkeys(words))
+        distinct = _distinct_words(words)
         if len(distinct) > _MOST_ONE_HOT:
             raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MOST_ONE_HOT:,}")
         return cls(distinct, np.eye(len(distinct), dtype=np.uint8))
@@ -108,12 +109,13 @@ class WordVectors:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return word in self._rows
+        return (word if type(word) is str else as_word(word, "a word")) in self._rows
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix for several."""
+        is_one = type(words) is str or is_one_word(words)
         found: Array = self.matrix[
-            self._row(words) if isinstance(words, str) else list(map(self._row, words))
+            self._row(words) if is_one else list(map(self._row, as_list(words, "words")))
         ]
         return found
 
@@ -122,7 +124,7 @@ class WordVectors:
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine of two words."""
-        return _cosine(self[a], self[b])
+        return _cosine(self.matrix[self._row(a)], self.matrix[self._row(b)])
 
     def most_similar(self, positive: Terms, negative: Terms = (), topn: int = 10) -> Similar:
         """The (word, cosine) pairs nearest to the sum of the positive terms' unit vectors less the
@@ -136,8 +138,11 @@ class WordVectors:
         self, positives: Sequence[Terms], negatives: Sequence[Terms] | None = None, topn: int = 10
     ) -> list[Similar]:
         """`most_similar` for many questions in one search."""
+        if isinstance(positives, str | bytes):
+            raise ValueError(f"positives must be a list of questions, not {positives!r:.40}")
+        positives = as_list(positives, "positives")
         negatives = [()] * len(positives) if negatives is None else negatives
-        if isinstance(positives, str) or len(negatives) != len(positives):
+        if isinstance(negatives, str | bytes) or len(negatives) != len(positives):
             raise ValueError("positives and negatives must each have an entry for each question")
         questions = list(map(self._question, positives, negatives))
         if not questions:
@@ -159,11 +164,11 @@ class WordVectors:
         """A row for each text or list of words: the mean vector of its words, each counted as often
         as it occurs. Unknown words are skipped, and a text of those alone gives zeros."""
         check_several(texts, "texts")
-        return self._means([self._rows_in(text, f"text {i}") for i, text in enumerate(texts)])
+        return self._means([self._rows_in(text, i) for i, text in enumerate(texts)])
 
     def text_similarity(self, a: str, b: str) -> float:
         """The cosine of two texts' `embed` vectors."""
-        rows = [self._rows_in(a), self._rows_in(b)]
+        rows = [self._rows_in(a, "a"), self._rows_in(b, "b")]
         if not all(rows):
             raise ValueError(f"no word of {b if rows[0] else a!r:.60} has a vector")
         return _cosine(*self._means(rows))
@@ -187,7 +192,7 @@ class WordVectors:
 
     def plot(self, words: Iterable[str], ax: Any = None) -> Any:
         """Draw the words' directions on their two principal axes. Returns the Matplotlib axes."""
-        words = [words] if isinstance(words, str) else list(dict.fromkeys(words))
+        words = _distinct_words([words] if is_one_word(words) else words)
         return plot(words, _evaluation.units(self[words]), ax)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -197,15 +202,24 @@ class WordVectors:
     def _search(self) -> NearestNeighbors:
         return NearestNeighbors(metric="cosine").fit(self.matrix)
 
-    def _row(self, word: str) -> int:
-        if word not in self._rows:
+    def _row(self, word: Any) -> int:
+        row = self._rows.get(word if type(word) is str else (word := as_word(word, "a word")))
+        if row is None:
             raise UnknownWordError(word)
-        return self._rows[word]
+        return row
 
-    def _rows_in(self, text: str | Iterable[str], name: str = "a text") -> list[int]:
-        words = known_words(text, self._rows) if isinstance(text, str) else text
-        check_several(words, name)
-        return [self._rows[word] for word in words if word in self._rows]
+    def _rows_in(self, text: Any, place: int | str) -> list[int]:
+        """The rows of a text's known words. `place` is its position, or its argument's name."""
+        rows = self._rows
+        if type(text) is not list and not isinstance(text, str):
+            is_plain = type(text) is tuple or (type(text) is np.ndarray and text.ndim == 1)
+            text = list(text) if is_plain else as_text(text, *_subject(place))
+        words = known_words(text, rows) if isinstance(text, str) else text
+        try:
+            "".join(words)  # the fastest check that all are strings
+        except TypeError:
+            words = [as_word(word, "a word of ", *_subject(place)) for word in words]
+        return [row for row in map(rows.get, words) if row is not None]
 
     def _means(self, rows: list[list[int]]) -> Array:
         means = np.zeros((len(rows), self.matrix.shape[1]), self.matrix.dtype)
@@ -219,9 +233,11 @@ class WordVectors:
         query, asked, count = np.zeros(self.matrix.shape[1]), set(), 0
         for sign, terms in [(1, positive), (-1, negative)]:
             for term in _listed(terms):
-                if isinstance(term, str):
-                    asked.add(self._row(term))
-                vector = self[term] if isinstance(term, str) else np.asarray(term)
+                if type(term) is str or is_one_word(term):
+                    asked.add(row := self._row(term))
+                    vector = self.matrix[row]
+                else:
+                    vector = np.asarray(term)
                 if vector.shape != query.shape:
                     raise ValueError(
                         f"a term must be a word or {len(query)} numbers, not {term!r:.40}"
@@ -240,11 +256,26 @@ class WordVectors:
         return cls(fields.field(state, "words", list), fields.field(state, "matrix", np.ndarray))
 
 
+def _subject(place: int | str) -> tuple[object, ...]:
+    return (Row(place), " of texts") if isinstance(place, int) else (f"the text {place}",)
+
+
+def _distinct_words(words: Any) -> list[str]:
+    return list(dict.fromkeys(as_word(word, "a word") for word in as_list(words, "words")))
+
+
 def _listed(terms: Any) -> list[Any]:
-    if isinstance(terms, str):
+    """The terms of one side of a question. A sequence of numbers is one vector."""
+    if type(terms) is str:
         return [terms]
-    if not isinstance(terms, Iterable):
-        raise TypeError(f"positive and negative take words or vectors, not {terms!r}: is it topn?")
+    if type(terms) is not tuple and type(terms) is not list:
+        if isinstance(terms, np.ndarray) and terms.dtype.kind == "f":
+            return [terms] if terms.ndim == 1 and len(terms) else list(terms)
+        if isinstance(terms, int | np.integer):
+            raise TypeError(
+                f"positive and negative take words or vectors, not {terms}: is it topn?"
+            )
+        terms = [terms] if is_one_word(terms) else as_list(terms, "positive or negative")
     several = list(terms)
     return [several] if several and isinstance(several[0], Real) else several
 

@@ -200,6 +200,14 @@ def test_recommend_finds_its_columns(run, tmp_path, header):
     assert "are taken to be" in output.err
 
 
+def test_recommend_reads_a_user_in_the_models_type(run):
+    fastml.TagRecommender("count").fit([1.0, 2.0, 2.0], ["Up", "Up", "Cars"], [*"ttt"]).save("r")
+    output = run("recommend r --user 1")
+    assert (output.out.split()[4:], output.err) == (["1.0", "Cars", "1", "t"], "")
+    assert "unknown" in run("recommend r --user 3").err
+    assert "text such as 'ann', but held numbers" in run("recommend r --user ann", 1).err
+
+
 def test_whole_quantities_are_not_taken_for_classes(run):
     pl.DataFrame({"x": np.arange(300) / 2, "price": np.arange(300) * 7}).write_csv("p.csv")
     assert "--regress" in run("fit p.csv --target price -o m", 1).err

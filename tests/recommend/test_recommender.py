@@ -141,7 +141,7 @@ def test_suggested_tags():
     model = TagRecommender().fit(*TRIPLES)
     assert model.suggest_tags("bo", 4, alpha=0.25) == [("x", 0.75), ("z", 0.25)]
     assert model.suggest_tags("new", 4) == [("z", 0.5)]
-    assert model.suggest_tags("new", "new", 2) == [("x", 1), ("y", 1)]
+    assert model.suggest_tags("new", 99, 2) == [("x", 1), ("y", 1)]
 
 
 def test_evaluation_finds_tastes_and_leaks_nothing():

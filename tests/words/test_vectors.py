@@ -4,6 +4,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from gensim.models import KeyedVectors
 
@@ -105,11 +107,86 @@ def test_a_word_is_found_among_marks(text, words):
 
 @pytest.mark.parametrize(
     ("texts", "message"),
-    [("w1", "one string"), (pd.DataFrame({"w1": ["w2"]}), "frame"), (["w1", None], "text 1")],
+    [("w1", "one string"), (pd.DataFrame({"w1": ["w2"]}), "frame"), (b"w1", "one string")],
 )
 def test_what_is_not_several_texts(texts, message):
     with pytest.raises(TypeError, match=message):
         VECTORS.embed(texts)
+
+
+CONTAINERS = [
+    tuple,
+    np.array,
+    lambda words: np.array(words, "S"),
+    lambda words: np.array(words, "T"),
+    lambda words: [word.encode() for word in words],
+    lambda words: list(np.array(words)),
+    pd.Series,
+    pd.Categorical,
+    pl.Series,
+    pa.array,
+    lambda words: pa.array(words).dictionary_encode(),
+    lambda words: list(pa.array(words)),
+]
+
+
+@pytest.mark.parametrize("convert", CONTAINERS)
+def test_words_and_texts_in_any_type(convert):
+    words, texts = ["w1", "w2"], ["w1 w2", "W3, teapot"]
+    first, second = convert(words)
+    equal = np.testing.assert_array_equal
+    equal(VECTORS.embed(convert(texts)), VECTORS.embed(texts))
+    equal(VECTORS.embed([convert([*words, "teapot"])]), VECTORS.embed([words]))
+    equal(VECTORS[convert(words)], VECTORS.matrix[1:3])
+    equal(VECTORS[first], VECTORS.matrix[1])
+    assert first in VECTORS
+    assert VECTORS.similarity(first, second) == VECTORS.similarity(*words)
+    assert VECTORS.text_similarity(*convert(texts)) == VECTORS.text_similarity(*texts)
+    assert VECTORS.most_similar(convert(words)) == VECTORS.most_similar(words)
+    assert VECTORS.most_similar(first, second) == VECTORS.most_similar(*words)
+    assert VECTORS.most_similar_many(convert(words)) == VECTORS.most_similar_many(words)
+    assert WordVectors.one_hot(convert(words)).words == words
+
+
+@pytest.mark.parametrize("convert", [pl.Series, pa.array, pd.Series, np.array, iter])
+def test_a_column_of_lists_of_words(convert):
+    texts = [["w1", "w2"], ["w3", "teapot"]]
+    np.testing.assert_array_equal(VECTORS.embed(convert(texts)), VECTORS.embed(texts))
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        *((["w1", gap], "row 1 of texts is missing") for gap in (None, np.nan, pd.NA)),
+        (pa.array(["w1", None]).dictionary_encode(), "row 1 of texts is missing"),
+        (pl.Series([["w1"], None]), "row 1 of texts is missing"),
+        (["w1", 7], "row 1 of texts must be text, not the int 7"),
+        (["w1", ["w2", 7]], "a word of row 1 of texts must be text, not the int 7"),
+        (["w1", np.arange(2)], "a word of row 1 of texts must be text"),
+        (["w1", [["w2"]]], "a word of row 1 of texts must be text, not the list"),
+        (["w1", ["w2", None]], "a word of row 1 of texts is missing"),
+        (["w1", b"caf\xe9"], "row 1 of texts .* not UTF-8"),
+    ],
+)
+def test_what_is_not_text_is_never_an_unknown_word(texts, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        VECTORS.embed(texts)
+    assert caught.value.row == 1
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        VECTORS.__contains__,
+        VECTORS.__getitem__,
+        lambda word: VECTORS[["w1", word]],
+        lambda word: VECTORS.most_similar(["w1", word]),
+        lambda word: VECTORS.text_similarity("w1", word),
+    ],
+)
+def test_a_number_is_no_word(ask):
+    with pytest.raises(TypeError, match="must be text, not the int 7"):
+        ask(7)
 
 
 def test_a_plot_labels_each_word_as_it_is():
