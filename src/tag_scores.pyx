@@ -2,20 +2,28 @@
 # cython: initializedcheck=False
 """The best few of a sparse product's rows. fastml/_kernels/tag_scores.pyi describes the functions.
 
-Targets are numbered from the most popular, and are scored a block at a time. Once what is left of
-every list could not add up to a place among the best, the rest is never read.
+Targets are numbered from the most popular, and a scan scores them a block at a time. It stops once
+what is left of every list could not add up to a place among the best.
+
+Ties defeat that test, so a long scan hands over to branch and bound in a TargetTree. Its bounds
+take the same steps as a score, on values that are no smaller. Rounding is monotonic, so they need
+no margin, and a node that can at best tie is judged by precedence.
 """
 
 import numpy as np
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libcpp.algorithm cimport binary_search, pop_heap, push_heap, sort_heap
+from libcpp.algorithm cimport binary_search, lower_bound, pop_heap, push_heap, sort_heap
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 cdef enum:
     FIRST_BLOCK = 32
-    LONGEST_BLOCK = 16384
+    MAX_BLOCK = 16384
+    # A node is scored whole if it has no more entries than this for each of the row's lists.
+    LEAF_ENTRIES_PER_LIST = 32
+    MAX_DEPTH = 32
 
 cdef double ROUNDING_MARGIN = 1 + 1e-9
 
@@ -23,97 +31,270 @@ cdef double ROUNDING_MARGIN = 1 + 1e-9
 ctypedef pair[double, pair[int64_t, int32_t]] Entry
 
 
-def bounds_of(lists, const double[::1] factors):
+cdef struct Lists:
+    const int64_t* starts
+    const int32_t* targets
+    const double* values
+
+
+cdef Lists view_of(lists):
+    """The caller keeps `lists` alive."""
     cdef const int64_t[::1] starts = lists.starts
     cdef const int32_t[::1] targets = lists.columns
     cdef const double[::1] values = lists.values
-    result = np.empty(values.shape[0])
+    cdef Lists view
+    view.starts, view.targets, view.values = &starts[0], &targets[0], &values[0]
+    return view
+
+
+def bounds_of(lists, const double[::1] factors):
+    cdef Lists view = view_of(lists)
+    result = np.empty(len(lists.values))
     cdef double[::1] bounds = result
     cdef Py_ssize_t key, i
-    cdef double most
-    for key in range(starts.shape[0] - 1):
-        most = 0
-        for i in range(starts[key + 1] - 1, starts[key] - 1, -1):
-            most = bounds[i] = max(most, values[i] * factors[targets[i]])
+    cdef double largest
+    for key in range(len(lists.starts) - 1):
+        largest = 0
+        for i in range(view.starts[key + 1] - 1, view.starts[key] - 1, -1):
+            largest = bounds[i] = max(largest, view.values[i] * factors[view.targets[i]])
+    return result
+
+
+def next_greater(const double[::1] values):
+    result = np.empty(values.shape[0], np.int64)
+    cdef int64_t[::1] following = result
+    cdef Py_ssize_t i, at
+    for i in range(values.shape[0] - 1, -1, -1):
+        at = i + 1
+        while at < values.shape[0] and values[at] <= values[i]:
+            at = following[at]
+        following[i] = at
     return result
 
 
 def add_rows(lists, const int32_t[::1] rows, const double[::1] weights, double[::1] sums):
-    cdef const int64_t[::1] starts = lists.starts
-    cdef const int32_t[::1] targets = lists.columns
-    cdef const double[::1] values = lists.values
+    cdef Lists view = view_of(lists)
     cdef Py_ssize_t i, at
     cdef double weight
     with nogil:
         for i in range(rows.shape[0]):
             weight = weights[i]
-            for at in range(starts[rows[i]], starts[rows[i] + 1]):
-                sums[targets[at]] += weight * values[at]
+            for at in range(view.starts[rows[i]], view.starts[rows[i] + 1]):
+                sums[view.targets[at]] += weight * view.values[at]
 
 
-cdef inline void offer(vector[Entry]& best, Entry entry, size_t n) noexcept nogil:
-    """`best` is a heap, with the worst in front."""
-    if best.size() == n:
-        pop_heap(best.begin(), best.end())
-        best.pop_back()
-    best.push_back(entry)
-    push_heap(best.begin(), best.end())
+@cython.final
+cdef class Search:
+    """Finds the best targets of one row at a time. The caller keeps the arrays alive."""
 
+    cdef Lists lists, tree_lists
+    cdef const double[::1] bounds, factors
+    cdef const int64_t[::1] precedence, next_greater
+    cdef const int32_t[::1] order, champions
+    cdef bint has_tree
+    cdef size_t n
 
-def best_targets(profiles, excluded, ranking, Py_ssize_t n):
-    cdef const int64_t[::1] starts = profiles.starts, list_starts = ranking.lists.starts
-    cdef const int64_t[::1] excluded_starts = excluded.starts, precedence = ranking.precedence
-    cdef const int32_t[::1] keys = profiles.columns, targets = ranking.lists.columns
-    cdef const int32_t[::1] left_out = np.append(excluded.columns, np.int32(0))
-    cdef const double[::1] weights = profiles.values, values = ranking.lists.values
-    cdef const double[::1] bounds = ranking.bounds, factors = ranking.factors
-    found = np.full((starts.shape[0] - 1, n), -1, np.int32), np.zeros((starts.shape[0] - 1, n))
-    cdef int32_t[:, ::1] found_targets = found[0]
-    cdef double[:, ::1] found_scores = found[1]
+    # The row: its lists, their weights, and the sorted targets to leave out.
+    cdef Py_ssize_t n_keys
+    cdef const int32_t* keys
+    cdef const double* weights
+    cdef const int32_t* excluded
+    cdef const int32_t* excluded_end
 
-    cdef double[::1] sums = np.zeros(LONGEST_BLOCK)
-    cdef int32_t[::1] touched = np.empty(LONGEST_BLOCK + 1, np.int32)
+    cdef vector[Entry] best  # a heap, with the worst in front
+    cdef Py_ssize_t n_scanned  # the targets below this have been offered
+    cdef int64_t work  # entries read, and lists consulted for bounds
+
+    # The sums of one block of targets, and the places among them that are not zero.
+    cdef double[::1] sums
+    cdef int32_t[::1] touched
+    cdef Py_ssize_t n_touched
     cdef vector[int64_t] cursors
-    cdef vector[Entry] best
-    cdef Entry entry
-    cdef Py_ssize_t row, i, at, end, n_touched, block, first, following
-    cdef int32_t place
-    cdef double most_left
+
+    def __init__(self, ranking, tree, size_t n):
+        self.lists, self.n, self.has_tree = view_of(ranking.lists), n, tree is not None
+        self.bounds, self.factors = ranking.bounds, ranking.factors
+        self.precedence = ranking.precedence
+        self.sums, self.touched = np.zeros(MAX_BLOCK), np.empty(MAX_BLOCK + 1, np.int32)
+        if self.has_tree:
+            self.tree_lists, self.next_greater = view_of(tree.lists), tree.next_greater
+            self.order, self.champions = tree.order, tree.champions
+
+    cdef int run(self, int64_t scan_budget) except -1 nogil:
+        """Leaves the row's best targets in `best`, in order."""
+        cdef Py_ssize_t i, k = self.n_keys
+        self.best.clear()
+        self.work = 0
+        # Where the root starts and ends in each list, and then a split for each level.
+        self.cursors.resize((MAX_DEPTH + 2) * k)
+        cdef int64_t* cursors = self.cursors.data()
+        if not self.scan(scan_budget):
+            for i in range(k):
+                cursors[i] = self.tree_lists.starts[self.keys[i]]
+                cursors[k + i] = self.tree_lists.starts[self.keys[i] + 1]
+            self.descend(1, 0, self.champions.shape[0] // 2, cursors, cursors + k, cursors + 2 * k)
+        sort_heap(self.best.begin(), self.best.end())
+        return 0
+
+    cdef bint scan(self, int64_t budget) noexcept nogil:
+        """False if it spent its budget, and left the targets from `n_scanned` on to the tree."""
+        cdef Lists lists = self.lists
+        cdef int64_t* cursors = self.cursors.data()
+        cdef Py_ssize_t i, at, end, following, first = 0, block = FIRST_BLOCK
+        cdef Py_ssize_t n_targets = self.factors.shape[0]
+        cdef double bound
+        for i in range(self.n_keys):
+            cursors[i] = lists.starts[self.keys[i]]
+        self.n_scanned = 0
+        while first < n_targets:
+            if self.has_tree and self.work >= budget:
+                self.n_scanned = first
+                return False
+            bound, following = 0, n_targets
+            for i in range(self.n_keys):
+                end = lists.starts[self.keys[i] + 1]
+                at = self.add(lists, self.weights[i], cursors[i], end, first, first + block)
+                cursors[i] = at
+                if at < end:
+                    bound += self.weights[i] * self.bounds[at]
+                    following = min(following, lists.targets[at])
+            self.offer_block(first, NULL)
+            if self.best.size() == self.n and bound * ROUNDING_MARGIN < -self.best.front().first:
+                break
+            first, block = following, min(2 * block, MAX_BLOCK)
+        return True
+
+    cdef void descend(
+        self,
+        Py_ssize_t node,
+        Py_ssize_t first,
+        Py_ssize_t width,
+        const int64_t* begins,
+        const int64_t* ends,
+        int64_t* splits,
+    ) noexcept nogil:
+        """Searches a node: `width` places from `first`, whose entries are `begins` to `ends`."""
+        cdef Lists lists = self.tree_lists
+        cdef Py_ssize_t i, n_entries = 0, k = self.n_keys, half = width // 2
+        for i in range(k):
+            n_entries += ends[i] - begins[i]
+        if n_entries <= LEAF_ENTRIES_PER_LIST * k and width <= MAX_BLOCK:
+            for i in range(k):
+                self.add(lists, self.weights[i], begins[i], ends[i], first, first + width)
+            self.offer_block(first, &self.order[0])
+            return
+        self.work += 2 * k
+        for i in range(k):
+            splits[i] = lower_bound(
+                lists.targets + begins[i], lists.targets + ends[i], <int32_t>(first + half)
+            ) - lists.targets
+        cdef Entry left = self.bound_of(2 * node, begins, splits)
+        cdef Entry right = self.bound_of(2 * node + 1, splits, ends)
+        # The more promising child goes first, since it may rule the other out.
+        cdef bint is_right_first = right < left
+        if is_right_first and self.admits(right):
+            self.descend(2 * node + 1, first + half, half, splits, ends, splits + k)
+        if self.admits(left):
+            self.descend(2 * node, first, half, begins, splits, splits + k)
+        if not is_right_first and self.admits(right):
+            self.descend(2 * node + 1, first + half, half, splits, ends, splits + k)
+
+    cdef inline Entry bound_of(
+        self, Py_ssize_t node, const int64_t* begins, const int64_t* ends
+    ) noexcept nogil:
+        """An entry that no target under the node is better than."""
+        cdef Py_ssize_t i, at
+        cdef double total = 0
+        for i in range(self.n_keys):
+            at = begins[i]
+            if at < ends[i]:
+                while self.next_greater[at] < ends[i]:
+                    at = self.next_greater[at]
+                total += self.weights[i] * self.tree_lists.values[at]
+        return self.entry_of(self.champions[node], total)
+
+    cdef inline Py_ssize_t add(
+        self,
+        Lists lists,
+        double weight,
+        Py_ssize_t begin,
+        Py_ssize_t end,
+        Py_ssize_t first,
+        Py_ssize_t stop,
+    ) noexcept nogil:
+        """Adds a list's entries to the block of targets from `first` to `stop`.
+
+        Returns the first entry beyond the block.
+        """
+        cdef double* sums = &self.sums[0]
+        cdef int32_t* touched = &self.touched[0]
+        cdef Py_ssize_t at = begin, n_touched = self.n_touched
+        cdef int32_t place
+        while at < end and lists.targets[at] < stop:
+            place = touched[n_touched] = lists.targets[at] - first
+            n_touched += sums[place] == 0
+            sums[place] += weight * lists.values[at]
+            at += 1
+        self.n_touched = n_touched
+        self.work += at - begin
+        return at
+
+    cdef inline void offer_block(self, Py_ssize_t first, const int32_t* order) noexcept nogil:
+        """Offers the block's targets, and clears it. `order`, if any, gives each place's target."""
+        cdef double* sums = &self.sums[0]
+        cdef const int32_t* touched = &self.touched[0]
+        cdef Py_ssize_t i
+        cdef int32_t target
+        cdef Entry entry
+        for i in range(self.n_touched):
+            target = order[first + touched[i]] if order else first + touched[i]
+            entry = self.entry_of(target, sums[touched[i]])
+            sums[touched[i]] = 0
+            if (
+                self.admits(entry)
+                and target >= self.n_scanned
+                and not binary_search(self.excluded, self.excluded_end, target)
+            ):
+                if self.best.size() == self.n:
+                    pop_heap(self.best.begin(), self.best.end())
+                    self.best.pop_back()
+                self.best.push_back(entry)
+                push_heap(self.best.begin(), self.best.end())
+        self.n_touched = 0
+
+    cdef inline Entry entry_of(self, int32_t target, double total) noexcept nogil:
+        cdef Entry entry
+        entry.first = -total * self.factors[target]
+        entry.second.first, entry.second.second = self.precedence[target], target
+        return entry
+
+    cdef inline bint admits(self, Entry entry) noexcept nogil:
+        return entry < self.best.front() if self.best.size() == self.n else entry.first < 0
+
+
+def best_targets(profiles, excluded, ranking, tree, Py_ssize_t n, int64_t budget_per_list):
+    cdef Lists rows = view_of(profiles)
+    cdef const int64_t[::1] excluded_starts = excluded.starts
+    cdef const int32_t[::1] excluded_targets = excluded.columns
+    cdef Py_ssize_t row, i, n_rows = len(profiles.starts) - 1
+    found = np.full((n_rows, n), -1, np.int32), np.zeros((n_rows, n))
+    cdef int32_t[:, ::1] targets = found[0]
+    cdef double[:, ::1] scores = found[1]
+    cdef Search search = Search(ranking, tree, n)
+    cdef int64_t budget, work = 0, overrun = 0
+    search.best.reserve(n)
     with nogil:
-        for row in range(starts.shape[0] - 1):
-            cursors.clear()
-            best.clear()
-            for i in range(starts[row], starts[row + 1]):
-                cursors.push_back(list_starts[keys[i]])
-            first, block = 0, FIRST_BLOCK
-            while first < factors.shape[0]:
-                n_touched, most_left, following = 0, 0, factors.shape[0]
-                for i in range(starts[row], starts[row + 1]):
-                    at, end = cursors[i - starts[row]], list_starts[keys[i] + 1]
-                    while at < end and targets[at] < first + block:
-                        place = touched[n_touched] = targets[at] - first
-                        n_touched += sums[place] == 0
-                        sums[place] += weights[i] * values[at]
-                        at += 1
-                    cursors[i - starts[row]] = at
-                    if at < end:
-                        most_left += weights[i] * bounds[at]
-                        following = min(following, targets[at])
-                for i in range(n_touched):
-                    entry.second.second = first + touched[i]
-                    entry.second.first = precedence[entry.second.second]
-                    entry.first = -sums[touched[i]] * factors[entry.second.second]
-                    sums[touched[i]] = 0
-                    if (<Py_ssize_t>best.size() < n or entry < best.front()) and not binary_search(
-                        &left_out[excluded_starts[row]],
-                        &left_out[excluded_starts[row + 1]],
-                        entry.second.second,
-                    ):
-                        offer(best, entry, n)
-                if <Py_ssize_t>best.size() == n and most_left * ROUNDING_MARGIN < -best[0].first:
-                    break
-                first, block = following, min(2 * block, LONGEST_BLOCK)
-            sort_heap(best.begin(), best.end())
-            for i in range(<Py_ssize_t>best.size()):
-                found_targets[row, i], found_scores[row, i] = best[i].second.second, -best[i].first
-    return found
+        for row in range(n_rows):
+            search.n_keys = rows.starts[row + 1] - rows.starts[row]
+            search.keys = rows.targets + rows.starts[row]
+            search.weights = rows.values + rows.starts[row]
+            search.excluded = &excluded_targets[excluded_starts[row]]
+            search.excluded_end = &excluded_targets[excluded_starts[row + 1]]
+            budget = budget_per_list * search.n_keys
+            search.run(budget)
+            work += search.work
+            overrun += max(search.work - budget, 0)
+            for i in range(<Py_ssize_t>search.best.size()):
+                targets[row, i] = search.best[i].second.second
+                scores[row, i] = -search.best[i].first
+    return *found, work, overrun

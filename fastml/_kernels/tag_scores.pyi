@@ -3,9 +3,13 @@ from numpy.typing import NDArray
 
 from fastml.recommend._ranking import Ranking
 from fastml.recommend._sparse import Sparse
+from fastml.recommend._target_tree import TargetTree
 
 def bounds_of(lists: Sparse, factors: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each entry, the largest value times its target's factor from there to its list's end."""
+
+def next_greater(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    """For each value, the index of the next greater one, or else the number of values."""
 
 def add_rows(
     lists: Sparse, rows: NDArray[np.int32], weights: NDArray[np.float64], sums: NDArray[np.float64]
@@ -13,7 +17,15 @@ def add_rows(
     """Add these rows of the lists, each times its weight, to `sums`."""
 
 def best_targets(
-    profiles: Sparse, excluded: Sparse, ranking: Ranking, n: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    profiles: Sparse,
+    excluded: Sparse,
+    ranking: Ranking,
+    tree: TargetTree | None,
+    n: int,
+    budget_per_list: int,
+) -> tuple[NDArray[np.int32], NDArray[np.float64], int, int]:
     """For each row of `profiles @ ranking.lists * ranking.factors`, the n best entries that are
-    not excluded, filled up with -1; and their scores. All values must be above zero."""
+    not excluded, filled up with -1; and their scores. All values must be above zero.
+
+    A row whose scan spends its budget goes on in the tree, if there is one. The last two results
+    count the entries read: in all, and beyond the rows' budgets."""

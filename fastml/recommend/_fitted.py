@@ -49,7 +49,7 @@ class FittedTags:
         item_factors = (
             1 / np.log1p(self._users_per_item) if weighting == "tfidf++" else np.ones(len(items))
         )
-        self.ranking = Ranking.of(tag_items, item_factors, items.first_seen)
+        self.ranking = Ranking(tag_items, item_factors, items.first_seen)
 
     @classmethod
     def learn(

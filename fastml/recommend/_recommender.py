@@ -12,7 +12,7 @@ from fastml._base.estimator.immutable import Model
 from fastml._base.estimator.parameters import check_choice, check_count, check_number
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import map_on_threads
-from fastml._base.types import Array, Data
+from fastml._base.types import Array, Data, Floats
 from fastml._kernels import tag_scores
 from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._fitted import FittedTags
@@ -274,11 +274,11 @@ class TagRecommender(Model[FittedTags]):
     ) -> Iterator[Scored]:
         expand_tags = check_count("expand_tags", self.expand_tags, 0)
 
-        def search(batch: Array) -> Any:
+        def search(batch: Array) -> tuple[Array, Floats]:
             seen = fitted.user_items.take(batch)
             seen = seen if exclude_seen else seen._replace(starts=0 * seen.starts)
             profiles = fitted.profiles(batch, expand_tags, self._kernels)
-            return self._kernels.best_targets(profiles, seen, fitted.ranking, n)
+            return fitted.ranking.best(profiles, seen, n, self._kernels)
 
         starts = range(0, len(users), _USERS_PER_BATCH)
         batches = [np.array(users[start : start + _USERS_PER_BATCH]) for start in starts]
