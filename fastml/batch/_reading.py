@@ -17,8 +17,8 @@ from fastml.io.tables._kinds import Converter
 from fastml.io.tables._reading import find_columns, naming, open_table
 from fastml.io.tables._source import (
     Chunk,
-    Clues,
     Dialect,
+    HeaderHints,
     Source,
     TableError,
     default_names,
@@ -72,7 +72,7 @@ def _of_table(
         str(value) for each in readings if isinstance(each, Categories) for value in each.values
     }
     with naming(path):
-        source = open_table(path, dialect, Clues(names if schema.names else (), known))
+        source = open_table(path, dialect, HeaderHints(names if schema.names else (), known))
         other_names = find_columns(source.names, others)
         in_file = _find_features(source, names, schema.names is not None, other_names)
         hints: dict[str, pl.DataType] = {

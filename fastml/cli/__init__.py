@@ -47,7 +47,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.showwarning = lambda message, *_, **__: note(str(message))
+    warnings.showwarning = lambda message, *_, **__: note(message)
     try:
         sys.exit(app(prog_name="fastml", standalone_mode=False))
     except click.Abort:
@@ -58,7 +58,7 @@ def main() -> NoReturn:
         )
         note(str(problem), "error")
     except (ValueError, TypeError, LookupError, ImportError, MemoryError) as error:
-        note(str(error) or type(error).__name__, "error")
+        note(error if str(error) else type(error).__name__, "error")
     except click.UsageError as error:
         note(f"{error.format_message()} See --help.", "error")
         sys.exit(2)

@@ -1,19 +1,20 @@
 """Text for a terminal, where users' cells must not act as control codes."""
 
-import re
 import sys
 from collections.abc import Sequence
 
 from fastml._base.lettering import display_width
+from fastml._errors import Option, restated
 
-# The library's messages name its parameters.
-_OPTIONS = {
-    r"text_columns=\[(.*)\]": r"--text \1",
-    r"\bheader=True\b": "--header",
-    r"\bheader=False\b": "--no-header",
-    r"\bescape_formulas=False\b": "--no-escape-formulas",
-    r"\bdate_format=": "--date-format ",
-    r"\b(encoding|separator|decimal)=": r"--\1 ",
+# The flag for each of the library's parameters that has one.
+_FLAGS = {
+    "date_format": "date-format",
+    "decimal": "decimal",
+    "encoding": "encoding",
+    "escape_formulas": "escape-formulas",
+    "header": "header",
+    "separator": "separator",
+    "text_columns": "text",
 }
 
 
@@ -21,10 +22,24 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 
-def note(message: str, kind: str = "note") -> None:
-    for parameter, option in _OPTIONS.items():
-        message = re.sub(parameter, option, message)
-    print(f"fastml: {kind}: {printable(' '.join(message.split()))}", file=sys.stderr)
+def note(message: object, kind: str = "note") -> None:
+    """Print one line on standard error. An error or a warning names flags for parameters."""
+    if isinstance(message, Exception) and any(isinstance(part, Option) for part in message.args):
+        message = restated(message, Option, _as_flag)
+    print(f"fastml: {kind}: {printable(' '.join(str(message).split()))}", file=sys.stderr)
+
+
+def _as_flag(option: Option) -> object:
+    if (flag := _FLAGS.get(option.name)) is None:
+        return option
+    match option.value:
+        case None | True:
+            return f"--{flag}"
+        case False:
+            return f"--no-{flag}"
+        case list(values):
+            return " ".join(f"--{flag} {value!r}" for value in values)
+    return f"--{flag} {option.value!r}"
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

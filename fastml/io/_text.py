@@ -5,6 +5,8 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TypeAlias
 
+from fastml._errors import InputError, Option
+
 Location: TypeAlias = str | os.PathLike[str] | Traversable
 
 
@@ -19,8 +21,12 @@ def read_text(location: Location, encoding: str) -> str:
         raise wrong_encoding(location, encoding, error) from None
 
 
-def wrong_encoding(location: Location, encoding: str, error: UnicodeError) -> ValueError:
-    return ValueError(
+def wrong_encoding(location: Location, encoding: str, error: UnicodeError) -> InputError:
+    return InputError(
         f"{location} is not {encoding} text ({getattr(error, 'reason', error)}): pass its own "
-        "encoding, such as encoding='gbk' or encoding='cp1252', or save it as UTF-8"
+        "encoding, such as ",
+        Option("encoding", "gbk"),
+        " or ",
+        Option("encoding", "cp1252"),
+        ", or save it as UTF-8",
     )

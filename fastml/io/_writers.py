@@ -10,6 +10,7 @@ import polars as pl
 from numpy.lib import format as npy
 from polars.io.plugins import register_io_source
 
+from fastml._errors import Option
 from fastml.io._atomic import FilePath, replacing
 from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of, is_gzipped, packing
@@ -17,6 +18,13 @@ from fastml.io._streams import format_of, is_gzipped, packing
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _BYTES_A_WRITE = 2**21
 _FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
+
+
+class EscapedFormulasWarning(UserWarning):
+    """Its message is a sequence of parts, as an InputError's is."""
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.args))
 
 
 def output_format(path: FilePath) -> str:
@@ -76,11 +84,13 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         frame = pl.DataFrame([escaped(column) for column in frame])
         file.write(frame.write_csv(include_header=False, separator=separator).encode())
     if count:
-        warnings.warn(
+        warning = EscapedFormulasWarning(
             f"{count:,} cells got a ' in front, so that a spreadsheet does not run them as "
-            "formulas; escape_formulas=False keeps them exact",
-            stacklevel=4,
+            "formulas; ",
+            Option("escape_formulas", False),
+            " keeps them exact",
         )
+        warnings.warn(warning, stacklevel=4)
 
 
 def _write_parquet(file: IO[bytes], frames: Iterator[pl.DataFrame]) -> None:

@@ -132,6 +132,32 @@ def test_an_error_is_one_line(run, line, status, message):
     assert not output.out
 
 
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [
+        ("y,2019\n1,2\n3,4\n", "pass --header or --no-header"),
+        ("a;y\n1,234;x\n", "pass --decimal ',' or --decimal '.'"),
+        ("a,y\n2024-02-30,x\n", "pass --date-format"),
+        (
+            "decimal=,y\n" + "1,1\n" * 60 + "header=True,1\n",
+            "'decimal=': 'header=True' is unlike the rest: correct it, or pass --text 'decimal='",
+        ),
+    ],
+)
+def test_an_error_names_flags_and_leaves_cells_as_they_are(run, tmp_path, text, end):
+    (tmp_path / "bad.csv").write_text(text)
+    assert run("fit bad.csv --target y -o m", 1).err.endswith(f"{end}\n")
+
+
+def test_help_loads_no_polars():
+    code = """
+        import sys, fastml.cli
+        fastml.cli.app(["--help"], standalone_mode=False)
+        print("polars" in sys.modules)
+        """
+    assert run_python(code=code).endswith("False\n")
+
+
 def test_help_and_version(run):
     assert run("--version").out == f"fastml {fastml.__version__}\n"
     assert all(name in run("").out for name in ("fit", "predict", "evaluate", "explain", "demo"))
@@ -168,7 +194,7 @@ def test_recommend(run, tmp_path):
     shown = run("recommend tags.csv --user 007 --weighting count --save r.fastml").out
     assert shown.split()[4:] == ["007", "=Cars", "1", "pixar"]
     assert "unknown" in run("recommend r.fastml --user 8").err
-    run("recommend r.fastml -o out.csv")
+    assert "; --no-escape-formulas keeps" in run("recommend r.fastml -o out.csv").err
     assert (tmp_path / "out.csv").read_text() == "user,item,score\n007,'=Cars,1.0\n"
     (tmp_path / "mixed.csv").write_text(
         "Tag,movie,day,UserId\npixar,Up,1,007\npixar,Up,2,7\npixar,=Cars,3,7\n"

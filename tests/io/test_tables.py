@@ -2,6 +2,7 @@
 
 import datetime as dt
 import gzip
+import pickle
 import random
 
 import polars as pl
@@ -9,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from fastml import read_table
+from fastml._errors import InputError
 from fastml.io import _streams
 from tests.support import damages
 
@@ -142,6 +144,25 @@ def test_finding_the_header(read, text, names, rows):
 def test_mistakes_and_doubts_are_named(read, text, message):
     with pytest.raises(ValueError, match=f"table.csv.*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "option"),
+    [
+        ("w,x\n" + "1,1\n" * 60 + "12 kg,1\n", "w", "text_columns"),
+        ("a;b\n1,234;x\n5,678;y\n", "a", "decimal"),
+        ("a,b\nx,01/02/2024\ny,03/04/2024\n", "b", "date_format"),
+        ("age,2019\n1,2\n3,4\n", None, "header"),
+        ("x\n1,5\n2,25\n", None, "separator"),
+        ("名,x\n".encode("gbk"), None, "encoding"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", None, None),
+    ],
+)
+def test_an_error_has_its_column_and_option_as_fields(read, text, column, option):
+    with pytest.raises(InputError) as caught:
+        read(text)
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert (error.column, error.option, str(error)) == (column, option, str(caught.value))
 
 
 def test_options_settle_doubts(read):

@@ -14,7 +14,7 @@ from fastml.io._streams import TextBlocks, in_order
 from fastml.io._text import Location
 from fastml.io.tables._layout import find_layout
 from fastml.io.tables._records import Block, whole_records
-from fastml.io.tables._source import Chunk, Clues, Dialect, TableError
+from fastml.io.tables._source import Chunk, Dialect, HeaderHints, TableError
 
 # Parsing a block has stretches that leave a core idle.
 _BLOCKS_AT_ONCE = 3
@@ -25,11 +25,11 @@ class _NotPlainError(Exception):
 
 
 class Delimited:
-    def __init__(self, path: Location, dialect: Dialect, clues: Clues) -> None:
+    def __init__(self, path: Location, dialect: Dialect, hints: HeaderHints) -> None:
         text = TextBlocks(path, dialect.encoding)
         pieces, self.share_read = iter(text), text.share_read
         start = next(pieces)
-        layout = find_layout(start, dialect, clues)
+        layout = find_layout(start, dialect, hints)
         self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
         self.declared: dict[str, str | pl.Enum] = {}
         self._separator, self._plain_numbers = layout.separator, layout.plain_numbers

@@ -8,6 +8,7 @@ import re
 
 import polars as pl
 
+from fastml._errors import Option
 from fastml.io.tables._dates import is_date, parse_dates, parse_spelling
 from fastml.io.tables._numbers import (
     DOUBTFUL,
@@ -46,11 +47,11 @@ class Converter:
             if passes.sum() == known.count():
                 return self._convert(chunk, name, known, kind)
             if passes.sum() > _MOSTLY * known.count():
-                problem = f"is unlike the rest: correct it, or pass text_columns=[{name!r}]"
-                raise chunk.complaint(known.is_not_null() & ~passes, name, problem)
+                problem = "is unlike the rest: correct it, or pass ", Option("text_columns", [name])
+                raise chunk.complaint(known.is_not_null() & ~passes, name, *problem)
         if _are_amounts(sample):
-            problem = f"has a unit: remove the units, or pass text_columns=[{name!r}]"
-            raise chunk.complaint(cells.is_not_null(), name, problem)
+            problem = "has a unit: remove the units, or pass ", Option("text_columns", [name])
+            raise chunk.complaint(cells.is_not_null(), name, *problem)
         return cells
 
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
@@ -74,7 +75,8 @@ class Converter:
                 name,
                 cells,
                 self._dates(chunk, name, cells),
-                "is not a date in a known spelling: pass date_format=",
+                "is not a date in a known spelling: pass ",
+                Option("date_format"),
             )
         if kind == "duration":
             nothing = cells.clear(len(cells)).cast(pl.Duration)
@@ -103,15 +105,17 @@ class Converter:
                 self._decimal == DOUBTFUL,
             )
             if self._decimal is None:
-                problem = "may mark decimals or thousands: pass decimal=',' or decimal='.'"
-                raise chunk.complaint(is_marked, name, problem)
+                marks = Option("decimal", ","), " or ", Option("decimal", ".")
+                raise chunk.complaint(
+                    is_marked, name, "may mark decimals or thousands: pass ", *marks
+                )
         digits = in_plain_digits(cells, "," if self._decimal == "," else ".").alias(name)
         if (
             digits.count() < cells.count()
             and (is_other := digits.is_null() & is_number(cells)).any()
         ):
-            problem = f"lacks the others' decimal mark {self._decimal!r}: fix it, or pass decimal="
-            raise chunk.complaint(is_other, name, problem)
+            problem = f"lacks the others' decimal mark {self._decimal!r}: fix it, or pass "
+            raise chunk.complaint(is_other, name, problem, Option("decimal"))
         return digits
 
     def _is_date(self, cells: pl.Series) -> pl.Series:
@@ -133,10 +137,10 @@ class Converter:
                 self._is_day_first = day_first.count() > dates.count()
                 dates = day_first if self._is_day_first else dates
             elif (differs := day_first.ne_missing(dates)).any():
-                problem = (
-                    "may have its day or its month first: pass date_format='%d/%m/%Y' or the like"
+                advice = "pass ", Option("date_format", "%d/%m/%Y"), " or the like"
+                raise chunk.complaint(
+                    differs, name, "may have its day or its month first: ", *advice
                 )
-                raise chunk.complaint(differs, name, problem)
         return dates if given is None else given.fill_null(dates)
 
 
@@ -172,8 +176,8 @@ def _are_codes(cells: pl.Series) -> bool:
 
 
 def _checked(
-    chunk: Chunk, name: str, cells: pl.Series, converted: pl.Series, problem: str
+    chunk: Chunk, name: str, cells: pl.Series, converted: pl.Series, *problem: object
 ) -> pl.Series:
     if converted.count() < cells.count():
-        raise chunk.complaint(converted.is_null() & cells.is_not_null(), name, problem)
+        raise chunk.complaint(converted.is_null() & cells.is_not_null(), name, *problem)
     return converted.alias(name)

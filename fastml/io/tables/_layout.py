@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from fastml._errors import Option
 from fastml.io.tables._dates import looks_like_date
 from fastml.io.tables._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
 from fastml.io.tables._records import Block, Record
-from fastml.io.tables._source import Clues, Dialect, TableError, check_unique, default_names
+from fastml.io.tables._source import Dialect, HeaderHints, TableError, check_unique, default_names
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
 _SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?+[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]++)?+)?+\0)*+")
-_ASK = "pass header=True or header=False"
+_PASS_HEADER = "pass ", Option("header", True), " or ", Option("header", False)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Layout:
     plain_numbers: dict[str, type]
 
 
-def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
+def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
     # Some hundreds of lines, or a few long ones.
     end = start.find(b"\n", max(2**16, 12 * start.find(b"\n")))
     block = Block(1, start[: end + 1] if end > 0 else start)
@@ -42,7 +43,7 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
     if not records:
         raise TableError("the file is empty")
     width = _usual_width(records)
-    at = _header_position(records, width, dialect.header, clues)
+    at = _header_position(records, width, dialect.header, hints)
 
     if at is None:
         names, rows = default_names(width), _without_header(records, width, dialect.header)
@@ -96,7 +97,9 @@ def _separator(block: Block) -> str:
         fits, key=lambda mark: fits[mark] - 0.1 * (mark == "," and has_decimal_commas), default=","
     )
     if best == "," and re.fullmatch(rb"[^,\n]+\n(-?\d+(,\d+)?\n)+", block.text) and best in fits:
-        raise TableError("the commas may part cells or mark decimals: pass separator=',' or ';'")
+        raise TableError(
+            "the commas may part cells or mark decimals: pass ", Option("separator", ","), " or ';'"
+        )
     return best
 
 
@@ -152,17 +155,19 @@ def _without_header(records: list[Record], width: int, header: bool | None) -> l
                 return records[i:]
             raise TableError(
                 f"line {record.line} may be a title, a short header or a row: remove or complete "
-                "it, or pass header=False to take it as a row"
+                "it, or pass ",
+                Option("header", False),
+                " to take it as a row",
             )
     return rows
 
 
 def _header_position(
-    records: list[Record], width: int, header: bool | None, clues: Clues
+    records: list[Record], width: int, header: bool | None, hints: HeaderHints
 ) -> int | None:
     if header is False:
         return None
-    wanted = {name.strip().casefold() for name in clues.names}
+    wanted = {name.strip().casefold() for name in hints.names}
     for i, record in enumerate(records[:_MOST_TITLE_ROWS] if wanted else ()):
         found = wanted.intersection(cell.casefold() for cell in record.cells)
         # A row of data may hold the numbers that name some columns.
@@ -194,8 +199,10 @@ def _header_position(
     if words_in(first) or _are_numbered(first, below):
         cells = [first.cells[j] for j in typed if j < len(first.cells)]
         word = next(filter(_is_word, cells), cells[0])
-        raise TableError(f"line {first.line}, with {word!r:.40}, may be a header or a row: {_ASK}")
-    if typed or any(cell in clues.categories for cell in first.cells):
+        raise TableError(
+            f"line {first.line}, with {word!r:.40}, may be a header or a row: ", *_PASS_HEADER
+        )
+    if typed or any(cell in hints.categories for cell in first.cells):
         return None
 
     repeats = sum(
@@ -204,7 +211,7 @@ def _header_position(
         if cell
     )
     if 0 < 2 * repeats < width:
-        raise TableError(f"line {first.line} may be a header or a row: {_ASK}")
+        raise TableError(f"line {first.line} may be a header or a row: ", *_PASS_HEADER)
     return None if repeats else at
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from fastml._errors import InputError
 from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of
 from fastml.io._text import Location
@@ -12,7 +13,7 @@ from fastml.io.tables._arff import Arff
 from fastml.io.tables._delimited import Delimited
 from fastml.io.tables._kinds import Converter
 from fastml.io.tables._parquet import Parquet
-from fastml.io.tables._source import Chunk, Clues, Dialect, Source, TableError, check_unique
+from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError, check_unique
 
 
 def read_table(
@@ -52,7 +53,7 @@ def read_whole(
 ) -> Chunk:
     text_columns = [text_columns] if isinstance(text_columns, str) else text_columns
     with naming(path):
-        source = open_table(path, dialect, Clues())
+        source = open_table(path, dialect, HeaderHints())
         texts, dropped = (find_columns(source.names, each) for each in (text_columns, drop))
         # With a date format, digits may be a date.
         if isinstance(source, Delimited) and not dialect.date_format:
@@ -76,14 +77,14 @@ def read_whole(
 def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
     """For ids, which only look like numbers."""
     with naming(path):
-        source = open_table(path, dialect, Clues(columns or ()))
+        source = open_table(path, dialect, HeaderHints(columns or ()))
         names = find_columns(source.names, columns or source.names)
         check_unique(names)
         whole = Chunk.joined(list(source.chunks({})))
         return Chunk(whole.frame[names].cast(pl.String), whole.place)
 
 
-def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
+def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
     check_polars_usable()
     match format_of(path):
         case ".parquet" | ".pq":
@@ -94,7 +95,7 @@ def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
             raise TableError(
                 f"{suffix} is not a table that fastml reads: save it as CSV or Parquet"
             )
-    return Delimited(path, dialect, clues)
+    return Delimited(path, dialect, hints)
 
 
 def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
@@ -121,7 +122,8 @@ def _some(names: Collection[str]) -> str:
 
 @contextmanager
 def naming(path: Location) -> Iterator[None]:
+    """Puts the file's name before a TableError's message, once."""
     try:
         yield
     except TableError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: ", *error.args) from None

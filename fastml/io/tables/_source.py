@@ -8,9 +8,11 @@ from typing import Protocol
 
 import polars as pl
 
+from fastml._errors import Col, InputError, Option
 
-class TableError(ValueError):
-    """What is wrong in a file. The caller adds the file's name."""
+
+class TableError(InputError):
+    """What is wrong in a file. `naming` adds the file's name."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,13 @@ class Dialect:
     def __post_init__(self) -> None:
         mark = self.separator
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
-            raise ValueError(f"separator= must be one ASCII character, not {mark!r}")
+            raise InputError(Option("separator"), f" must be one ASCII character, not {mark!r}")
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal= must be '.' or ',', not {self.decimal!r}")
+            raise InputError(Option("decimal"), f" must be '.' or ',', not {self.decimal!r}")
 
 
 @dataclass(frozen=True)
-class Clues:
+class HeaderHints:
     """What a model knows of its columns, which tells a header from a row."""
 
     names: Collection[str] = ()
@@ -56,11 +58,11 @@ class Chunk:
 
         return cls(pl.concat([chunk.frame for chunk in chunks]), place)
 
-    def complaint(self, is_bad: pl.Series, name: str, problem: str) -> TableError:
-        """About the first cell of a column that `is_bad` marks."""
+    def complaint(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
+        """An error about the first cell of a column that `is_bad` marks."""
         row = is_bad.arg_true()[0]
         cell = self.frame[name][row]
-        return TableError(f"{self.place(row)}, column {name!r}: {cell!r:.60} {problem}")
+        return TableError(f"{self.place(row)}, ", Col(name), f": {cell!r:.60} ", *problem)
 
 
 class Source(Protocol):
