@@ -10,8 +10,7 @@ from fastml._base.input.frames import as_frame
 from fastml._base.input.schema import Schema
 from fastml._base.runtime import thread_count
 from fastml._base.types import Array, Data, Floats
-from fastml.io._bitmaps import read_bitmap
-from fastml.io._text import Location, as_path
+from fastml.io import Location, as_path, read_bitmap
 from fastml.neighbors import KNeighborsClassifier
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._scaling import Summary
@@ -54,7 +53,7 @@ def file2matrix(path: Location, **options: Any) -> tuple[Floats, list[Any]]:
     The labels are integers if they all are written as such, and otherwise strings.
     `options` are those of `read_table`.
     """
-    from fastml.io.tables._labelled import read_labelled
+    from fastml.io.tables import read_labelled
 
     return read_labelled(path, **options)
 

@@ -14,7 +14,7 @@ from fastml._base.lettering import fonts_for, shortened
 from fastml.cli import _options
 from fastml.cli._messages import printable, table
 from fastml.cli._pictures import save_picture
-from fastml.io._atomic import check_distinct
+from fastml.io import check_distinct
 
 if TYPE_CHECKING:
     from fastml.batch._evaluation import Confusion, Errors
@@ -35,7 +35,7 @@ def evaluate(
 ) -> None:
     """Compare a model's predictions with the true values in a file."""
     from fastml.batch._evaluation import Confusion, evaluate_file
-    from fastml.io.tables._source import Dialect
+    from fastml.io.tables import Dialect
 
     estimator = fastml.load(model)
     if not (target := target or estimator._target_name):

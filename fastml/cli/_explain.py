@@ -10,7 +10,7 @@ import fastml
 from fastml.cli import _options
 from fastml.cli._messages import printable
 from fastml.cli._pictures import save_picture
-from fastml.io._atomic import check_distinct, replacing
+from fastml.io import check_distinct, replacing
 
 _FORM_OF_SUFFIX = {
     ".dot": "dot",

@@ -11,7 +11,7 @@ import fastml
 from fastml._base.errors import placing_rows
 from fastml.cli import _options
 from fastml.cli._messages import note, printable
-from fastml.io._atomic import check_distinct
+from fastml.io import check_distinct
 
 if TYPE_CHECKING:
     import polars as pl
@@ -62,8 +62,7 @@ def fit(
 
     Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
     """
-    from fastml.io.tables._reading import find_columns, naming, read_whole
-    from fastml.io.tables._source import Dialect
+    from fastml.io.tables import Dialect, find_columns, naming, read_whole
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:

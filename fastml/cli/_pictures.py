@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from fastml.io._atomic import replacing
+from fastml.io import replacing
 
 
 def save_picture(figure: Any, path: Path) -> None:

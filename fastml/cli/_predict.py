@@ -10,7 +10,7 @@ from click import argument, command, option
 import fastml
 from fastml.cli import _options
 from fastml.cli._messages import printable
-from fastml.io._atomic import check_distinct
+from fastml.io import check_distinct
 
 
 @command

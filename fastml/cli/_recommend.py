@@ -52,8 +52,8 @@ def recommend(
     **dialect: Any,
 ) -> None:
     """Recommend items by the tags that users gave."""
-    from fastml.io._model_file import is_model_file
-    from fastml.io.tables._source import Dialect
+    from fastml.io import is_model_file
+    from fastml.io.tables import Dialect
 
     for path in filter(None, (output, save)):
         check_distinct(path, tags)
@@ -93,7 +93,7 @@ def _named_users(texts: tuple[str, ...], everyone: list[Any]) -> list[Any]:
 
 
 def _fitted(path: Path, columns: str | None, weighting: "Weighting", dialect: Any) -> Any:
-    from fastml.io.tables._reading import read_as_text
+    from fastml.io.tables import read_as_text
 
     triples = read_as_text(path, dialect, columns.split(",") if columns else None)
     if triples.frame.width < 3 or (columns and triples.frame.width > 3):
@@ -123,7 +123,7 @@ def _guess_roles(names: list[str]) -> list[str]:
 def _write(rows: list[tuple[Any, Any, float]], path: Path, escape_formulas: bool) -> None:
     import polars as pl
 
-    from fastml.io._writers import output_format, write_frames
+    from fastml.io import output_format, write_frames
 
     if output_format(path) == ".npy":
         raise ValueError(f"{path} must be a table: write CSV or Parquet")

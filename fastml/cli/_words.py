@@ -10,8 +10,7 @@ from click import Group, IntRange, argument, option
 import fastml
 from fastml.cli import _options
 from fastml.cli._messages import printable, table
-from fastml.io._atomic import check_distinct
-from fastml.io._streams import format_of
+from fastml.io import check_distinct, format_of
 
 words = Group("words", help="Learn word vectors, and search them.", no_args_is_help=False)
 
@@ -60,7 +59,7 @@ def similar(
     vectors: Path, word: tuple[str, ...], minus: tuple[str, ...], n: int, encoding: str
 ) -> None:
     """Show the nearest words, with their cosines."""
-    from fastml.io._model_file import is_model_file
+    from fastml.io import is_model_file
 
     model = (
         fastml.load(vectors)

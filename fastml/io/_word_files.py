@@ -15,9 +15,7 @@ from fastml.io._atomic import FilePath, replacing
 from fastml.io._forks import check_polars_usable
 from fastml.io._model_file import is_model_file
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
-from fastml.io.tables._reading import naming
-from fastml.io.tables._records import Block, whole_records
-from fastml.io.tables._source import TableError
+from fastml.io.tables import Block, TableError, naming, whole_records
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastml._base.types import Array, RowNumbers
 from fastml._kernels import native
-from fastml.io._streams import TextBlocks
+from fastml.io import TextBlocks
 from fastml.words._input import check_several
 from fastml.words._tokens import is_unsegmented, segmented
 

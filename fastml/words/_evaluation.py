@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastml._base.types import Array, Floats
-from fastml.io._atomic import FilePath
-from fastml.io._text import read_text
+from fastml.io import FilePath, read_text
 from fastml.neighbors import NearestNeighbors
 
 # The question's three words may each have a few spellings among the nearest.
@@ -73,7 +72,7 @@ def analogies(
 
 
 def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
-    from fastml.io.tables._reading import read_table
+    from fastml.io.tables import read_table
 
     table, row_of = read_table(path), _first_rows(words)
     if table.width < 3 or not table.dtypes[2].is_numeric() or table[:, 2].has_nulls():

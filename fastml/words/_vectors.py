@@ -14,7 +14,7 @@ from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats
 from fastml._errors import Row
-from fastml.io._atomic import FilePath
+from fastml.io import FilePath
 from fastml.neighbors import NearestNeighbors
 from fastml.words import _evaluation
 from fastml.words._input import as_list, as_text, as_word, check_several, is_one_word
@@ -75,7 +75,7 @@ class WordVectors:
     @classmethod
     def read(cls, path: FilePath, *, encoding: str = "utf-8") -> "WordVectors":
         """Read word2vec's text or binary format, or GloVe's text, which may be gzipped."""
-        from fastml.io._word_files import read_words
+        from fastml.io import read_words
 
         return cls(*read_words(path, encoding))
 
@@ -92,13 +92,13 @@ class WordVectors:
 
         By default it is binary if the path ends in .bin. Any path may add .gz.
         """
-        from fastml.io._word_files import write_words
+        from fastml.io import write_words
 
         write_words(path, self.words, self.matrix, binary, header)
 
     def save(self, path: FilePath) -> None:
         """Write a file for `fastml.load`, which keeps any word and any precision."""
-        from fastml.io._model_file import write_model_file
+        from fastml.io import write_model_file
 
         write_model_file(path, {"kind": "WordVectors", "parameters": {}, "state": self._state()})
 
