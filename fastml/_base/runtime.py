@@ -9,7 +9,7 @@ from fastml._kernels import native
 from fastml._version import __version__
 
 _TIERS = native.supported_tiers()
-_MOST_THREADS = 1024
+_MAX_THREADS = 1024
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -30,7 +30,7 @@ def thread_count(n_jobs: int | None) -> int:
     if not is_integer(n_jobs) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
     wanted = int(n_jobs) if n_jobs > 0 else _usable_cores() + 1 + int(n_jobs)
-    return min(max(wanted, 1), _MOST_THREADS)
+    return min(max(wanted, 1), _MAX_THREADS)
 
 
 def map_on_threads(

@@ -40,10 +40,10 @@ def app(context: click.Context) -> None:
 
 
 def main() -> NoReturn:
-    # Searching the libraries' objects for garbage would take a sixth of a short command.
+    # Garbage collection over the libraries' objects would take a sixth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # As an exception, a polite kill also removes the unfinished output.
+    # SIGTERM raises SystemExit, so that unfinished output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

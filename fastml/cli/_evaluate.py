@@ -19,7 +19,7 @@ from fastml.io import check_distinct
 if TYPE_CHECKING:
     from fastml.batch._evaluation import Confusion, Errors
 
-_MOST_CLASSES_AS_TEXT, _MOST_CLASSES_DRAWN = 30, 100
+_MAX_CLASSES_AS_TEXT, _MAX_CLASSES_DRAWN = 30, 100
 
 
 @command
@@ -87,7 +87,7 @@ def _classes_report(confusion: "Confusion") -> str:
         )
     right, total = sum(counts[label, label] for label in labels), counts.total()
     parts = [f"Accuracy {right / total:.2%} ({right:,} of {total:,} rows)", table(by_class)]
-    if len(labels) <= _MOST_CLASSES_AS_TEXT:
+    if len(labels) <= _MAX_CLASSES_AS_TEXT:
         matrix = [(true, *(f"{counts[true, guess]:,}" for guess in labels)) for true in labels]
         parts.append(table([("True \\ predicted", *labels), *matrix]))
     return "\n\n".join(parts)
@@ -95,9 +95,9 @@ def _classes_report(confusion: "Confusion") -> str:
 
 def _draw(confusion: "Confusion") -> Any:
     labels = confusion.labels()
-    if len(labels) > _MOST_CLASSES_DRAWN:
+    if len(labels) > _MAX_CLASSES_DRAWN:
         raise ValueError(
-            f"{len(labels)} classes are too many to draw, the limit being {_MOST_CLASSES_DRAWN}"
+            f"{len(labels)} classes are too many to draw, the limit being {_MAX_CLASSES_DRAWN}"
         )
     matrix = [[confusion.counts[true, guess] for guess in labels] for true in labels]
     shares = [[count / (sum(row) or 1) for count in row] for row in matrix]

@@ -24,7 +24,7 @@ _MODELS: dict[str, tuple[Any, Any]] = {
     "id3": (fastml.ID3Classifier, None),
 }
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|序号")
-_FEWEST_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
+_MIN_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
 
 
 @command
@@ -115,9 +115,9 @@ def _is_plain(column: "pl.Series") -> bool:
 
 
 def _looks_like_id(column: "pl.Series") -> bool:
-    """All different, and either text, or whole numbers that count the rows or are named so."""
+    """Whether its cells are distinct, and are text, row counts or integers named as ids."""
     is_text = column.dtype.to_python() is str
-    if len(column) < _FEWEST_ROWS_FOR_IDS or not (is_text or column.dtype.is_integer()):
+    if len(column) < _MIN_ROWS_FOR_IDS or not (is_text or column.dtype.is_integer()):
         return False
     if column.head(1000).is_duplicated().any() or column.n_unique() < len(column):
         return False

@@ -32,7 +32,7 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
 
 
 def check_distinct(output: FilePath, *inputs: FilePath) -> None:
-    """By any name: links and other spellings of the path count."""
+    """Refuse an output that is one of the inputs, also through a link or another spelling."""
     target = Path(output).expanduser()
     for each in inputs:
         if target.exists() and target.samefile(Path(each).expanduser()):

@@ -41,7 +41,7 @@ def opened(path: Location) -> Iterator[Any]:
 
 @contextmanager
 def packing(file: IO[bytes], path: Location) -> Iterator[Any]:
-    """What to write to, for a file that will have this name."""
+    """A stream into `file`, which compresses if `path` ends in .gz."""
     with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzipped(path) else nullcontext(file) as to:
         yield to
 
@@ -60,7 +60,7 @@ def in_order(
 
 
 class TextBlocks:
-    """As UTF-8 without a byte-order mark, with "\\n" for every kind of line end."""
+    """A text file as blocks of UTF-8: no byte-order mark, and "\\n" for every line end."""
 
     def __init__(self, path: Location, encoding: str) -> None:
         self._path, self._encoding, self._share = path, encoding, 0.0
@@ -89,7 +89,7 @@ class TextBlocks:
                 done += len(raw)
 
     def _line_of(self, error: UnicodeError, done: int) -> int:
-        """The error arose in the bytes after the first `done`."""
+        """The line of an error that arose in the block after the first `done` bytes."""
         with opened(self._path) as file:
             before = sum(file.read(BLOCK_BYTES).count(b"\n") for _ in range(done // BLOCK_BYTES))
         return 1 + int(

@@ -33,7 +33,7 @@ def read_vectors(path: FilePath) -> NDArray[Any]:
 
 
 class VectorFile:
-    """Its header is checked against its size before anything is allocated."""
+    """A file of vectors, whose header is checked against its size before any allocation."""
 
     def __init__(self, path: FilePath) -> None:
         self._path, self._unzipped = path, None
@@ -60,7 +60,7 @@ class VectorFile:
         return np.array(view, view.dtype.newbyteorder("="))
 
     def _bytes(self) -> NDArray[np.uint8]:
-        """Mapped anew each time, so that the pages already read do not pile up."""
+        """The file's bytes, mapped anew each time so that pages already read are released."""
         if self._unzipped is not None:
             return self._unzipped
         return np.memmap(Path(self._path).expanduser(), np.uint8, "r")

@@ -86,7 +86,7 @@ def _as_text(words: list[str], rows: NDArray[np.float32]) -> bytes:
 
 
 def _is_binary(body: bytes, width: int) -> bool:
-    """Both formats have one header, so the first row tells."""
+    """The text and binary formats have the same header, so the first row decides."""
     numbers = body.partition(b"\n")[0].split()[1:][-width:][:100]
     if len(numbers) == min(width, 100) and all(map(_NUMBER.fullmatch, numbers)):
         return False
@@ -135,7 +135,7 @@ def _read_text(path: FilePath, encoding: str) -> Rows:
 
 
 def _parse(block: Block, width: int) -> Rows:
-    """By Polars if every line is a word and its numbers, one space apart."""
+    """Parse a block, with Polars if every line is a word and its numbers, one space apart."""
     text = block.text.replace(b" \n", b"\n") if block.text.endswith(b" \n") else block.text
     if text.partition(b"\n")[0].count(b" ") == width:
         with suppress(pl.exceptions.PolarsError):

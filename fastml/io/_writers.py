@@ -16,7 +16,7 @@ from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
-_BYTES_A_WRITE = 2**21
+_BYTES_PER_WRITE = 2**21
 _FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
 
 
@@ -37,7 +37,7 @@ def output_format(path: FilePath) -> str:
 def write_frames(
     path: FilePath, frames: Iterator[pl.DataFrame], escape_formulas: bool, text_width: int
 ) -> None:
-    """There must be a frame. In .npy, text takes `text_width` characters."""
+    """Write one or more frames to a file. In .npy, text takes `text_width` characters."""
     check_polars_usable()
     suffix = output_format(path)
     with replacing(path) as file:
@@ -47,14 +47,14 @@ def write_frames(
             _write_npy(file, frames, text_width)
         else:
             with packing(file, path) as packed:
-                _write_csv(packed, _gathered(frames), _SEPARATORS[suffix], escape_formulas)
+                _write_csv(packed, _coalesced(frames), _SEPARATORS[suffix], escape_formulas)
 
 
-def _gathered(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Small ones are joined, since each write waits its turn on Polars' threads."""
+def _coalesced(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Join small frames, since each write waits its turn on Polars' threads."""
     joined = next(frames)
     for frame in frames:
-        if joined.estimated_size() < _BYTES_A_WRITE and frame.schema == joined.schema:
+        if joined.estimated_size() < _BYTES_PER_WRITE and frame.schema == joined.schema:
             joined = joined.vstack(frame)
         else:
             yield joined

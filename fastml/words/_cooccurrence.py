@@ -52,7 +52,7 @@ class CooccurrenceEmbedding(Embedding):
     def _count(self, text: RankedCorpus, progress: Progress) -> Any:
         """How often each two words share a window."""
         sparse, shape, done = import_extra("scipy.sparse", "scipy"), (len(text.counts),) * 2, 0
-        # Sums of like size are added, so that no count is copied more than a few times.
+        # Only partial sums of similar size are merged, so each count is copied few times.
         sums: list[Any] = []
         with reporting(progress, "words") as report:
             for block, length in text.blocks():
@@ -74,6 +74,7 @@ class CooccurrenceEmbedding(Embedding):
 
 
 def _positive_information(counts: Any) -> Any:
+    """Positive pointwise mutual information (PPMI), with smoothed context counts."""
     totals, pairs = counts.sum(axis=1), counts.tocoo()
     contexts = totals**_CONTEXT_POWER / np.sum(totals**_CONTEXT_POWER)
     pairs.data = (

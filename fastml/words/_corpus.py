@@ -21,7 +21,7 @@ Text: TypeAlias = str | os.PathLike[str] | Iterable[str | Iterable[str]]
 
 END = -1
 _BREAKS = [mark.encode() for mark in "\n\u3002 \t\uff0c"]
-_LONGEST_PATH = 1024
+_MAX_PATH_LENGTH = 1024
 _OTHER_SPACE = re.compile(r"[^\S\0- ]")
 _BLOCK_WORDS, _SENTENCES_AT_ONCE = 2**17, 2000
 
@@ -41,7 +41,7 @@ class Corpus:
 
     def read(self, text: Text, tokenizer: Tokenizer, encoding: str) -> None:
         vocabulary = native.Vocabulary()
-        if isinstance(text, str) and ("\n" in text or len(text) > _LONGEST_PATH):
+        if isinstance(text, str) and ("\n" in text or len(text) > _MAX_PATH_LENGTH):
             raise ValueError("a string is taken for a file's path: pass text.splitlines()")
         if isinstance(text, str | os.PathLike):
             pieces = _of_file(text, tokenizer, encoding)
@@ -78,7 +78,7 @@ class Corpus:
 def _of_file(path: Any, tokenizer: Tokenizer, encoding: str) -> Iterator[tuple[bytes, bool]]:
     rest = b""
     for piece in TextBlocks(path, encoding):
-        # A corpus may be one line.
+        # The cut may fall at a space or a comma, since a corpus may be one long line.
         text = rest + piece
         end = next((text.rfind(mark) + len(mark) for mark in _BREAKS if mark in text), 0)
         text, rest = text[:end], text[end:]

@@ -25,11 +25,11 @@ class RankedCorpus:
     """Words are numbered from the commonest, and rare ones are left out."""
 
     corpus: Corpus
-    ranks: Array  # by the corpus's own numbers, with END last
+    ranks: Array  # each word's rank by its number, and then END, which index -1 finds
     counts: RowNumbers
 
     def blocks(self, random: np.random.Generator | None = None) -> Iterator[tuple[Array, int]]:
-        """Each with its length in the corpus."""
+        """Each block of ranks, with the length that it had before rare words were dropped."""
         for block in self.corpus.blocks(random):
             ranked = self.ranks[block]
             yield ranked[ranked != _RARE], len(block)
@@ -89,8 +89,8 @@ class Embedding(Model[WordVectors]):
 
     def _check_parameters(self) -> None:
         check_count("min_count", self.min_count)
-        for name, most in [("vector_size", 100_000), ("window", 10_000)]:
-            check_number(name, check_count(name, getattr(self, name)), 1, most)
+        for name, limit in [("vector_size", 100_000), ("window", 10_000)]:
+            check_number(name, check_count(name, getattr(self, name)), 1, limit)
         if not (self.tokenizer is None or callable(self.tokenizer)):
             raise ValueError(
                 f"tokenizer must be a function from text to words, not {self.tokenizer!r}"

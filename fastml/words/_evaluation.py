@@ -30,7 +30,7 @@ class PairScores:
 
 
 def units(vectors: Array) -> Floats:
-    """Of length 1 along the last axis, unless zero."""
+    """The vectors along the last axis, scaled to length 1. Zero vectors stay zero."""
     # Python's own functions take a fifth of the time for one vector.
     if vectors.ndim == 1 and 1e-300 < (length := math.hypot(*vectors.tolist())) < math.inf:
         return np.divide(vectors, length, dtype=float)
@@ -93,7 +93,7 @@ def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
 
 
 def _first_rows(words: list[str]) -> dict[str, int]:
-    """Of spellings that differ in letter case, the first stands for all."""
+    """Each case-folded word's row. Of spellings that differ in case, the first is taken."""
     return {words[row].casefold(): row for row in reversed(range(len(words)))}
 
 

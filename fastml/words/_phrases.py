@@ -6,9 +6,9 @@ from fastml._base.types import Array, RowNumbers
 from fastml.words._corpus import END, Corpus
 
 # A pair's count, less min_count, must be this many times what chance gives.
-_LEAST_LIFT = 20
+_MIN_LIFT = 20
 # Beyond this many different pairs, the rarest are forgotten.
-_MOST_PAIRS = 20_000_000
+_MAX_PAIRS = 20_000_000
 
 
 def join_phrases(corpus: Corpus, min_count: int, joined: Corpus) -> None:
@@ -16,7 +16,7 @@ def join_phrases(corpus: Corpus, min_count: int, joined: Corpus) -> None:
     pairs, counts = _count_pairs(corpus, corpus.counts > min_count)
     firsts, seconds = pairs >> 32, pairs & 0xFFFFFFFF
     by_chance = corpus.counts[firsts] / corpus.counts.sum() * corpus.counts[seconds]
-    is_phrase = counts - min_count > _LEAST_LIFT * by_chance
+    is_phrase = counts - min_count > _MIN_LIFT * by_chance
 
     number_of = {word: number for number, word in enumerate(corpus.words)}
     spelt = [
@@ -38,7 +38,7 @@ def join_phrases(corpus: Corpus, min_count: int, joined: Corpus) -> None:
 
 
 def _keys(block: Array) -> RowNumbers:
-    """Negative for a pair with the end of a sentence."""
+    """One integer for each pair of adjacent words, negative if either is END."""
     keys: RowNumbers = block[:-1].astype(np.int64) << 32 | block[1:]
     return keys
 
@@ -53,7 +53,7 @@ def _count_pairs(corpus: Corpus, is_common: Array) -> tuple[RowNumbers, Array]:
             places, np.pad(counts, (0, len(new) - len(pairs)), constant_values=1), len(merged)
         )
         waiting.clear()
-        if len(merged) <= _MOST_PAIRS:
+        if len(merged) <= _MAX_PAIRS:
             return merged, totals
         is_kept = totals > np.quantile(totals, 0.5)
         return merged[is_kept], totals[is_kept]

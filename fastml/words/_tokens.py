@@ -11,22 +11,22 @@ from fastml._base.extras import import_extra
 _HAN_RUN = re.compile("([\u3400-\u9fff\uf900-\ufaff]+)")
 _POSSESSIVE = re.compile("['\u2019][sS]$")
 # Segmented Chinese has under two characters to a word, and no word is as long as a clause.
-_MOST_HAN_A_WORD, _CLAUSE = 3, 12
+_MAX_HAN_PER_WORD, _CLAUSE_LENGTH = 3, 12
 
 
 def is_unsegmented(text: str) -> bool:
-    """A few Chinese names in another language do not count."""
+    """Whether the text has Chinese without spaces, beyond a few names in another language."""
     if text.isascii() or not _HAN_RUN.search(text):
         return False
     tokens = text.split()
     lengths = (sum(map(len, _HAN_RUN.findall(token))) for token in tokens if not token.isascii())
     counts = list(filter(None, lengths))
-    is_notable = max(counts) >= _CLAUSE or sum(counts) > len(tokens) / 20
-    return is_notable and sum(counts) > _MOST_HAN_A_WORD * len(counts)
+    is_notable = max(counts) >= _CLAUSE_LENGTH or sum(counts) > len(tokens) / 20
+    return is_notable and sum(counts) > _MAX_HAN_PER_WORD * len(counts)
 
 
 def segmented(text: str) -> list[str]:
-    """What has Chinese in it is cut, and loses its punctuation. The rest is parted by spaces."""
+    """Split at spaces. A token with Chinese in it is also segmented, and loses punctuation."""
     return [
         word
         for token in text.split()
@@ -55,7 +55,7 @@ def known_words(text: str, vocabulary: Container[str]) -> list[str]:
 
 
 def _pieces(token: str) -> list[str]:
-    """Its Chinese words, and its other runs of letters."""
+    """A token's Chinese words, and its other runs of letters."""
     pieces: list[str] = []
     for i, part in enumerate(_HAN_RUN.split(token)):
         runs = ("".join(run) for is_word, run in groupby(part, _is_letter) if is_word)
@@ -65,7 +65,7 @@ def _pieces(token: str) -> list[str]:
 
 @cache
 def _is_letter(character: str) -> bool:
-    """Digits and combining marks count."""
+    """Whether it is a letter, a digit or a combining mark."""
     return unicodedata.category(character)[0] in "LMN"
 
 

@@ -25,7 +25,7 @@ from fastml.words._tokens import known_words
 Terms: TypeAlias = str | Array | Iterable[str | Array]
 Similar: TypeAlias = list[tuple[str, float]]
 
-_MOST_ONE_HOT = 16_384
+_MAX_ONE_HOT = 16_384
 
 
 class UnknownWordError(KeyError):
@@ -83,8 +83,8 @@ class WordVectors:
     def one_hot(cls, words: Iterable[str]) -> "WordVectors":
         """An axis for each different word, so that `embed` gives a text's word frequencies."""
         distinct = _distinct_words(words)
-        if len(distinct) > _MOST_ONE_HOT:
-            raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MOST_ONE_HOT:,}")
+        if len(distinct) > _MAX_ONE_HOT:
+            raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MAX_ONE_HOT:,}")
         return cls(distinct, np.eye(len(distinct), dtype=np.uint8))
 
     def write(self, path: FilePath, binary: bool | None = None, *, header: bool = True) -> None:

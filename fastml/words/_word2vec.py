@@ -13,7 +13,7 @@ from fastml.words._corpus import Tokenizer
 from fastml.words._embedding import Embedding, RankedCorpus
 
 _STEADY_SHARE, _LAST_RATE = 1 / 3, 1e-4
-_NOISE_POWER, _NOISE_ENTRIES_A_WORD = 0.75, 16
+_NOISE_POWER, _NOISE_ENTRIES_PER_WORD = 0.75, 16
 
 
 class Word2Vec(Embedding):
@@ -120,17 +120,17 @@ class Word2Vec(Embedding):
 
 
 def _aligned_zeros(count: int, size: int) -> Array:
-    """Each row fills whole cache lines."""
+    """A matrix whose rows are padded and aligned to whole cache lines."""
     unit = native.ROW_FLOATS
     width = -(-size // unit) * unit
-    room = np.zeros(count * width + unit, np.float32)
-    return room[-room.ctypes.data // 4 % unit :][: count * width].reshape(count, width)
+    buffer = np.zeros(count * width + unit, np.float32)
+    return buffer[-buffer.ctypes.data // 4 % unit :][: count * width].reshape(count, width)
 
 
 def _noise_table(counts: Array) -> Array:
-    """Each word, as often as it should be drawn."""
+    """The unigram table of negative sampling: each word, as often as it should be drawn."""
     edges = np.cumsum(counts**_NOISE_POWER)
-    edges *= max(_NOISE_ENTRIES_A_WORD * len(counts), 2**16) / edges[-1]
+    edges *= max(_NOISE_ENTRIES_PER_WORD * len(counts), 2**16) / edges[-1]
     return np.repeat(
         np.arange(len(counts), dtype=np.int32), np.diff(edges.round(), prepend=0).astype(int)
     )

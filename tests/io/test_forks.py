@@ -35,9 +35,8 @@ READ = "import fastml; assert fastml.read_table('t.csv').shape == (1000, 2)"
 
 
 @pytest.fixture
-def outcomes(tmp_path, pytestconfig):
-    start = f"import sys; sys.path.insert(0, {str(pytestconfig.rootpath)!r})"
-    return lambda *lines: run_python(code="\n".join([start, SCRIPT, *lines]), cwd=tmp_path).split()
+def outcomes(tmp_path):
+    return lambda *lines: run_python(code="\n".join([SCRIPT, *lines]), cwd=tmp_path).split()
 
 
 @pytest.mark.parametrize("imports", ["fastml", "fastml, polars", "polars"])

@@ -46,7 +46,7 @@ class Arff:
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size, schema = _CELLS_AT_ONCE // len(self.names) + 1, dict.fromkeys(self.names, pl.String)
-        # What a sparse row leaves out.
+        # The values of the cells that a sparse row leaves out.
         kinds = self.declared.values()
         zeros = [kind.categories[0] if isinstance(kind, pl.Enum) else "0" for kind in kinds]
         while True:

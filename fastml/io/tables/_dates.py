@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import polars as pl
 
-_CLEAR = (
+_UNAMBIGUOUS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y"),
     *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
@@ -26,7 +26,7 @@ _SHAPE = re.compile(
     r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d\d(\d\d)?|[a-z]{3,9} \d\d?,? \d{4})([ T]\d.*)?",
     re.IGNORECASE,
 )
-_MOST_SPELLINGS = 8
+_MAX_FORMATS = 8
 
 
 def looks_like_date(cell: str) -> bool:
@@ -38,35 +38,35 @@ def is_date(cells: pl.Series) -> pl.Series:
 
 
 def parse_dates(cells: pl.Series, is_day_first: bool) -> pl.Series:
-    """Instants, in UTC if they have a zone; null where a cell is none. Spellings may be mixed."""
+    """Instants, in UTC if they have a zone; null where a cell is none. Formats may be mixed."""
     dates = pl.repeat(None, len(cells), dtype=pl.Datetime("us"), eager=True)
     rest = cells
-    for _ in range(_MOST_SPELLINGS):
+    for _ in range(_MAX_FORMATS):
         if rest.count() == 0:
             break
         example = rest.drop_nulls()[0]
-        if spelling := _spelling(example, is_day_first):
-            dates = dates.fill_null(parse_spelling(rest, spelling))
+        if pattern := _guess_format(example, is_day_first):
+            dates = dates.fill_null(parse_format(rest, pattern))
         rest = rest.set(dates.is_not_null() | (rest == example).fill_null(False), None)
     return dates
 
 
-def parse_spelling(cells: pl.Series, spelling: str) -> pl.Series:
-    """`spelling` is a format for strptime."""
-    native = spelling.replace(".%f", "%.f").replace("%z", "%#z")
+def parse_format(cells: pl.Series, pattern: str) -> pl.Series:
+    """`pattern` is a format for strptime."""
+    native = pattern.replace(".%f", "%.f").replace("%z", "%#z")
     dates = cells.str.to_datetime(native, time_unit="us", strict=False).dt.replace_time_zone(None)
     # Polars takes two digits for the year 24 of a four-digit format.
     return dates.set((dates.dt.year() < 100).fill_null(False), None)
 
 
 @lru_cache(256)
-def _spelling(example: str, is_day_first: bool) -> str | None:
+def _guess_format(example: str, is_day_first: bool) -> str | None:
     if not looks_like_date(example):
         return None
     # strptime takes no more than microseconds.
     example = re.sub(r"(:\d\d\.\d{6})\d+", r"\1", example)
     for time in _TIMES[1:] if ":" in example else _TIMES[:1]:
-        for day in _CLEAR + (_DAY_FIRST if is_day_first else _MONTH_FIRST):
+        for day in _UNAMBIGUOUS + (_DAY_FIRST if is_day_first else _MONTH_FIRST):
             with suppress(ValueError):
                 dt.datetime.strptime(example, day + time)
                 return day + time

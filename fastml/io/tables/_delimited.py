@@ -16,7 +16,7 @@ from fastml.io.tables._layout import find_layout
 from fastml.io.tables._records import Block, whole_records
 from fastml.io.tables._source import Chunk, Dialect, HeaderHints, TableError
 
-# Parsing a block has stretches that leave a core idle.
+# Several blocks are parsed at once, since parsing one does not keep every core busy.
 _BLOCKS_AT_ONCE = 3
 
 
@@ -73,31 +73,31 @@ class Delimited:
         frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
         if not self._is_whole(frame, text):
             raise _NotPlainError
-        frame = _tidied(frame)
+        frame = _cleaned(frame)
         may_hold_nan = b"n" in text or b"N" in text
         return Chunk(frame.fill_nan(None) if may_hold_nan else frame, partial(self._place, block))
 
     def _chunk(self, block: Block) -> Chunk:
-        return Chunk(_tidied(self._parse(block)), partial(self._place, block))
+        return Chunk(_cleaned(self._parse(block)), partial(self._place, block))
 
     def _place(self, block: Block, row: int) -> str:
         return f"line {next(islice(block.records(self._separator), row, None)).line}"
 
     def _parse(self, block: Block) -> pl.DataFrame:
-        """By Polars, straight to numbers if it can. What it cannot vouch for is read slowly."""
+        """Parse with Polars, straight to numbers if possible, or else with the csv module."""
         text, separator = block.text, self._separator
         schemas = [] if _has_spaced_quotes(text, separator) else self._schemas
         for i, schema in enumerate(schemas):
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
-                self._schemas = schemas[i:]  # what failed once is likely to again
+                self._schemas = schemas[i:]  # a schema that failed once is not tried again
                 if self._is_whole(frame, text):
                     return frame
                 break
         return self._parse_slowly(block)
 
     def _is_whole(self, frame: pl.DataFrame, text: bytes) -> bool:
-        """Polars fills a short row with nulls, and says nothing."""
+        """Whether every row had all its cells. Polars silently fills a short row with nulls."""
         has_quotes = b'"' in text
         if has_quotes and len(frame) != count_lines(text):
             return False
@@ -132,8 +132,8 @@ def _may_hold_long_codes(frame: pl.DataFrame) -> bool:
     return any(cast(float, column.max() or 0) >= 2.0**64 for column in floats)
 
 
-def _tidied(frame: pl.DataFrame) -> pl.DataFrame:
-    """Without spaces around cells or empty rows, and with null for each missing cell."""
+def _cleaned(frame: pl.DataFrame) -> pl.DataFrame:
+    """Strip the cells, drop empty rows, and put null for each missing cell."""
     texts = pl.col(pl.String)
     has_text = pl.String in frame.dtypes
     if has_text:

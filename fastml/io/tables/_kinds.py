@@ -9,9 +9,9 @@ import re
 import polars as pl
 
 from fastml._errors import Option
-from fastml.io.tables._dates import is_date, parse_dates, parse_spelling
+from fastml.io.tables._dates import is_date, parse_dates, parse_format
 from fastml.io.tables._numbers import (
-    DOUBTFUL,
+    AMBIGUOUS,
     NOT_AVAILABLE,
     decimal_mark_of,
     in_plain_digits,
@@ -20,12 +20,12 @@ from fastml.io.tables._numbers import (
 from fastml.io.tables._source import Chunk
 
 # A column with more than this share of numbers or dates, but not only them, has mistakes.
-_MOSTLY = 0.95
-_TRUTHS = {"true": "1", "false": "0"}
+_MAX_SHARE_IN_TEXT = 0.95
+_BOOLEANS = {"true": "1", "false": "0"}
 
 
 class Converter:
-    """For one file. What its cells have shown of its decimal mark and dates holds from then on."""
+    """Converts one file's chunks, and remembers the conventions that earlier cells showed."""
 
     def __init__(self, decimal: str | None, date_format: str | None) -> None:
         self._decimal, self._date_format = decimal, date_format
@@ -35,23 +35,23 @@ class Converter:
         cells = chunk.frame[name]
         if cells.dtype != pl.String or cells.count() == 0:
             return cells
-        # A few cells show most text for what it is.
+        # A sample rules out most kinds without a pass over the column.
         sample = cells.gather_every(len(cells) // 300 + 1)
-        tests = {"date": self._is_date, "integer": is_number, "boolean": _is_truth}
+        tests = {"date": self._is_date, "integer": is_number, "boolean": _is_boolean}
         for kind, test in tests.items():
-            if 2 * test(known := _available(sample)).sum() < known.count():
+            if 2 * test(known := _na_to_null(sample)).sum() < known.count():
                 continue
-            passes = test(known := _available(cells))
+            passes = test(known := _na_to_null(cells))
             if not passes.any() or (kind == "integer" and _are_codes(known)):
                 continue
             if passes.sum() == known.count():
                 return self._convert(chunk, name, known, kind)
-            if passes.sum() > _MOSTLY * known.count():
+            if passes.sum() > _MAX_SHARE_IN_TEXT * known.count():
                 problem = "is unlike the rest: correct it, or pass ", Option("text_columns", [name])
-                raise chunk.complaint(known.is_not_null() & ~passes, name, *problem)
+                raise chunk.cell_error(known.is_not_null() & ~passes, name, *problem)
         if _are_amounts(sample):
             problem = "has a unit: remove the units, or pass ", Option("text_columns", [name])
-            raise chunk.complaint(cells.is_not_null(), name, *problem)
+            raise chunk.cell_error(cells.is_not_null(), name, *problem)
         return cells
 
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
@@ -63,7 +63,7 @@ class Converter:
             declared = cells.cast(kind, strict=False)
             return _checked(chunk, name, cells, declared, "is not among the declared values")
         return (
-            self._convert(chunk, name, _available(cells.cast(pl.String)), kind)
+            self._convert(chunk, name, _na_to_null(cells.cast(pl.String)), kind)
             if is_text
             else cells
         )
@@ -83,7 +83,7 @@ class Converter:
             return _checked(chunk, name, cells, nothing, "is text, but durations come from Parquet")
         digits = self._digits(chunk, name, cells)
         if digits.count() < cells.count():
-            truths = cells.str.to_lowercase().replace_strict(_TRUTHS, default=None)
+            truths = cells.str.to_lowercase().replace_strict(_BOOLEANS, default=None)
             digits = _checked(chunk, name, cells, digits.fill_null(truths), "is not a number")
         if kind != "number":
             for whole_type in (pl.Int64, pl.UInt64):
@@ -97,16 +97,16 @@ class Converter:
 
     def _digits(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
         if (
-            self._decimal in (None, DOUBTFUL)
+            self._decimal in (None, AMBIGUOUS)
             and (is_marked := cells.str.contains("[.,]") & is_number(cells)).any()
         ):
             self._decimal = decimal_mark_of(
                 cells.filter(is_marked).unique(maintain_order=True)[:10_000],
-                self._decimal == DOUBTFUL,
+                self._decimal == AMBIGUOUS,
             )
             if self._decimal is None:
                 marks = Option("decimal", ","), " or ", Option("decimal", ".")
-                raise chunk.complaint(
+                raise chunk.cell_error(
                     is_marked, name, "may mark decimals or thousands: pass ", *marks
                 )
         digits = in_plain_digits(cells, "," if self._decimal == "," else ".").alias(name)
@@ -115,17 +115,17 @@ class Converter:
             and (is_other := digits.is_null() & is_number(cells)).any()
         ):
             problem = f"lacks the others' decimal mark {self._decimal!r}: fix it, or pass "
-            raise chunk.complaint(is_other, name, problem, Option("decimal"))
+            raise chunk.cell_error(is_other, name, problem, Option("decimal"))
         return digits
 
     def _is_date(self, cells: pl.Series) -> pl.Series:
         is_as_given = (
-            parse_spelling(cells, self._date_format).is_not_null() if self._date_format else False
+            parse_format(cells, self._date_format).is_not_null() if self._date_format else False
         )
         return is_date(cells) | is_as_given
 
     def _dates(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
-        given = parse_spelling(cells, self._date_format) if self._date_format else None
+        given = parse_format(cells, self._date_format) if self._date_format else None
         if given is not None and given.count() == cells.count():
             return given
         if self._is_day_first is None and self._date_format:
@@ -138,22 +138,22 @@ class Converter:
                 dates = day_first if self._is_day_first else dates
             elif (differs := day_first.ne_missing(dates)).any():
                 advice = "pass ", Option("date_format", "%d/%m/%Y"), " or the like"
-                raise chunk.complaint(
+                raise chunk.cell_error(
                     differs, name, "may have its day or its month first: ", *advice
                 )
         return dates if given is None else given.fill_null(dates)
 
 
-def _available(cells: pl.Series) -> pl.Series:
-    """With null for NA and its like."""
+def _na_to_null(cells: pl.Series) -> pl.Series:
+    """The cells, with null for NA and its like."""
     may_be = cells.str.len_bytes().is_between(2, 4)
     if not cells.filter(may_be).unique().str.to_lowercase().is_in(NOT_AVAILABLE).any():
         return cells
     return cells.set(cells.str.to_lowercase().is_in(NOT_AVAILABLE).fill_null(False), None)
 
 
-def _is_truth(cells: pl.Series) -> pl.Series:
-    return cells.str.to_lowercase().is_in(list(_TRUTHS)).fill_null(False)
+def _is_boolean(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().is_in(list(_BOOLEANS)).fill_null(False)
 
 
 def _are_amounts(cells: pl.Series) -> bool:
@@ -179,5 +179,5 @@ def _checked(
     chunk: Chunk, name: str, cells: pl.Series, converted: pl.Series, *problem: object
 ) -> pl.Series:
     if converted.count() < cells.count():
-        raise chunk.complaint(converted.is_null() & cells.is_not_null(), name, *problem)
+        raise chunk.cell_error(converted.is_null() & cells.is_not_null(), name, *problem)
     return converted.alias(name)

@@ -28,7 +28,7 @@ def read_labelled(
                     f"{table.place(column.is_null().arg_true()[0])} has no {column.name!r}"
                 )
         if labels.dtype.is_float() and (is_fraction := labels != labels.round()).any():
-            raise table.complaint(is_fraction, last, "is no label")
+            raise table.cell_error(is_fraction, last, "is no label")
     return pl.DataFrame(numbers).cast(pl.Float64).to_numpy(
         order="c", writable=True
     ), labels.to_list()

@@ -9,13 +9,13 @@ from itertools import islice
 
 from fastml._errors import Option
 from fastml.io.tables._dates import looks_like_date
-from fastml.io.tables._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
+from fastml.io.tables._numbers import AMBIGUOUS, NOT_AVAILABLE, decimal_mark_of, looks_like_number
 from fastml.io.tables._records import Block, Record
 from fastml.io.tables._source import Dialect, HeaderHints, TableError, check_unique, default_names
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
-_SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
+_SAMPLE_RECORDS, _SAMPLE_CELLS, _MAX_TITLE_ROWS = 200, 5000, 30
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?+[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]++)?+)?+\0)*+")
 _PASS_HEADER = "pass ", Option("header", True), " or ", Option("header", False)
 
@@ -25,14 +25,14 @@ class Layout:
     separator: str
     names: list[str]
     has_header: bool
-    first_line: int  # of the rows
+    first_line: int  # the line on which the rows start
     decimal: str | None
     # For columns whose first cells are all numbers as a program writes them: int or float.
     plain_numbers: dict[str, type]
 
 
 def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
-    # Some hundreds of lines, or a few long ones.
+    # The sample is some hundreds of lines, or a few long ones.
     end = start.find(b"\n", max(2**16, 12 * start.find(b"\n")))
     block = Block(1, start[: end + 1] if end > 0 else start)
     separator = dialect.separator
@@ -57,11 +57,11 @@ def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
         first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
         first_line = rows[0].line if rows else first_line
         check_unique(names)
-    is_doubtful, sample = separator == ";", (cell for row in rows for cell in row.cells)
+    is_ambiguous, sample = separator == ";", (cell for row in rows for cell in row.cells)
     decimal = (
         dialect.decimal
-        or decimal_mark_of(sample, is_doubtful)
-        or (DOUBTFUL if is_doubtful else None)
+        or decimal_mark_of(sample, is_ambiguous)
+        or (AMBIGUOUS if is_ambiguous else None)
     )
     columns = zip(names, zip(*(row.cells for row in rows), strict=False), strict=False)
     numbers: dict[str, type] = {
@@ -80,7 +80,7 @@ def _sample(block: Block, separator: str) -> list[Record]:
 
 
 def _separator(block: Block) -> str:
-    """The one that gives the most rows one width."""
+    """The separator under which the most rows have the same width."""
     fits: dict[str, float] = {}
     has_decimal_commas = False
     for mark in _SEPARATORS:
@@ -110,7 +110,7 @@ def _usual_width(records: list[Record]) -> int:
 
 
 def _are_plain_numbers(cells: Sequence[str]) -> bool:
-    """Some may be empty."""
+    """Whether all cells are empty or numbers as a program writes them, and not all are empty."""
     return any(cells) and bool(_PLAIN_NUMBERS.fullmatch("\0".join(cells) + "\0"))
 
 
@@ -123,7 +123,7 @@ def _is_word(cell: str) -> bool:
 
 
 def _typed_columns(records: list[Record], width: int) -> list[int]:
-    """Those that mostly hold numbers or dates, below the first row."""
+    """The columns that mostly hold numbers or dates, below the first row."""
     rows = [each.cells for each in records[1:] or records if len(each.filled()) > 1 or width == 1]
     columns = ([row[j] for row in rows if j < len(row)] for j in range(width))
     return [
@@ -135,8 +135,8 @@ def _typed_columns(records: list[Record], width: int) -> list[int]:
 
 
 def _below_titles(records: list[Record], width: int) -> list[Record]:
-    """Any doubt makes a row data, so that a mistake in the first is reported and not skipped."""
-    for i, record in enumerate(records[:_MOST_TITLE_ROWS]):
+    """The records after any titles. In doubt a row is data, so that a bad one is reported."""
+    for i, record in enumerate(records[:_MAX_TITLE_ROWS]):
         filled = record.filled()
         is_title = len(record.cells) < width or (
             len(filled) == 1 < width and _typed_columns(records, width) != []
@@ -168,7 +168,7 @@ def _header_position(
     if header is False:
         return None
     wanted = {name.strip().casefold() for name in hints.names}
-    for i, record in enumerate(records[:_MOST_TITLE_ROWS] if wanted else ()):
+    for i, record in enumerate(records[:_MAX_TITLE_ROWS] if wanted else ()):
         found = wanted.intersection(cell.casefold() for cell in record.cells)
         # A row of data may hold the numbers that name some columns.
         if 2 * len(found) > len(wanted) and (found == wanted or any(map(_is_word, found))):

@@ -20,7 +20,7 @@ class Parquet:
     def __init__(self, path: Location) -> None:
         file = as_path(path)
         # Opening it gives the usual errors, and keeps Polars from taking a folder or a URL.
-        with file.open("rb") as stream, _explained():
+        with file.open("rb") as stream, _as_table_errors():
             self._scan = pl.scan_parquet(
                 file.absolute() if isinstance(file, Path) else stream.read(), glob=False
             )
@@ -35,14 +35,14 @@ class Parquet:
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size = _CELLS_AT_ONCE // (len(self.names) + 4)
         for first in range(0, max(self._count, 1), size):
-            with _explained():
+            with _as_table_errors():
                 frame = self._scan.slice(first, size).collect()
             self._share = (first + len(frame)) / (self._count or 1)
             yield Chunk(frame, partial(row_number, first))
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _as_table_errors() -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

@@ -75,7 +75,7 @@ def read_whole(
 
 
 def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
-    """For ids, which only look like numbers."""
+    """Read columns as exact text, as ids need even where they look like numbers."""
     with naming(path):
         source = open_table(path, dialect, HeaderHints(columns or ()))
         names = find_columns(source.names, columns or source.names)

@@ -11,7 +11,7 @@ import numpy as np
 from fastml._kernels.byte_scans import count_lines
 from fastml.io.tables._source import TableError
 
-_LONGEST_RECORD = 32 << 20
+_MAX_RECORD_BYTES = 32 << 20
 
 
 class Record(NamedTuple):
@@ -19,7 +19,7 @@ class Record(NamedTuple):
     cells: list[str]
 
     def filled(self) -> list[str]:
-        """Without the empty cells at its end."""
+        """The cells, without the empty ones at the end."""
         end = len(self.cells)
         while end and not self.cells[end - 1]:
             end -= 1
@@ -31,7 +31,7 @@ class Block(NamedTuple):
     text: bytes
 
     def records(self, separator: str) -> Iterator[Record]:
-        """Those that are not empty, with their cells stripped."""
+        """The records that are not empty, with their cells stripped."""
         lines = io.StringIO(self.text.decode(errors="ignore"), newline="\n")
         reader, line = (
             csv.reader(lines, delimiter=separator, skipinitialspace=True),
@@ -58,7 +58,7 @@ def whole_records(
         block = Block(first_line, b"".join([rest, memoryview(piece)[:end]]) if end else b"")
         rest = piece[end:] if end else rest + piece
         first_line += count_lines(block.text)
-        if len(rest) > _LONGEST_RECORD:
+        if len(rest) > _MAX_RECORD_BYTES:
             raise TableError(f"line {first_line} runs on for over 32 MiB: is a quote left open?")
         if block.text:
             yield block

@@ -58,7 +58,7 @@ class Chunk:
 
         return cls(pl.concat([chunk.frame for chunk in chunks]), place)
 
-    def complaint(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
+    def cell_error(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
         """An error about the first cell of a column that `is_bad` marks."""
         row = is_bad.arg_true()[0]
         cell = self.frame[name][row]
@@ -76,8 +76,8 @@ class Source(Protocol):
     def share_read(self) -> float: ...
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
-        """At least one. A cell of text is stripped, and null if missing. A column comes as text,
-        or in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
+        """At least one chunk. A cell of text is stripped, and null if missing. A column comes as
+        text, in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
 
 
 def default_names(width: int) -> list[str]:
