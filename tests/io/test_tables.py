@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 from fastml import read_table
 from fastml._errors import InputError
 from fastml.io import _streams
+from fastml.io.tables import Converter, Dialect, HeaderHints, open_table
 from tests.support import damages
 
 CLEAN = "name,size,count,day\npear,1.5,1200,2024-01-15\n晴,,7,2024-02-03\nNA,-0.25,30,2024-12-01\n"
@@ -71,12 +72,57 @@ def with_dates(spelling):
         *(title + CLEAN for title in ("Fruit\n\n", "Fruit, 2024\nby Ann\n", "Fruit,,,\n,,,\n")),
         *(CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "n/a", "NaN", "null")),
         *map(with_dates, ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%b %d, %Y", "%d-%b-%Y", "%Y/%m/%d"]),
-        *map(with_dates, ["%Y-%m-%dT01:00:00+01:00", "%Y-%m-%d 00:00:00.000", "%m/%d/%Y 12:00 AM"]),
+        *map(with_dates, ["%Y-%m-%d 00:00:00.000", "%m/%d/%Y 12:00 AM"]),
         CLEAN.replace("2024-02-03", "3 February 2024"),
     ],
 )
 def test_other_spellings_give_the_clean_table(read, text):
     assert_frame_equal(read(text), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%dT01:00:00+01:00", "%Y-%m-%dT00:00Z", "%d/%m/%Y 09:30:00.000 +0930"],
+)
+def test_zoned_cells_stay_zoned_in_utc(read, spelling):
+    zoned = EXPECTED.with_columns(pl.col("day").dt.replace_time_zone("UTC"))
+    assert_frame_equal(read(with_dates(spelling)), zoned)
+
+
+def test_zones_in_every_format(read, tmp_path):
+    noon = dt.datetime(2024, 1, 15, 12)
+    expected = pl.DataFrame({"at": [None, noon.replace(tzinfo=dt.UTC)], "naive": [noon, noon]})
+    rows = "?,2024-01-15T12:00\n2024-01-15T21:00+09:00,2024-01-15T12:00\n"
+    assert_frame_equal(read("at,naive\n" + rows), expected)
+    assert_frame_equal(read("at,naive\n" + rows, date_format="%Y-%m-%dT%H:%M%z"), expected)
+    assert_frame_equal(read("at,naive\n" + rows, date_format="%Y-%m-%dT%H:%M"), expected)
+    arff = "@relation r\n@attribute at date\n@attribute naive date\n@data\n"
+    assert_frame_equal(read(arff + rows, "t.arff"), expected)
+    in_tokyo = expected.with_columns(pl.col("at").dt.convert_time_zone("Asia/Tokyo"))
+    in_tokyo.write_parquet(tmp_path / "t.parquet")
+    assert_frame_equal(read_table(tmp_path / "t.parquet"), expected)
+
+
+@pytest.mark.parametrize("date_format", [None, "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M%z"])
+@pytest.mark.parametrize(
+    ("first", "last", "problem"), [("+01:00", "", "no time zone"), ("", "Z", "a time zone")]
+)
+def test_a_column_may_not_mix_zoned_and_naive(
+    read, monkeypatch, tmp_path, date_format, first, last, problem
+):
+    monkeypatch.setattr(_streams, "BLOCK_BYTES", 200)
+    dated, undated = f"1,2024-01-15 12:00{first}\n" * 30, "1,\n" * 200
+    message = f"line 232, column 'at': .* has {problem}"
+    with pytest.raises(ValueError, match=message):
+        read(f"n,at\n{dated}{undated}1,2024-01-15 12:00{last}\n", date_format=date_format)
+
+    source = open_table(tmp_path / "table.csv", Dialect(), HeaderHints())
+    converter, (*chunks, final) = Converter(None, date_format), source.chunks({})
+    columns = [converter.convert(chunk, "at", "date") for chunk in chunks]
+    assert columns[-1].count() == 0
+    assert {column.dtype.time_zone for column in columns} == {"UTC" if first else None}
+    with pytest.raises(ValueError, match=message):
+        converter.convert(final, "at", "date")
 
 
 def test_other_containers(read, tmp_path):

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 import polars as pl
 
@@ -26,6 +27,8 @@ _SHAPE = re.compile(
     r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d\d(\d\d)?|[a-z]{3,9} \d\d?,? \d{4})([ T]\d.*)?",
     re.IGNORECASE,
 )
+# The directives that read an offset from UTC.
+_OFFSET = re.compile(r"%[#:]*z|%\+")
 _MAX_FORMATS = 8
 
 
@@ -37,26 +40,38 @@ def is_date(cells: pl.Series) -> pl.Series:
     return cells.str.contains(f"(?i)^(?:{_SHAPE.pattern})$").fill_null(False)
 
 
-def parse_dates(cells: pl.Series, is_day_first: bool) -> pl.Series:
-    """Instants, in UTC if they have a zone; null where a cell is none. Formats may be mixed."""
-    dates = pl.repeat(None, len(cells), dtype=pl.Datetime("us"), eager=True)
-    rest = cells
+class Dates(NamedTuple):
+    instants: pl.Series  # naive, and in UTC where the cell had a zone; null where it is no date
+    is_zoned: pl.Series
+
+    def filled_from(self, other: "Dates") -> "Dates":
+        return Dates(
+            self.instants.fill_null(other.instants),
+            self.is_zoned | (other.is_zoned & self.instants.is_null()),
+        )
+
+
+def parse_dates(cells: pl.Series, is_day_first: bool) -> Dates:
+    """Parse cells whose formats are guessed, and may be mixed."""
+    nothing = pl.repeat(None, len(cells), dtype=pl.Datetime("us"), eager=True)
+    dates, rest = Dates(nothing, nothing.is_not_null()), cells
     for _ in range(_MAX_FORMATS):
         if rest.count() == 0:
             break
         example = rest.drop_nulls()[0]
         if pattern := _guess_format(example, is_day_first):
-            dates = dates.fill_null(parse_format(rest, pattern))
-        rest = rest.set(dates.is_not_null() | (rest == example).fill_null(False), None)
+            dates = dates.filled_from(parse_format(rest, pattern))
+        rest = rest.set(dates.instants.is_not_null() | (rest == example).fill_null(False), None)
     return dates
 
 
-def parse_format(cells: pl.Series, pattern: str) -> pl.Series:
+def parse_format(cells: pl.Series, pattern: str) -> Dates:
     """`pattern` is a format for strptime."""
     native = pattern.replace(".%f", "%.f").replace("%z", "%#z")
     dates = cells.str.to_datetime(native, time_unit="us", strict=False).dt.replace_time_zone(None)
     # Polars takes two digits for the year 24 of a four-digit format.
-    return dates.set((dates.dt.year() < 100).fill_null(False), None)
+    dates = dates.set((dates.dt.year() < 100).fill_null(False), None)
+    return Dates(dates, dates.is_not_null() & bool(_OFFSET.search(pattern.replace("%%", ""))))
 
 
 @lru_cache(256)

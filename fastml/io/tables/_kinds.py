@@ -9,7 +9,7 @@ import re
 import polars as pl
 
 from fastml._errors import Option
-from fastml.io.tables._dates import is_date, parse_dates, parse_format
+from fastml.io.tables._dates import Dates, is_date, parse_dates, parse_format
 from fastml.io.tables._numbers import (
     AMBIGUOUS,
     NOT_AVAILABLE,
@@ -30,6 +30,7 @@ class Converter:
     def __init__(self, decimal: str | None, date_format: str | None) -> None:
         self._decimal, self._date_format = decimal, date_format
         self._is_day_first: bool | None = None
+        self._is_zoned: dict[str, bool] = {}  # for each column that has shown a date
 
     def infer(self, chunk: Chunk, name: str) -> pl.Series:
         cells = chunk.frame[name]
@@ -70,14 +71,10 @@ class Converter:
 
     def _convert(self, chunk: Chunk, name: str, cells: pl.Series, kind: str) -> pl.Series:
         if kind == "date":
-            return _checked(
-                chunk,
-                name,
-                cells,
-                self._dates(chunk, name, cells),
-                "is not a date in a known spelling: pass ",
-                Option("date_format"),
-            )
+            dates = self._dates(chunk, name, cells)
+            problem = "is not a date in a known spelling: pass ", Option("date_format")
+            instants = _checked(chunk, name, cells, dates.instants, *problem)
+            return self._with_zone(chunk, name, instants, dates.is_zoned)
         if kind == "duration":
             nothing = cells.clear(len(cells)).cast(pl.Duration)
             return _checked(chunk, name, cells, nothing, "is text, but durations come from Parquet")
@@ -120,28 +117,46 @@ class Converter:
 
     def _is_date(self, cells: pl.Series) -> pl.Series:
         is_as_given = (
-            parse_format(cells, self._date_format).is_not_null() if self._date_format else False
+            parse_format(cells, self._date_format).instants.is_not_null()
+            if self._date_format
+            else False
         )
         return is_date(cells) | is_as_given
 
-    def _dates(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
+    def _dates(self, chunk: Chunk, name: str, cells: pl.Series) -> Dates:
         given = parse_format(cells, self._date_format) if self._date_format else None
-        if given is not None and given.count() == cells.count():
+        if given is not None and given.instants.count() == cells.count():
             return given
         if self._is_day_first is None and self._date_format:
             self._is_day_first = self._date_format.find("%d") < self._date_format.find("%m")
         dates = parse_dates(cells, bool(self._is_day_first))
         if self._is_day_first is None and cells.str.contains(r"^\d\d?[-/]\d").any():
             day_first = parse_dates(cells, True)
-            if day_first.count() != dates.count():
-                self._is_day_first = day_first.count() > dates.count()
+            if day_first.instants.count() != dates.instants.count():
+                self._is_day_first = day_first.instants.count() > dates.instants.count()
                 dates = day_first if self._is_day_first else dates
-            elif (differs := day_first.ne_missing(dates)).any():
+            elif (differs := day_first.instants.ne_missing(dates.instants)).any():
                 advice = "pass ", Option("date_format", "%d/%m/%Y"), " or the like"
                 raise chunk.cell_error(
                     differs, name, "may have its day or its month first: ", *advice
                 )
-        return dates if given is None else given.fill_null(dates)
+        return dates if given is None else given.filled_from(dates)
+
+    def _with_zone(
+        self, chunk: Chunk, name: str, instants: pl.Series, is_zoned: pl.Series
+    ) -> pl.Series:
+        """A column's first date settles whether it is zoned, for this chunk and later ones."""
+        if instants.count():
+            is_present = instants.is_not_null()
+            has_zones = self._is_zoned.setdefault(name, is_zoned[is_present.arg_max() or 0])
+            if (differs := is_present & (is_zoned != has_zones)).any():
+                raise chunk.cell_error(
+                    differs,
+                    name,
+                    f"has {'no' if has_zones else 'a'} time zone, unlike the dates above it: "
+                    "give a zone to all of them or to none",
+                )
+        return instants.dt.replace_time_zone("UTC") if self._is_zoned.get(name) else instants
 
 
 def _na_to_null(cells: pl.Series) -> pl.Series:

@@ -68,7 +68,7 @@ def read_whole(
             if kind := "text" if name in texts else source.declared.get(name):
                 columns.append(converter.convert(whole, name, kind))
             elif isinstance(source, Parquet):
-                columns.append(whole.frame[name])
+                columns.append(_in_utc(whole.frame[name]))
             else:
                 columns.append(converter.infer(whole, name))
         return Chunk(pl.DataFrame(columns), whole.place)
@@ -113,6 +113,11 @@ def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
     if missing := [name for name, found in matches.items() if len(found) != 1]:
         raise TableError(f"there is no column {_some(missing)}; the columns are {_some(names)}")
     return [matches[name][0] for name in wanted]
+
+
+def _in_utc(column: pl.Series) -> pl.Series:
+    is_zoned = isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone
+    return column.dt.convert_time_zone("UTC") if is_zoned else column
 
 
 def _some(names: Collection[str]) -> str:
