@@ -1,9 +1,13 @@
 """Which instruction set, and how many threads, the kernels use."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
+from fastml._base import cgroups
+from fastml._base.dask_environment import is_thread_limit_from_nanny
 from fastml._base.estimator.parameters import is_integer
 from fastml._kernels import native
 from fastml._version import __version__
@@ -36,7 +40,7 @@ def thread_count(n_jobs: int | None) -> int:
 def map_on_threads(
     work: Callable[[_Item], _Result], items: Sequence[_Item], n_jobs: int | None
 ) -> list[_Result]:
-    """For work that releases the GIL."""
+    """`map` on up to `n_jobs` threads, for work that releases the GIL."""
     threads = min(thread_count(n_jobs), len(items))
     if threads < 2:
         return list(map(work, items))
@@ -47,15 +51,33 @@ def map_on_threads(
 
 
 def _usable_cores() -> int:
+    """The fewest that the CPU affinity, a cgroup's quota and OMP_NUM_THREADS allow."""
     has_affinity = hasattr(os, "sched_getaffinity")
     cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    # joblib and Dask set this in their workers. It may list a count for each level of nesting.
-    cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(cores, int(cap) or cores) if cap.isdecimal() else cores
+    # joblib and Dask set this in their workers.
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    limit = _thread_limit("" if setting == "1" and is_thread_limit_from_nanny() else setting)
+    return cores if cores < limit else limit
+
+
+@cache
+def _thread_limit(omp_num_threads: str) -> int:
+    # OMP_NUM_THREADS may list a count for each level of nesting.
+    first = omp_num_threads.partition(",")[0].strip()
+    limits = int(first) if first.isdecimal() else None, _cpu_quota()
+    return min(filter(None, limits), default=sys.maxsize)
+
+
+@cache
+def _cpu_quota() -> int | None:
+    return cgroups.cpu_quota()
 
 
 def show_config() -> None:
-    """Print the version, the instruction-set tier in use and the default number of threads."""
+    """Print the version, the instruction-set tier in use and the default number of threads.
+
+    The number of threads follows the CPU affinity, any cgroup's CPU quota, and OMP_NUM_THREADS.
+    """
     print(f"fastml {__version__}")
     print(f"tier: {tier()} (this CPU has {', '.join(_TIERS)})")
     print(f"threads: {thread_count(None)}")
