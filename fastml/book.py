@@ -29,16 +29,41 @@ _DIGIT_FILE = re.compile(r"([0-9])_.*\.txt", re.IGNORECASE)
 
 
 def create_data_set() -> tuple[Floats, list[str]]:
-    """The book's four points and their labels."""
+    """Make the book's four points and their labels.
+
+    Returns
+    -------
+    group : ndarray of shape (4, 2)
+        The points.
+    labels : list of str
+        "A" or "B" for each point.
+    """
     return np.array([[1.0, 1.1], [1.0, 1.0], [0.0, 0.0], [0.0, 0.1]]), ["A", "A", "B", "B"]
 
 
 def classify0(inX: Data, data_set: Data, labels: Data, k: int) -> Any:
-    """The commonest label among the k nearest rows; in a tie, the one with the nearest member.
+    """Find the commonest label among the k nearest rows. A tie goes to the nearest member's.
 
-    One row (a vector, or a matrix of one row) gives one label, and several give an array. Each
-    call reads all of `data_set`, so pass many rows at once.
+    Each call reads all of `data_set`, so pass many rows at once.
 
+    Parameters
+    ----------
+    inX : array-like of shape (n_features,) or (n_queries, n_features)
+        The row or rows to classify.
+    data_set : array-like of shape (n_samples, n_features)
+        The training rows.
+    labels : array-like of shape (n_samples,)
+        The label of each training row.
+    k : int
+        The number of neighbours that vote.
+
+    Returns
+    -------
+    label or ndarray of shape (n_queries,)
+        One label for one row (a vector, or a matrix of one row), and otherwise an array.
+
+    Examples
+    --------
     >>> classify0([0, 0], *create_data_set(), 3)
     'B'
     """
@@ -50,8 +75,19 @@ def classify0(inX: Data, data_set: Data, labels: Data, k: int) -> Any:
 def file2matrix(path: Location, **options: Any) -> tuple[Floats, list[Any]]:
     """Read a table of numbers with a label at the end of each line, such as the dating table.
 
-    The labels are integers if they all are written as such, and otherwise strings.
-    `options` are those of `read_table`.
+    Parameters
+    ----------
+    path : str, path-like or zipfile.Path
+        The file.
+    **options
+        Any options of `read_table`.
+
+    Returns
+    -------
+    matrix : ndarray of shape (n_samples, n_features)
+        The numbers, as float64.
+    labels : list
+        Integers if all the labels are written as such, and otherwise strings.
     """
     from fastml.io.tables import read_labelled
 
@@ -59,9 +95,23 @@ def file2matrix(path: Location, **options: Any) -> tuple[Floats, list[Any]]:
 
 
 def auto_normalize(data: Data) -> tuple[Floats, Floats, Floats]:
-    """Scale each column to [0, 1]. Returns the scaled data, the ranges and the minimums.
+    """Scale each column to [0, 1].
 
     A constant column becomes 0 and gets the range 1, so `(row - minimums) / ranges` is always safe.
+
+    Parameters
+    ----------
+    data : array-like of shape (n_samples, n_features)
+        The rows to scale.
+
+    Returns
+    -------
+    scaled : ndarray of shape (n_samples, n_features)
+        The scaled rows.
+    ranges : ndarray of shape (n_features,)
+        Each column's maximum less its minimum.
+    minimums : ndarray of shape (n_features,)
+        Each column's minimum.
     """
     schema, rows = Schema.learn(data)
     schema.check_values(rows)
@@ -74,14 +124,39 @@ def auto_normalize(data: Data) -> tuple[Floats, Floats, Floats]:
 
 
 def img2vector(path: Location, *, encoding: str = "utf-8") -> Floats:
-    """Read a 32 x 32 picture typed in 0s and 1s as a matrix of one row and 1,024 columns."""
+    """Read a 32 x 32 picture that is typed in 0s and 1s.
+
+    Parameters
+    ----------
+    path : str, path-like or zipfile.Path
+        The file.
+    encoding : str, default="utf-8"
+        The file's encoding.
+
+    Returns
+    -------
+    ndarray of shape (1, 1024)
+        The pixels, line by line, as float64.
+    """
     return read_bitmap(path, _DIGIT_SIDE, encoding).reshape(1, -1).astype(np.float64)
 
 
 def load_digits(folder: Location, *, encoding: str = "utf-8") -> tuple[Floats, Array]:
-    """Read the pictures named like `7_12.txt` in a folder, in name order, and their digits.
+    """Read the pictures in a folder that are named like `7_12.txt`, in name order.
 
-    The folder may be a `zipfile.Path`.
+    Parameters
+    ----------
+    folder : str, path-like or zipfile.Path
+        The folder. Its other files are ignored.
+    encoding : str, default="utf-8"
+        The files' encoding.
+
+    Returns
+    -------
+    pictures : ndarray of shape (n_pictures, 1024)
+        A row for each picture, as from `img2vector`.
+    digits : ndarray of shape (n_pictures,)
+        The digit that starts each file's name.
     """
     files = [file for file in as_path(folder).iterdir() if _DIGIT_FILE.fullmatch(file.name)]
     if not files:

@@ -25,9 +25,18 @@ def is_vector_file(path: FilePath) -> bool:
 
 
 def read_vectors(path: FilePath) -> NDArray[Any]:
-    """Read .npy, .fvecs, .bvecs, .ivecs or IDX, which may be gzipped.
+    """Read .npy, .fvecs, .bvecs, .ivecs or IDX into an array.
 
-    An IDX file of pictures gives a row for each, and one of labels a vector.
+    Parameters
+    ----------
+    path : str or path-like
+        The file, whose name shows its format. It may be gzipped.
+
+    Returns
+    -------
+    ndarray
+        The values, in the file's own type. An IDX file of pictures gives a row for each, and one of
+        labels a vector.
     """
     return VectorFile(path).read(slice(None))
 

@@ -14,13 +14,36 @@ from fastml.recommend._sparse import Sparse
 
 @dataclass(frozen=True)
 class Scores:
-    """Means over the folds, for the users who have held-out items and also others."""
+    """What `TagRecommender.evaluate` found.
 
-    precision: float  # the share of recommended items that were held out
-    recall: float  # the share of held-out items that were recommended
-    coverage: float  # the share of the training items that anyone was recommended
-    diversity: float  # 1 - the mean cosine of the tag counts of two items in one list
-    popularity: float  # the mean number of users of a recommended item
+    Each is a mean over the folds, for the users who have held-out items and also others.
+
+    Attributes
+    ----------
+    precision : float
+        The share of the recommended items that were held out.
+    recall : float
+        The share of the held-out items that were recommended.
+    coverage : float
+        The share of the training items that anyone was recommended.
+    diversity : float
+        1 less the mean cosine of the tag counts of two items in one list.
+    popularity : float
+        The mean number of users of a recommended item.
+
+    Examples
+    --------
+    >>> from fastml import TagRecommender
+    >>> users, items = [*"aaabbbccc"], [*"xyz"] * 3
+    >>> TagRecommender().evaluate(users, items, ["tag"] * 9, folds=9).recall
+    1.0
+    """
+
+    precision: float
+    recall: float
+    coverage: float
+    diversity: float
+    popularity: float
 
 
 def cross_validate(

@@ -9,16 +9,38 @@ from fastml._base.extras import import_extra
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.words._corpus import END, Tokenizer
-from fastml.words._embedding import Embedding, RankedCorpus
+from fastml.words._embedding import Embedding, RankedCorpus, documented
 
 _CONTEXT_POWER = 0.75
 
 
+@documented
 class CooccurrenceEmbedding(Embedding):
     """Learns vectors from how much more often than chance words occur near each other.
 
-    It needs SciPy, and memory for each pair of words that share a window. The parameters and
-    `vectors_` are as for `Word2Vec`, but every window has its full width.
+    It needs SciPy, and memory for each pair of words that share a window.
+
+    Parameters
+    ----------
+    {vector_size}
+    window : int, default=5
+        Each word sees this many words on either side.
+    {min_count}
+    {phrases}
+    {tokenizer}
+    random_state : int, Generator, RandomState or None, default=None
+        Seeds the starting vector of the SVD. None means 0.
+
+    Attributes
+    ----------
+    {vectors_}
+
+    Examples
+    --------
+    >>> sentences = ["tea milk cup", "brick wall stone"] * 200
+    >>> vectors = CooccurrenceEmbedding(2).fit(sentences).vectors_
+    >>> vectors.most_similar(["tea", "milk"])[0][0]
+    'cup'
     """
 
     def __init__(

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastml._base.estimator.docstrings import with_entries
 from fastml._base.estimator.immutable import Model
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.persistence.fields import State
@@ -18,6 +19,31 @@ from fastml.words._phrases import join_phrases
 from fastml.words._vectors import WordVectors
 
 _RARE = -2
+
+documented = with_entries(
+    {
+        "vector_size": """
+            vector_size : int, default=100
+                The number of values in each word's vector.
+            """,
+        "min_count": """
+            min_count : int, default=5
+                Words that occur less often are left out.
+            """,
+        "phrases": """
+            phrases : bool, default=False
+                First join pairs that occur together far more often than by chance, as in new_york.
+            """,
+        "tokenizer": """
+            tokenizer : callable or None, default=None
+                A function from a line to its words. None splits at spaces, and segments Chinese.
+            """,
+        "vectors_": """
+            vectors_ : WordVectors
+                The learnt vectors, with the commonest word first.
+            """,
+    }
+)
 
 
 @dataclass
@@ -44,16 +70,22 @@ class Embedding(Model[WordVectors]):
     random_state: Any
 
     def fit(self, corpus: Text, *, encoding: str = "utf-8", progress: Progress = None) -> Self:
-        """Learn `vectors_`.
+        """Learn `vectors_` from a corpus, which is read once and need not fit in memory.
 
         Parameters
         ----------
-        corpus : path, or an iterable of sentences
-            A text file, which may be gzipped, has a sentence on each line. A sentence is a string
-            or a list of words. It is read once, and need not fit in memory.
+        corpus : str, path-like or iterable of sentences
+            A text file, which may be gzipped, has a sentence on each line. In an iterable, a
+            sentence is a string or a list of words.
         encoding : str, default="utf-8"
-        progress : bool or callable, optional
+            The encoding of a file.
+        progress : bool, callable or None, default=None
             True shows a bar. A callable is given the number of words done.
+
+        Returns
+        -------
+        self
+            The fitted model.
         """
         self._check_parameters()
         with ExitStack() as stack:

@@ -15,14 +15,54 @@ _CANDIDATES = 8
 
 @dataclass(frozen=True)
 class AnalogyScores:
+    """What `WordVectors.evaluate_analogies` found.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of the answered analogies that were right.
+    answered : int
+        The number of analogies whose four words all have a vector.
+    skipped : int
+        The number of other analogies.
+    sections : dict of str to (int, int)
+        For each section, how many analogies were right and how many answered.
+
+    Examples
+    --------
+    >>> scores = AnalogyScores(0.75, answered=4, skipped=1, sections={"family": (3, 4)})
+    >>> {name: right / answered for name, (right, answered) in scores.sections.items()}
+    {'family': 0.75}
+    """
+
     accuracy: float
     answered: int
     skipped: int
-    sections: dict[str, tuple[int, int]]  # right, and answered
+    sections: dict[str, tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class PairScores:
+    """What `WordVectors.evaluate_pairs` found.
+
+    Attributes
+    ----------
+    spearman : float
+        The rank correlation of the cosines and the ratings.
+    pearson : float
+        Their linear correlation.
+    compared : int
+        The number of pairs whose words both have a vector.
+    skipped : int
+        The number of other pairs.
+
+    Examples
+    --------
+    >>> scores = PairScores(spearman=0.7, pearson=0.6, compared=300, skipped=100)
+    >>> scores.compared / (scores.compared + scores.skipped)
+    0.75
+    """
+
     spearman: float
     pearson: float
     compared: int

@@ -29,7 +29,26 @@ _MAX_ONE_HOT = 16_384
 
 
 class UnknownWordError(KeyError):
-    """A word has no vector."""
+    """A word has no vector.
+
+    Parameters
+    ----------
+    *args
+        The word.
+
+    Attributes
+    ----------
+    args : tuple
+        The word, as its only member.
+
+    Examples
+    --------
+    >>> try:
+    ...     WordVectors(["tea"], [[1.0]])["milk"]
+    ... except UnknownWordError as error:
+    ...     print(error)
+    the word 'milk' has no vector
+    """
 
     def __str__(self) -> str:
         return f"the word {self.args[0]!r} has no vector"
@@ -38,10 +57,22 @@ class UnknownWordError(KeyError):
 class WordVectors:
     """Words and their vectors, searched exactly by cosine.
 
+    `vectors[word]` is a word's vector, and `vectors[words]` a matrix. `len`, `in` and iteration go
+    over the words. A query may give a word as text or as UTF-8 bytes; any other type is an error.
+
+    Parameters
+    ----------
+    words : iterable of str
+        Distinct words.
+    matrix : array-like of shape (n_words, vector_size)
+        A vector of finite numbers for each word. It is copied.
+
     Attributes
     ----------
     words : list of str
-    matrix : read-only array with a row for each word
+        The words, in the order of the rows.
+    matrix : ndarray of shape (n_words, vector_size)
+        The vectors, read-only. They are float32 unless the given type needs more precision.
 
     Examples
     --------
@@ -74,30 +105,67 @@ class WordVectors:
 
     @classmethod
     def read(cls, path: FilePath, *, encoding: str = "utf-8") -> "WordVectors":
-        """Read word2vec's text or binary format, or GloVe's text, which may be gzipped."""
+        """Read word2vec's text or binary format, or GloVe's text.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, which may be gzipped. Its contents show its format.
+        encoding : str, default="utf-8"
+            The encoding of the words.
+
+        Returns
+        -------
+        WordVectors
+            The file's words, with float32 vectors. A repeated word keeps its first vector.
+        """
         from fastml.io import read_words
 
         return cls(*read_words(path, encoding))
 
     @classmethod
     def one_hot(cls, words: Iterable[str]) -> "WordVectors":
-        """An axis for each different word, so that `embed` gives a text's word frequencies."""
+        """Give each distinct word an axis, so that `embed` gives a text's word frequencies.
+
+        Parameters
+        ----------
+        words : iterable of str
+            The words, which may repeat. Up to 16,384 may be distinct.
+
+        Returns
+        -------
+        WordVectors
+            The distinct words in their first order, with the identity matrix.
+        """
         distinct = _distinct_words(words)
         if len(distinct) > _MAX_ONE_HOT:
             raise ValueError(f"{len(distinct):,} words are beyond the limit of {_MAX_ONE_HOT:,}")
         return cls(distinct, np.eye(len(distinct), dtype=np.uint8))
 
     def write(self, path: FilePath, binary: bool | None = None, *, header: bool = True) -> None:
-        """Write word2vec's format or, without the header, GloVe's.
+        """Write word2vec's format or, without the header, GloVe's. Both hold float32.
 
-        By default it is binary if the path ends in .bin. Any path may add .gz.
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. It is gzipped if its name ends in .gz.
+        binary : bool or None, default=None
+            Whether to write the binary format. None means so if the name ends in .bin or .bin.gz.
+        header : bool, default=True
+            Start with the numbers of words and of columns. A binary file always does.
         """
         from fastml.io import write_words
 
         write_words(path, self.words, self.matrix, binary, header)
 
     def save(self, path: FilePath) -> None:
-        """Write a file for `fastml.load`, which keeps any word and any precision."""
+        """Write a file for `fastml.load`, which keeps any word and any precision.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. An existing one is replaced only once the new one is whole.
+        """
         from fastml.io import write_model_file
 
         write_model_file(path, {"kind": "WordVectors", "parameters": {}, "state": self._state()})
@@ -123,21 +191,73 @@ class WordVectors:
         return f"<WordVectors: {len(self):,} words x {self.matrix.shape[1]}>"
 
     def similarity(self, a: str, b: str) -> float:
-        """The cosine of two words."""
+        """Compute the cosine of two words' vectors.
+
+        Parameters
+        ----------
+        a : str
+            A word.
+        b : str
+            Another word.
+
+        Returns
+        -------
+        float
+            The cosine, from -1 to 1. It is 0 if either vector is zero.
+
+        Raises
+        ------
+        UnknownWordError
+            If a word has no vector.
+        """
         return _cosine(self.matrix[self._row(a)], self.matrix[self._row(b)])
 
     def most_similar(self, positive: Terms, negative: Terms = (), topn: int = 10) -> Similar:
-        """The (word, cosine) pairs nearest to the sum of the positive terms' unit vectors less the
-        negative ones', without the words asked about. A sum of zero has none.
+        """Find the words nearest to a sum of words or vectors.
 
         `most_similar(["king", "woman"], ["man"])` answers "man is to king as woman is to what?".
+
+        Parameters
+        ----------
+        positive : str, vector or iterable of those
+            The terms whose unit vectors are added.
+        negative : str, vector or iterable of those, default=()
+            The terms whose unit vectors are subtracted.
+        topn : int, default=10
+            The maximum number of words to return.
+
+        Returns
+        -------
+        list of (str, float)
+            Words and their cosines, nearest first, without the words asked about. A sum of zero
+            gives none.
+
+        Raises
+        ------
+        UnknownWordError
+            If a word has no vector.
         """
         return self.most_similar_many([positive], [negative], topn)[0]
 
     def most_similar_many(
         self, positives: Sequence[Terms], negatives: Sequence[Terms] | None = None, topn: int = 10
     ) -> list[Similar]:
-        """`most_similar` for many questions in one search."""
+        """Answer many `most_similar` questions in one search.
+
+        Parameters
+        ----------
+        positives : sequence
+            For each question, the terms to add.
+        negatives : sequence or None, default=None
+            For each question, the terms to subtract. None subtracts nothing.
+        topn : int, default=10
+            The maximum number of words for each question.
+
+        Returns
+        -------
+        list of lists of (str, float)
+            What `most_similar` gives for each question.
+        """
         if isinstance(positives, str | bytes):
             raise ValueError(f"positives must be a list of questions, not {positives!r:.40}")
         positives = as_list(positives, "positives")
@@ -161,13 +281,38 @@ class WordVectors:
         ]
 
     def embed(self, texts: Iterable[str | Iterable[str]]) -> Array:
-        """A row for each text or list of words: the mean vector of its words, each counted as often
-        as it occurs. Unknown words are skipped, and a text of those alone gives zeros."""
+        """Turn each text into the mean vector of its known words.
+
+        Parameters
+        ----------
+        texts : iterable of str, or of iterables of str
+            Each text is a string or its words. A string is split into words, which are also tried
+            without capitals and punctuation. A missing text or word is an error.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, vector_size)
+            The means, in which a word counts as often as it occurs. A text without a known word
+            gives zeros.
+        """
         check_several(texts, "texts")
         return self._means([self._rows_in(text, i) for i, text in enumerate(texts)])
 
     def text_similarity(self, a: str, b: str) -> float:
-        """The cosine of two texts' `embed` vectors."""
+        """Compute the cosine of two texts' `embed` vectors.
+
+        Parameters
+        ----------
+        a : str
+            A text, which must have a known word.
+        b : str
+            Another such text.
+
+        Returns
+        -------
+        float
+            The cosine, from -1 to 1.
+        """
         rows = [self._rows_in(a, "a"), self._rows_in(b, "b")]
         if not all(rows):
             raise ValueError(f"no word of {b if rows[0] else a!r:.60} has a vector")
@@ -176,9 +321,19 @@ class WordVectors:
     def evaluate_analogies(
         self, path: FilePath, restrict_vocab: int | None = 300_000
     ) -> _evaluation.AnalogyScores:
-        """Answer lines such as "man king woman queen" among the first `restrict_vocab` words.
+        """Score the vectors on analogies such as "man king woman queen", ignoring letter case.
 
-        Letter case is ignored, ": name" starts a section, and lines with unknown words are skipped.
+        Parameters
+        ----------
+        path : str or path-like
+            A text file with four words on each line. A line ": name" starts a section.
+        restrict_vocab : int or None, default=300_000
+            Use only this many of the first words, and skip lines with any other. None uses all.
+
+        Returns
+        -------
+        AnalogyScores
+            The accuracy, and counts in all and by section.
         """
         count = (
             len(self) if restrict_vocab is None else check_count("restrict_vocab", restrict_vocab)
@@ -187,11 +342,35 @@ class WordVectors:
         return _evaluation.analogies(path, some.words, some.matrix, some._search)
 
     def evaluate_pairs(self, path: FilePath) -> _evaluation.PairScores:
-        """Correlate cosines with the ratings in a table of two words and a number."""
+        """Correlate the cosines of pairs of words with ratings of them, ignoring letter case.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A table with two words and a number in each row. Rows with unknown words are skipped.
+
+        Returns
+        -------
+        PairScores
+            Spearman's and Pearson's correlations, and counts of the pairs.
+        """
         return _evaluation.pairs(path, self.words, self.matrix)
 
     def plot(self, words: Iterable[str], ax: Any = None) -> Any:
-        """Draw the words' directions on their two principal axes. Returns the Matplotlib axes."""
+        """Draw the words' directions on their two principal axes. This needs Matplotlib.
+
+        Parameters
+        ----------
+        words : iterable of str
+            The words to draw.
+        ax : matplotlib.axes.Axes or None, default=None
+            Where to draw. None makes a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         words = _distinct_words([words] if is_one_word(words) else words)
         return plot(words, _evaluation.units(self[words]), ax)
 

@@ -10,43 +10,50 @@ from fastml._base.runtime import thread_count, tier
 from fastml._base.types import Array
 from fastml._kernels import native
 from fastml.words._corpus import Tokenizer
-from fastml.words._embedding import Embedding, RankedCorpus
+from fastml.words._embedding import Embedding, RankedCorpus, documented
 
 _STEADY_SHARE, _LAST_RATE = 1 / 3, 1e-4
 _NOISE_POWER, _NOISE_ENTRIES_PER_WORD = 0.75, 16
 
 
+@documented
 class Word2Vec(Embedding):
     """Learns vectors that predict which words occur near each other.
 
     Parameters
     ----------
-    vector_size : int, default=100
+    {vector_size}
     window : int, default=5
         Each word sees a random number of words, up to this many, on either side.
     negative : int, default=5
-        Random words that each window learns not to predict.
+        The number of random words that each window learns not to predict.
     sg : bool, default=True
-        Skip-gram, or else CBOW.
+        Use skip-gram, or else CBOW.
     epochs : int, default=5
-    min_count : int, default=5
-        Rarer words are left out.
+        The number of passes over the corpus.
+    {min_count}
     sample : float, default=1e-4
         Words above about this share of the corpus are often skipped. 0 skips none, which suits a
         corpus of a few thousand words.
     alpha : float, default=0.05
         The learning rate. After a third of the training, it falls evenly to 0.0001.
-    phrases : bool, default=False
-        First join pairs that occur together far more than chance would have it, as in new_york.
-    tokenizer : callable, optional
-        From a line to its words. By default spaces part them, and Chinese is segmented.
-    random_state, n_jobs
-        With `n_jobs=1`, a fit repeats on one machine. `random_state=None` means 0.
+    {phrases}
+    {tokenizer}
+    random_state : int, Generator, RandomState or None, default=None
+        Seeds the training. None means 0. A fit repeats only with `n_jobs=1`, on one machine.
+    n_jobs : int or None, default=None
+        The number of threads. None and -1 mean every usable core, -2 all but one, and so on.
 
     Attributes
     ----------
-    vectors_ : WordVectors
-        The commonest word comes first.
+    {vectors_}
+
+    Examples
+    --------
+    >>> sentences = ["tea milk cup", "brick wall stone"] * 200
+    >>> vectors = Word2Vec(20, sample=0, n_jobs=1).fit(sentences).vectors_
+    >>> vectors.most_similar(["tea", "milk"])[0][0]
+    'cup'
     """
 
     negative: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 import polars as pl
 
@@ -22,27 +23,37 @@ def read_table(
     encoding: str = "utf-8",
     separator: str | None = None,
     header: bool | None = None,
-    decimal: str | None = None,
+    decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
     text_columns: Collection[str] = (),
 ) -> pl.DataFrame:
-    """Read CSV, TSV, ARFF or Parquet into a Polars frame. Text files may be gzipped.
+    """Read CSV, TSV, ARFF or Parquet into a Polars frame.
 
     The file itself shows all but its encoding. Where it is ambiguous, an error names the line and
     the option to pass.
 
     Parameters
     ----------
+    path : str, path-like or zipfile.Path
+        The file. Its suffix picks Parquet or ARFF, and any other is delimited text. Text may be
+        gzipped.
     encoding : str, default="utf-8"
-    separator : str, optional
-        One character. Tabs, semicolons, bars, commas and spaces are recognised.
-    header : bool, optional
+        The encoding of a text file.
+    separator : str or None, default=None
+        The character between cells. None recognises tabs, semicolons, bars, commas and spaces.
+    header : bool or None, default=None
         Whether a row names the columns. If none does, they are column_1, column_2 and so on.
-    decimal : {".", ","}, optional
-    date_format : str, optional
-        As for `strptime`, such as "%d/%m/%Y".
-    text_columns : names, optional
-        Columns to keep as text, whatever they hold.
+    decimal : {".", ","} or None, default=None
+        The decimal mark. None takes the one that the numbers show.
+    date_format : str or None, default=None
+        A format for `strptime`, such as "%d/%m/%Y", to try before the common ones.
+    text_columns : collection of str, default=()
+        The names of columns to keep as text, whatever they hold.
+
+    Returns
+    -------
+    polars.DataFrame
+        The table, with null for missing cells. Times with a zone are in UTC, and others are naive.
     """
     dialect = Dialect(encoding, separator, header, decimal, date_format)
     return read_whole(path, dialect, text_columns).frame

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Protocol
+from typing import Literal, Protocol
 
 import polars as pl
 
@@ -22,7 +22,7 @@ class Dialect:
     encoding: str = "utf-8"
     separator: str | None = None
     header: bool | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     date_format: str | None = None
 
     def __post_init__(self) -> None:
