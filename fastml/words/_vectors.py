@@ -177,14 +177,15 @@ class WordVectors:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return (word if type(word) is str else as_word(word, "a word")) in self._rows
+        return word in self._rows or (
+            type(word) is not str and as_word(word, "a word") in self._rows
+        )
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix for several."""
-        is_one = type(words) is str or is_one_word(words)
-        found: Array = self.matrix[
-            self._row(words) if is_one else list(map(self._row, as_list(words, "words")))
-        ]
+        if type(words) is not str and (type(words) is list or not is_one_word(words)):
+            return self.matrix[list(map(self._row, as_list(words, "words")))]
+        found: Array = self.matrix[self._row(words)]
         return found
 
     def __repr__(self) -> str:
@@ -382,10 +383,13 @@ class WordVectors:
         return NearestNeighbors(metric="cosine").fit(self.matrix)
 
     def _row(self, word: Any) -> int:
-        row = self._rows.get(word if type(word) is str else (word := as_word(word, "a word")))
-        if row is None:
-            raise UnknownWordError(word)
-        return row
+        try:
+            return self._rows[word]
+        except (KeyError, TypeError):
+            pass
+        if (text := as_word(word, "a word")) not in self._rows:
+            raise UnknownWordError(text)
+        return self._rows[text]
 
     def _rows_in(self, text: Any, place: int | str) -> list[int]:
         """The rows of a text's known words. `place` is its position, or its argument's name."""
