@@ -25,15 +25,24 @@ def is_vector_file(path: FilePath) -> bool:
 
 
 def read_vectors(path: FilePath) -> NDArray[Any]:
-    """Read .npy, .fvecs, .bvecs, .ivecs or IDX, which may be gzipped.
+    """Read .npy, .fvecs, .bvecs, .ivecs or IDX into an array.
 
-    An IDX file of pictures gives a row for each, and one of labels a vector.
+    Parameters
+    ----------
+    path : str or path-like
+        The file, whose name shows its format. It may be gzipped.
+
+    Returns
+    -------
+    ndarray
+        The values, in the file's own type. An IDX file of pictures gives a row for each, and one of
+        labels a vector.
     """
     return VectorFile(path).read(slice(None))
 
 
 class VectorFile:
-    """Its header is checked against its size before anything is allocated."""
+    """A file of vectors, whose header is checked against its size before any allocation."""
 
     def __init__(self, path: FilePath) -> None:
         self._path, self._unzipped = path, None
@@ -60,7 +69,7 @@ class VectorFile:
         return np.array(view, view.dtype.newbyteorder("="))
 
     def _bytes(self) -> NDArray[np.uint8]:
-        """Mapped anew each time, so that the pages already read do not pile up."""
+        """The file's bytes, mapped anew each time so that pages already read are released."""
         if self._unzipped is not None:
             return self._unzipped
         return np.memmap(Path(self._path).expanduser(), np.uint8, "r")

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from fastml._kernels.byte_scans import count_lines
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._forks import check_polars_usable
 from fastml.io._model_file import is_model_file
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
-from fastml.io.tables._reading import naming
-from fastml.io.tables._records import Block, whole_records
-from fastml.io.tables._source import TableError
+from fastml.io.tables import Block, TableError, naming, whole_records
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -81,12 +80,13 @@ def _as_binary(words: list[str], rows: NDArray[np.float32]) -> bytes:
 
 
 def _as_text(words: list[str], rows: NDArray[np.float32]) -> bytes:
+    check_polars_usable()
     frame = pl.DataFrame(rows, orient="row").insert_column(0, pl.Series("word", words))
     return frame.write_csv(include_header=False, separator=" ", quote_style="never").encode()
 
 
 def _is_binary(body: bytes, width: int) -> bool:
-    """Both formats have one header, so the first row tells."""
+    """The text and binary formats have the same header, so the first row decides."""
     numbers = body.partition(b"\n")[0].split()[1:][-width:][:100]
     if len(numbers) == min(width, 100) and all(map(_NUMBER.fullmatch, numbers)):
         return False
@@ -116,6 +116,7 @@ def _read_binary(body: bytes, count: int, width: int, encoding: str) -> Rows:
 
 
 def _read_text(path: FilePath, encoding: str) -> Rows:
+    check_polars_usable()
     blocks = whole_records(TextBlocks(path, encoding), 1, None)
     first = next(blocks, Block(1, b""))
     if header := _HEADER.match(first.text):
@@ -134,7 +135,7 @@ def _read_text(path: FilePath, encoding: str) -> Rows:
 
 
 def _parse(block: Block, width: int) -> Rows:
-    """By Polars if every line is a word and its numbers, one space apart."""
+    """Parse a block, with Polars if every line is a word and its numbers, one space apart."""
     text = block.text.replace(b" \n", b"\n") if block.text.endswith(b" \n") else block.text
     if text.partition(b"\n")[0].count(b" ") == width:
         with suppress(pl.exceptions.PolarsError):

@@ -10,12 +10,21 @@ import polars as pl
 from numpy.lib import format as npy
 from polars.io.plugins import register_io_source
 
+from fastml._errors import Option
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
-_BYTES_A_WRITE = 2**21
+_BYTES_PER_WRITE = 2**21
 _FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
+
+
+class EscapedFormulasWarning(UserWarning):
+    """Its message is a sequence of parts, as an InputError's is."""
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.args))
 
 
 def output_format(path: FilePath) -> str:
@@ -28,7 +37,8 @@ def output_format(path: FilePath) -> str:
 def write_frames(
     path: FilePath, frames: Iterator[pl.DataFrame], escape_formulas: bool, text_width: int
 ) -> None:
-    """There must be a frame. In .npy, text takes `text_width` characters."""
+    """Write one or more frames to a file. In .npy, text takes `text_width` characters."""
+    check_polars_usable()
     suffix = output_format(path)
     with replacing(path) as file:
         if suffix == ".parquet":
@@ -37,14 +47,14 @@ def write_frames(
             _write_npy(file, frames, text_width)
         else:
             with packing(file, path) as packed:
-                _write_csv(packed, _gathered(frames), _SEPARATORS[suffix], escape_formulas)
+                _write_csv(packed, _coalesced(frames), _SEPARATORS[suffix], escape_formulas)
 
 
-def _gathered(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Small ones are joined, since each write waits its turn on Polars' threads."""
+def _coalesced(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Join small frames, since each write waits its turn on Polars' threads."""
     joined = next(frames)
     for frame in frames:
-        if joined.estimated_size() < _BYTES_A_WRITE and frame.schema == joined.schema:
+        if joined.estimated_size() < _BYTES_PER_WRITE and frame.schema == joined.schema:
             joined = joined.vstack(frame)
         else:
             yield joined
@@ -74,11 +84,13 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         frame = pl.DataFrame([escaped(column) for column in frame])
         file.write(frame.write_csv(include_header=False, separator=separator).encode())
     if count:
-        warnings.warn(
+        warning = EscapedFormulasWarning(
             f"{count:,} cells got a ' in front, so that a spreadsheet does not run them as "
-            "formulas; escape_formulas=False keeps them exact",
-            stacklevel=4,
+            "formulas; ",
+            Option("escape_formulas", False),
+            " keeps them exact",
         )
+        warnings.warn(warning, stacklevel=4)
 
 
 def _write_parquet(file: IO[bytes], frames: Iterator[pl.DataFrame]) -> None:

@@ -9,16 +9,38 @@ from fastml._base.extras import import_extra
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.words._corpus import END, Tokenizer
-from fastml.words._embedding import Embedding, RankedCorpus
+from fastml.words._embedding import Embedding, RankedCorpus, documented
 
 _CONTEXT_POWER = 0.75
 
 
+@documented
 class CooccurrenceEmbedding(Embedding):
     """Learns vectors from how much more often than chance words occur near each other.
 
-    It needs SciPy, and memory for each pair of words that share a window. The parameters and
-    `vectors_` are as for `Word2Vec`, but every window has its full width.
+    It needs SciPy, and memory for each pair of words that share a window.
+
+    Parameters
+    ----------
+    {vector_size}
+    window : int, default=5
+        Each word sees this many words on either side.
+    {min_count}
+    {phrases}
+    {tokenizer}
+    random_state : int, Generator, RandomState or None, default=None
+        Seeds the starting vector of the SVD. None means 0.
+
+    Attributes
+    ----------
+    {vectors_}
+
+    Examples
+    --------
+    >>> sentences = ["tea milk cup", "brick wall stone"] * 200
+    >>> vectors = CooccurrenceEmbedding(2).fit(sentences).vectors_
+    >>> vectors.most_similar(["tea", "milk"])[0][0]
+    'cup'
     """
 
     def __init__(
@@ -52,7 +74,7 @@ class CooccurrenceEmbedding(Embedding):
     def _count(self, text: RankedCorpus, progress: Progress) -> Any:
         """How often each two words share a window."""
         sparse, shape, done = import_extra("scipy.sparse", "scipy"), (len(text.counts),) * 2, 0
-        # Sums of like size are added, so that no count is copied more than a few times.
+        # Only partial sums of similar size are merged, so each count is copied few times.
         sums: list[Any] = []
         with reporting(progress, "words") as report:
             for block, length in text.blocks():
@@ -74,6 +96,7 @@ class CooccurrenceEmbedding(Embedding):
 
 
 def _positive_information(counts: Any) -> Any:
+    """Positive pointwise mutual information (PPMI), with smoothed context counts."""
     totals, pairs = counts.sum(axis=1), counts.tocoo()
     contexts = totals**_CONTEXT_POWER / np.sum(totals**_CONTEXT_POWER)
     pairs.data = (

@@ -11,8 +11,9 @@ import numpy as np
 
 from fastml._base.types import Array, RowNumbers
 from fastml._kernels import native
-from fastml.io._streams import TextBlocks
-from fastml.words._tokens import check_several, is_unsegmented, segmented
+from fastml.io import TextBlocks
+from fastml.words._input import check_several
+from fastml.words._tokens import is_unsegmented, segmented
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[str]] | None
 # A file with a sentence on each line, or sentences that are each a string or a list of words.
@@ -20,7 +21,7 @@ Text: TypeAlias = str | os.PathLike[str] | Iterable[str | Iterable[str]]
 
 END = -1
 _BREAKS = [mark.encode() for mark in "\n\u3002 \t\uff0c"]
-_LONGEST_PATH = 1024
+_MAX_PATH_LENGTH = 1024
 _OTHER_SPACE = re.compile(r"[^\S\0- ]")
 _BLOCK_WORDS, _SENTENCES_AT_ONCE = 2**17, 2000
 
@@ -40,7 +41,7 @@ class Corpus:
 
     def read(self, text: Text, tokenizer: Tokenizer, encoding: str) -> None:
         vocabulary = native.Vocabulary()
-        if isinstance(text, str) and ("\n" in text or len(text) > _LONGEST_PATH):
+        if isinstance(text, str) and ("\n" in text or len(text) > _MAX_PATH_LENGTH):
             raise ValueError("a string is taken for a file's path: pass text.splitlines()")
         if isinstance(text, str | os.PathLike):
             pieces = _of_file(text, tokenizer, encoding)
@@ -77,7 +78,7 @@ class Corpus:
 def _of_file(path: Any, tokenizer: Tokenizer, encoding: str) -> Iterator[tuple[bytes, bool]]:
     rest = b""
     for piece in TextBlocks(path, encoding):
-        # A corpus may be one line.
+        # The cut may fall at a space or a comma, since a corpus may be one long line.
         text = rest + piece
         end = next((text.rfind(mark) + len(mark) for mark in _BREAKS if mark in text), 0)
         text, rest = text[:end], text[end:]

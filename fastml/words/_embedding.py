@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastml._base.estimator.model import Model
+from fastml._base.estimator.docstrings import with_entries
+from fastml._base.estimator.immutable import Model
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.persistence.fields import State
 from fastml._base.progress import Progress
@@ -19,42 +20,72 @@ from fastml.words._vectors import WordVectors
 
 _RARE = -2
 
+documented = with_entries(
+    {
+        "vector_size": """
+            vector_size : int, default=100
+                The number of values in each word's vector.
+            """,
+        "min_count": """
+            min_count : int, default=5
+                Words that occur less often are left out.
+            """,
+        "phrases": """
+            phrases : bool, default=False
+                First join pairs that occur together far more often than by chance, as in new_york.
+            """,
+        "tokenizer": """
+            tokenizer : callable or None, default=None
+                A function from a line to its words. None splits at spaces, and segments Chinese.
+            """,
+        "vectors_": """
+            vectors_ : WordVectors
+                The learnt vectors, with the commonest word first.
+            """,
+    }
+)
+
 
 @dataclass
 class RankedCorpus:
     """Words are numbered from the commonest, and rare ones are left out."""
 
     corpus: Corpus
-    ranks: Array  # by the corpus's own numbers, with END last
+    ranks: Array  # each word's rank by its number, and then END, which index -1 finds
     counts: RowNumbers
 
     def blocks(self, random: np.random.Generator | None = None) -> Iterator[tuple[Array, int]]:
-        """Each with its length in the corpus."""
+        """Each block of ranks, with the length that it had before rare words were dropped."""
         for block in self.corpus.blocks(random):
             ranked = self.ranks[block]
             yield ranked[ranked != _RARE], len(block)
 
 
-class Embedding(Model):
+class Embedding(Model[WordVectors]):
     vector_size: int
     window: int
     min_count: int
     phrases: bool
     tokenizer: Tokenizer
     random_state: Any
-    vectors_: WordVectors
 
     def fit(self, corpus: Text, *, encoding: str = "utf-8", progress: Progress = None) -> Self:
-        """Learn `vectors_`.
+        """Learn `vectors_` from a corpus, which is read once and need not fit in memory.
 
         Parameters
         ----------
-        corpus : path, or an iterable of sentences
-            A text file, which may be gzipped, has a sentence on each line. A sentence is a string
-            or a list of words. It is read once, and need not fit in memory.
+        corpus : str, path-like or iterable of sentences
+            A text file, which may be gzipped, has a sentence on each line. In an iterable, a
+            sentence is a string or a list of words.
         encoding : str, default="utf-8"
-        progress : bool or callable, optional
+            The encoding of a file.
+        progress : bool, callable or None, default=None
             True shows a bar. A callable is given the number of words done.
+
+        Returns
+        -------
+        self
+            The fitted model.
         """
         self._check_parameters()
         with ExitStack() as stack:
@@ -77,26 +108,28 @@ class Embedding(Model):
                     "no sentence has two words: pass sentences, and not a list of words"
                 )
             matrix = self._learn(ranked, progress)
-        self.vectors_ = WordVectors([text.words[number] for number in order], matrix)
+        self._fitted = WordVectors([text.words[number] for number in order], matrix)
         return self
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "vectors_" in vars(self)
+    @property
+    def vectors_(self) -> WordVectors:
+        """The learnt vectors, with the commonest word first."""
+        return self._snapshot()
 
     @abstractmethod
     def _learn(self, text: RankedCorpus, progress: Progress) -> Array: ...
 
     def _check_parameters(self) -> None:
         check_count("min_count", self.min_count)
-        for name, most in [("vector_size", 100_000), ("window", 10_000)]:
-            check_number(name, check_count(name, getattr(self, name)), 1, most)
+        for name, limit in [("vector_size", 100_000), ("window", 10_000)]:
+            check_number(name, check_count(name, getattr(self, name)), 1, limit)
         if not (self.tokenizer is None or callable(self.tokenizer)):
             raise ValueError(
                 f"tokenizer must be a function from text to words, not {self.tokenizer!r}"
             )
 
-    def _state(self) -> State:
-        return self.vectors_._state()
+    def _state(self, fitted: WordVectors) -> State:
+        return fitted._state()
 
-    def _restore(self, state: State) -> None:
-        self.vectors_ = WordVectors._restored({}, state)
+    def _restore(self, state: State) -> WordVectors:
+        return WordVectors._restored({}, state)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastml._base.types import Array, Floats
-from fastml.io._atomic import FilePath
-from fastml.io._text import read_text
+from fastml.io import FilePath, read_text
 from fastml.neighbors import NearestNeighbors
 
 # The question's three words may each have a few spellings among the nearest.
@@ -16,14 +15,54 @@ _CANDIDATES = 8
 
 @dataclass(frozen=True)
 class AnalogyScores:
+    """What `WordVectors.evaluate_analogies` found.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of the answered analogies that were right.
+    answered : int
+        The number of analogies whose four words all have a vector.
+    skipped : int
+        The number of other analogies.
+    sections : dict of str to (int, int)
+        For each section, how many analogies were right and how many answered.
+
+    Examples
+    --------
+    >>> scores = AnalogyScores(0.75, answered=4, skipped=1, sections={"family": (3, 4)})
+    >>> {name: right / answered for name, (right, answered) in scores.sections.items()}
+    {'family': 0.75}
+    """
+
     accuracy: float
     answered: int
     skipped: int
-    sections: dict[str, tuple[int, int]]  # right, and answered
+    sections: dict[str, tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class PairScores:
+    """What `WordVectors.evaluate_pairs` found.
+
+    Attributes
+    ----------
+    spearman : float
+        The rank correlation of the cosines and the ratings.
+    pearson : float
+        Their linear correlation.
+    compared : int
+        The number of pairs whose words both have a vector.
+    skipped : int
+        The number of other pairs.
+
+    Examples
+    --------
+    >>> scores = PairScores(spearman=0.7, pearson=0.6, compared=300, skipped=100)
+    >>> scores.compared / (scores.compared + scores.skipped)
+    0.75
+    """
+
     spearman: float
     pearson: float
     compared: int
@@ -31,7 +70,7 @@ class PairScores:
 
 
 def units(vectors: Array) -> Floats:
-    """Of length 1 along the last axis, unless zero."""
+    """The vectors along the last axis, scaled to length 1. Zero vectors stay zero."""
     # Python's own functions take a fifth of the time for one vector.
     if vectors.ndim == 1 and 1e-300 < (length := math.hypot(*vectors.tolist())) < math.inf:
         return np.divide(vectors, length, dtype=float)
@@ -73,7 +112,7 @@ def analogies(
 
 
 def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
-    from fastml.io.tables._reading import read_table
+    from fastml.io.tables import read_table
 
     table, row_of = read_table(path), _first_rows(words)
     if table.width < 3 or not table.dtypes[2].is_numeric() or table[:, 2].has_nulls():
@@ -94,7 +133,7 @@ def pairs(path: FilePath, words: list[str], matrix: Array) -> PairScores:
 
 
 def _first_rows(words: list[str]) -> dict[str, int]:
-    """Of spellings that differ in letter case, the first stands for all."""
+    """Each case-folded word's row. Of spellings that differ in case, the first is taken."""
     return {words[row].casefold(): row for row in reversed(range(len(words)))}
 
 

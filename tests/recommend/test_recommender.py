@@ -55,7 +55,7 @@ def test_movielens(data_folder, weighting):
 @pytest.mark.parametrize(("expand_tags", "kept_cosines"), [(0, 0), (4, 0), (4, 60), (4, 999)])
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_the_formulas_and_their_reasons(monkeypatch, weighting, expand_tags, kept_cosines):
-    monkeypatch.setattr("fastml.recommend._similar._MOST_KEPT", kept_cosines)
+    monkeypatch.setattr("fastml.recommend._similar._MAX_CACHED_COSINES", kept_cosines)
     columns = np.random.default_rng(0).integers(0, [150, 40, 12], (400, 3)).T
     model = TagRecommender(weighting, expand_tags=expand_tags).fit(*columns)
     for user in model.users_[:30]:
@@ -141,7 +141,7 @@ def test_suggested_tags():
     model = TagRecommender().fit(*TRIPLES)
     assert model.suggest_tags("bo", 4, alpha=0.25) == [("x", 0.75), ("z", 0.25)]
     assert model.suggest_tags("new", 4) == [("z", 0.5)]
-    assert model.suggest_tags("new", "new", 2) == [("x", 1), ("y", 1)]
+    assert model.suggest_tags("new", 99, 2) == [("x", 1), ("y", 1)]
 
 
 def test_evaluation_finds_tastes_and_leaks_nothing():

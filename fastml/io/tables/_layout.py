@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from fastml._errors import Option
 from fastml.io.tables._dates import looks_like_date
-from fastml.io.tables._numbers import DOUBTFUL, NOT_AVAILABLE, decimal_mark_of, looks_like_number
+from fastml.io.tables._numbers import AMBIGUOUS, NOT_AVAILABLE, decimal_mark_of, looks_like_number
 from fastml.io.tables._records import Block, Record
-from fastml.io.tables._source import Clues, Dialect, TableError, check_unique, default_names
+from fastml.io.tables._source import Dialect, HeaderHints, TableError, check_unique, default_names
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
-_SAMPLE_RECORDS, _SAMPLE_CELLS, _MOST_TITLE_ROWS = 200, 5000, 30
+_SAMPLE_RECORDS, _SAMPLE_CELLS, _MAX_TITLE_ROWS = 200, 5000, 30
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?+[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]++)?+)?+\0)*+")
-_ASK = "pass header=True or header=False"
+_PASS_HEADER = "pass ", Option("header", True), " or ", Option("header", False)
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,14 @@ class Layout:
     separator: str
     names: list[str]
     has_header: bool
-    first_line: int  # of the rows
+    first_line: int  # the line on which the rows start
     decimal: str | None
     # For columns whose first cells are all numbers as a program writes them: int or float.
     plain_numbers: dict[str, type]
 
 
-def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
-    # Some hundreds of lines, or a few long ones.
+def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
+    # The sample is some hundreds of lines, or a few long ones.
     end = start.find(b"\n", max(2**16, 12 * start.find(b"\n")))
     block = Block(1, start[: end + 1] if end > 0 else start)
     separator = dialect.separator
@@ -42,7 +43,7 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
     if not records:
         raise TableError("the file is empty")
     width = _usual_width(records)
-    at = _header_position(records, width, dialect.header, clues)
+    at = _header_position(records, width, dialect.header, hints)
 
     if at is None:
         names, rows = default_names(width), _without_header(records, width, dialect.header)
@@ -56,11 +57,11 @@ def find_layout(start: bytes, dialect: Dialect, clues: Clues) -> Layout:
         first_line = header.line + 1 + sum(cell.count("\n") for cell in header.cells)
         first_line = rows[0].line if rows else first_line
         check_unique(names)
-    is_doubtful, sample = separator == ";", (cell for row in rows for cell in row.cells)
+    is_ambiguous, sample = separator == ";", (cell for row in rows for cell in row.cells)
     decimal = (
         dialect.decimal
-        or decimal_mark_of(sample, is_doubtful)
-        or (DOUBTFUL if is_doubtful else None)
+        or decimal_mark_of(sample, is_ambiguous)
+        or (AMBIGUOUS if is_ambiguous else None)
     )
     columns = zip(names, zip(*(row.cells for row in rows), strict=False), strict=False)
     numbers: dict[str, type] = {
@@ -79,7 +80,7 @@ def _sample(block: Block, separator: str) -> list[Record]:
 
 
 def _separator(block: Block) -> str:
-    """The one that gives the most rows one width."""
+    """The separator under which the most rows have the same width."""
     fits: dict[str, float] = {}
     has_decimal_commas = False
     for mark in _SEPARATORS:
@@ -96,7 +97,9 @@ def _separator(block: Block) -> str:
         fits, key=lambda mark: fits[mark] - 0.1 * (mark == "," and has_decimal_commas), default=","
     )
     if best == "," and re.fullmatch(rb"[^,\n]+\n(-?\d+(,\d+)?\n)+", block.text) and best in fits:
-        raise TableError("the commas may part cells or mark decimals: pass separator=',' or ';'")
+        raise TableError(
+            "the commas may part cells or mark decimals: pass ", Option("separator", ","), " or ';'"
+        )
     return best
 
 
@@ -107,7 +110,7 @@ def _usual_width(records: list[Record]) -> int:
 
 
 def _are_plain_numbers(cells: Sequence[str]) -> bool:
-    """Some may be empty."""
+    """Whether all cells are empty or numbers as a program writes them, and not all are empty."""
     return any(cells) and bool(_PLAIN_NUMBERS.fullmatch("\0".join(cells) + "\0"))
 
 
@@ -120,7 +123,7 @@ def _is_word(cell: str) -> bool:
 
 
 def _typed_columns(records: list[Record], width: int) -> list[int]:
-    """Those that mostly hold numbers or dates, below the first row."""
+    """The columns that mostly hold numbers or dates, below the first row."""
     rows = [each.cells for each in records[1:] or records if len(each.filled()) > 1 or width == 1]
     columns = ([row[j] for row in rows if j < len(row)] for j in range(width))
     return [
@@ -132,8 +135,8 @@ def _typed_columns(records: list[Record], width: int) -> list[int]:
 
 
 def _below_titles(records: list[Record], width: int) -> list[Record]:
-    """Any doubt makes a row data, so that a mistake in the first is reported and not skipped."""
-    for i, record in enumerate(records[:_MOST_TITLE_ROWS]):
+    """The records after any titles. In doubt a row is data, so that a bad one is reported."""
+    for i, record in enumerate(records[:_MAX_TITLE_ROWS]):
         filled = record.filled()
         is_title = len(record.cells) < width or (
             len(filled) == 1 < width and _typed_columns(records, width) != []
@@ -152,18 +155,20 @@ def _without_header(records: list[Record], width: int, header: bool | None) -> l
                 return records[i:]
             raise TableError(
                 f"line {record.line} may be a title, a short header or a row: remove or complete "
-                "it, or pass header=False to take it as a row"
+                "it, or pass ",
+                Option("header", False),
+                " to take it as a row",
             )
     return rows
 
 
 def _header_position(
-    records: list[Record], width: int, header: bool | None, clues: Clues
+    records: list[Record], width: int, header: bool | None, hints: HeaderHints
 ) -> int | None:
     if header is False:
         return None
-    wanted = {name.strip().casefold() for name in clues.names}
-    for i, record in enumerate(records[:_MOST_TITLE_ROWS] if wanted else ()):
+    wanted = {name.strip().casefold() for name in hints.names}
+    for i, record in enumerate(records[:_MAX_TITLE_ROWS] if wanted else ()):
         found = wanted.intersection(cell.casefold() for cell in record.cells)
         # A row of data may hold the numbers that name some columns.
         if 2 * len(found) > len(wanted) and (found == wanted or any(map(_is_word, found))):
@@ -194,8 +199,10 @@ def _header_position(
     if words_in(first) or _are_numbered(first, below):
         cells = [first.cells[j] for j in typed if j < len(first.cells)]
         word = next(filter(_is_word, cells), cells[0])
-        raise TableError(f"line {first.line}, with {word!r:.40}, may be a header or a row: {_ASK}")
-    if typed or any(cell in clues.categories for cell in first.cells):
+        raise TableError(
+            f"line {first.line}, with {word!r:.40}, may be a header or a row: ", *_PASS_HEADER
+        )
+    if typed or any(cell in hints.categories for cell in first.cells):
         return None
 
     repeats = sum(
@@ -204,7 +211,7 @@ def _header_position(
         if cell
     )
     if 0 < 2 * repeats < width:
-        raise TableError(f"line {first.line} may be a header or a row: {_ASK}")
+        raise TableError(f"line {first.line} may be a header or a row: ", *_PASS_HEADER)
     return None if repeats else at
 
 

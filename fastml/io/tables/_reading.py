@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 import polars as pl
 
+from fastml._errors import InputError
+from fastml.io._forks import check_polars_usable
 from fastml.io._streams import format_of
 from fastml.io._text import Location
 from fastml.io.tables._arff import Arff
 from fastml.io.tables._delimited import Delimited
 from fastml.io.tables._kinds import Converter
 from fastml.io.tables._parquet import Parquet
-from fastml.io.tables._source import Chunk, Clues, Dialect, Source, TableError, check_unique
+from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError, check_unique
 
 
 def read_table(
@@ -20,27 +23,37 @@ def read_table(
     encoding: str = "utf-8",
     separator: str | None = None,
     header: bool | None = None,
-    decimal: str | None = None,
+    decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
     text_columns: Collection[str] = (),
 ) -> pl.DataFrame:
-    """Read CSV, TSV, ARFF or Parquet into a Polars frame. Text files may be gzipped.
+    """Read CSV, TSV, ARFF or Parquet into a Polars frame.
 
     The file itself shows all but its encoding. Where it is ambiguous, an error names the line and
     the option to pass.
 
     Parameters
     ----------
+    path : str, path-like or zipfile.Path
+        The file. Its suffix picks Parquet or ARFF, and any other is delimited text. Text may be
+        gzipped.
     encoding : str, default="utf-8"
-    separator : str, optional
-        One character. Tabs, semicolons, bars, commas and spaces are recognised.
-    header : bool, optional
+        The encoding of a text file.
+    separator : str or None, default=None
+        The character between cells. None recognises tabs, semicolons, bars, commas and spaces.
+    header : bool or None, default=None
         Whether a row names the columns. If none does, they are column_1, column_2 and so on.
-    decimal : {".", ","}, optional
-    date_format : str, optional
-        As for `strptime`, such as "%d/%m/%Y".
-    text_columns : names, optional
-        Columns to keep as text, whatever they hold.
+    decimal : {".", ","} or None, default=None
+        The decimal mark. None takes the one that the numbers show.
+    date_format : str or None, default=None
+        A format for `strptime`, such as "%d/%m/%Y", to try before the common ones.
+    text_columns : collection of str, default=()
+        The names of columns to keep as text, whatever they hold.
+
+    Returns
+    -------
+    polars.DataFrame
+        The table, with null for missing cells. Times with a zone are in UTC, and others are naive.
     """
     dialect = Dialect(encoding, separator, header, decimal, date_format)
     return read_whole(path, dialect, text_columns).frame
@@ -51,7 +64,7 @@ def read_whole(
 ) -> Chunk:
     text_columns = [text_columns] if isinstance(text_columns, str) else text_columns
     with naming(path):
-        source = open_table(path, dialect, Clues())
+        source = open_table(path, dialect, HeaderHints())
         texts, dropped = (find_columns(source.names, each) for each in (text_columns, drop))
         # With a date format, digits may be a date.
         if isinstance(source, Delimited) and not dialect.date_format:
@@ -66,23 +79,24 @@ def read_whole(
             if kind := "text" if name in texts else source.declared.get(name):
                 columns.append(converter.convert(whole, name, kind))
             elif isinstance(source, Parquet):
-                columns.append(whole.frame[name])
+                columns.append(_in_utc(whole.frame[name]))
             else:
                 columns.append(converter.infer(whole, name))
         return Chunk(pl.DataFrame(columns), whole.place)
 
 
 def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
-    """For ids, which only look like numbers."""
+    """Read columns as exact text, as ids need even where they look like numbers."""
     with naming(path):
-        source = open_table(path, dialect, Clues(columns or ()))
+        source = open_table(path, dialect, HeaderHints(columns or ()))
         names = find_columns(source.names, columns or source.names)
         check_unique(names)
         whole = Chunk.joined(list(source.chunks({})))
         return Chunk(whole.frame[names].cast(pl.String), whole.place)
 
 
-def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
+def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
+    check_polars_usable()
     match format_of(path):
         case ".parquet" | ".pq":
             return Parquet(path)
@@ -92,7 +106,7 @@ def open_table(path: Location, dialect: Dialect, clues: Clues) -> Source:
             raise TableError(
                 f"{suffix} is not a table that fastml reads: save it as CSV or Parquet"
             )
-    return Delimited(path, dialect, clues)
+    return Delimited(path, dialect, hints)
 
 
 def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
@@ -112,6 +126,11 @@ def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
     return [matches[name][0] for name in wanted]
 
 
+def _in_utc(column: pl.Series) -> pl.Series:
+    is_zoned = isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone
+    return column.dt.convert_time_zone("UTC") if is_zoned else column
+
+
 def _some(names: Collection[str]) -> str:
     more = f" and {len(names) - 8} more" if len(names) > 8 else ""
     return ", ".join(f"{name!r:.40}" for name in list(names)[:8]) + more
@@ -119,7 +138,8 @@ def _some(names: Collection[str]) -> str:
 
 @contextmanager
 def naming(path: Location) -> Iterator[None]:
+    """Puts the file's name before a TableError's message, once."""
     try:
         yield
     except TableError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: ", *error.args) from None

@@ -4,13 +4,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Protocol
+from typing import Literal, Protocol
 
 import polars as pl
 
+from fastml._errors import Col, InputError, Option
 
-class TableError(ValueError):
-    """What is wrong in a file. The caller adds the file's name."""
+
+class TableError(InputError):
+    """What is wrong in a file. `naming` adds the file's name."""
 
 
 @dataclass(frozen=True)
@@ -20,19 +22,19 @@ class Dialect:
     encoding: str = "utf-8"
     separator: str | None = None
     header: bool | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     date_format: str | None = None
 
     def __post_init__(self) -> None:
         mark = self.separator
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
-            raise ValueError(f"separator= must be one ASCII character, not {mark!r}")
+            raise InputError(Option("separator"), f" must be one ASCII character, not {mark!r}")
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal= must be '.' or ',', not {self.decimal!r}")
+            raise InputError(Option("decimal"), f" must be '.' or ',', not {self.decimal!r}")
 
 
 @dataclass(frozen=True)
-class Clues:
+class HeaderHints:
     """What a model knows of its columns, which tells a header from a row."""
 
     names: Collection[str] = ()
@@ -56,11 +58,11 @@ class Chunk:
 
         return cls(pl.concat([chunk.frame for chunk in chunks]), place)
 
-    def complaint(self, is_bad: pl.Series, name: str, problem: str) -> TableError:
-        """About the first cell of a column that `is_bad` marks."""
+    def cell_error(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
+        """An error about the first cell of a column that `is_bad` marks."""
         row = is_bad.arg_true()[0]
         cell = self.frame[name][row]
-        return TableError(f"{self.place(row)}, column {name!r}: {cell!r:.60} {problem}")
+        return TableError(f"{self.place(row)}, ", Col(name), f": {cell!r:.60} ", *problem)
 
 
 class Source(Protocol):
@@ -74,8 +76,8 @@ class Source(Protocol):
     def share_read(self) -> float: ...
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
-        """At least one. A cell of text is stripped, and null if missing. A column comes as text,
-        or in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
+        """At least one chunk. A cell of text is stripped, and null if missing. A column comes as
+        text, in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
 
 
 def default_names(width: int) -> list[str]:
