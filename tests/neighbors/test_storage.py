@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+import sys
 import tracemalloc
 
 import numpy as np
@@ -49,16 +50,20 @@ def test_long_rows_of_bytes_keep_their_exact_distances(monkeypatch, tier, metric
     assert_array_equal(distances, np.sort(np.sqrt(squares) if metric == "euclidean" else squares))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_search_builds_no_distance_matrix():
+    # ru_maxrss would not do: a child starts with the peak of its parent, which hides its own.
     growth = run_python(
         code="""
-        import resource, sys, numpy as np, fastml
+        import pathlib, numpy as np, fastml
+        def peak():
+            status = pathlib.Path("/proc/self/status").read_text()
+            return 1024 * int(status.partition("VmHWM:")[2].split()[0])
         rows = np.random.default_rng(0).random((50_000, 8))
         model = fastml.NearestNeighbors(n_jobs=2).fit(rows)
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak()
         model.kneighbors(rows[:10_000])
-        growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-        print(growth * (1 if sys.platform == "darwin" else 1024))
+        print(peak() - before)
         """
     )
     assert int(growth) < 50_000 * 10_000 / 10

@@ -94,7 +94,13 @@ def test_columns_of_many_values_equal_the_reference(name):
 
 @each_learner
 def test_threads_change_nothing(name, options):
-    X, y, weights, _, _ = table(1, name, rows=12_000)
+    X, y, weights, _, _ = table(1, name, rows=30_000)
+    # Threads share a node's columns from 67,000 cells up, and columns of few values go as one task.
+    # The extra columns are about equally good, so any thread's work may decide a split.
+    random = np.random.default_rng(0)
+    for j in range(15):
+        noisy = y / y.std() + random.normal(size=len(y))
+        X[f"extra {j}"] = noisy.round(0 if j % 3 == 0 or name == "ID3Classifier" else 3)
     one, many = (
         getattr(fastml, name)(**options, n_jobs=n).fit(X, y, weights).tree_ for n in (1, 5)
     )

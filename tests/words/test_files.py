@@ -1,7 +1,6 @@
 """The formats of word2vec and GloVe."""
 
 import warnings
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -95,7 +94,17 @@ def test_a_word_with_a_space_is_not_written(tmp_path):
 def test_damage_is_read_or_refused(tmp_path, options):
     VECTORS.write(path := tmp_path / "v", **options)
     assert_same(WordVectors.read(path), WORDS, VECTORS.matrix)
+    read, refusals = [], []
     for damaged in damages(path.read_bytes(), 150):
         path.write_bytes(damaged)
-        with warnings.catch_warnings(action="ignore"), suppress(ValueError):
-            assert np.isfinite(WordVectors.read(path).matrix).all()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                read.append(WordVectors.read(path))
+        except ValueError as error:
+            refusals.append(str(error))
+    assert min(len(read), len(refusals)) > (len(read) + len(refusals)) / 10
+    # An error that does not name the file has escaped from inside NumPy or a codec.
+    assert [message for message in refusals if str(path) not in message] == []
+    for vectors in read:
+        assert np.isfinite(vectors.matrix).all()
+        assert len(set(vectors.words)) == len(vectors.matrix)
