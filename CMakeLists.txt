@@ -22,16 +22,19 @@ pybind11_add_module(native NO_EXTRAS
 target_link_libraries(native PRIVATE fastml_kernels)
 install(TARGETS native DESTINATION fastml/_kernels)
 
-# src/NAME.pyx becomes fastml._kernels.NAME.
+file(GLOB cython_headers CONFIGURE_DEPENDS src/*.pxd src/*.pxi)
+
+# src/NAME.pyx becomes fastml._kernels.NAME. Cython embeds the source's path from where it runs, so
+# running at the root makes its output the same for every build folder.
 function(add_cython_module name)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/src/${name}.pyx")
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
   add_custom_command(
     OUTPUT "${generated}"
-    COMMAND Python::Interpreter -m cython --cplus --depfile --module-name "fastml._kernels.${name}"
+    COMMAND Python::Interpreter -m cython --cplus --module-name "fastml._kernels.${name}"
             "${source}" -o "${generated}"
-    DEPENDS "${source}"
-    DEPFILE "${generated}.dep"
+    DEPENDS "${source}" ${cython_headers}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
   Python_add_library(${name} MODULE WITH_SOABI "${generated}")
   target_compile_options(${name} PRIVATE -ffp-contract=off)

@@ -3,21 +3,36 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 CPP := $(shell find cpp tests/native -name '*.cpp' -o -name '*.h')
-KERNEL_SOURCES := $(shell find cpp src -type f) CMakeLists.txt setup.py pyproject.toml
+SLOW_CHECKS := test-installs test-tiers sanitize sanitize-threads
 
-.PHONY: demo test bench lint format sanitize test-tiers test-installs clean
+# With paths relative to the checkout, ccache serves every clone and worktree from one cache.
+export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v ccache),ccache)
+export CCACHE_BASEDIR := $(CURDIR)
+
+# The idle threads of FAISS and OpenBLAS spin, on the cores that the other test workers need.
+test sanitize sanitize-threads: export OMP_WAIT_POLICY := passive
+test sanitize sanitize-threads: export OPENBLAS_NUM_THREADS := 1
+
+.PHONY: demo kernels test bench lint format check check-all $(SLOW_CHECKS) clean
 .PRECIOUS: .venv/group-%
+# The rules share one .venv, and the compiler and the tests use every core already.
+.NOTPARALLEL:
 
-demo: .venv/built
+demo: kernels
 	@$(BIN)/fastml demo
 
-test: .venv/built .venv/group-test
-	$(BIN)/python -m pytest $(ARGS)
+kernels: .venv/installed build/release/build.ninja
+	@$(BIN)/cmake --build build/release
+	@$(BIN)/cmake --install build/release --prefix . >/dev/null
 
-bench: .venv/built .venv/group-bench
+# One worker runs all of a file, so that a module's fixtures, such as Dask's cluster, start once.
+test: kernels .venv/group-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile $(ARGS)
+
+bench: kernels .venv/group-bench
 	$(BIN)/python -m pytest bench $(ARGS)
 
-lint: .venv/built .venv/group-dev
+lint: .venv/installed .venv/group-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,14 +44,16 @@ format: .venv/group-dev
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(CPP)
 
-sanitize: .venv/group-dev .venv/group-test
-	tests/native/check_sanitizers.sh
+check: lint test
+	@due=$$($(BIN)/python -m tests.slow_checks due) && { [ -z "$$due" ] || $(MAKE) $$due; }
 
-test-tiers: .venv/built .venv/group-dev .venv/group-test
-	tests/native/check_tiers.sh
+check-all: lint test $(SLOW_CHECKS)
 
 test-installs: .venv/group-dev
-	tests/check_installs.sh
+test-tiers: kernels .venv/group-test
+sanitize sanitize-threads: .venv/installed .venv/group-build .venv/group-test
+$(SLOW_CHECKS):
+	$(BIN)/python -m tests.slow_checks run $@
 
 clean:
 	rm -rf .venv build dist fastml/_kernels/*.so *.egg-info
@@ -46,11 +63,14 @@ clean:
 	$(BIN)/python -m pip install -q 'pip>=25.1'
 	@touch $@
 
-.venv/built: $(KERNEL_SOURCES) | .venv/created
-	@echo "Compiling the kernels, which takes about a minute"
-	@$(BIN)/python -m pip install -e . >.venv/build.log 2>&1 || { cat .venv/build.log; exit 1; }
+.venv/installed: pyproject.toml setup.py | .venv/created
+	FASTML_SKIP_KERNELS=1 $(BIN)/python -m pip install -q -e .
 	@touch $@
 
 .venv/group-%: pyproject.toml | .venv/created
 	$(BIN)/python -m pip install -q --group $*
 	@touch $@
+
+build/release/build.ninja: .venv/group-build
+	@$(BIN)/cmake --fresh -S . -B $(@D) -G Ninja -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" \
+	  -Dpybind11_DIR="$$($(BIN)/python -m pybind11 --cmakedir)" >/dev/null
