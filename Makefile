@@ -6,7 +6,7 @@ CPP := $(shell find cpp tests/native -name '*.cpp' -o -name '*.h')
 SLOW_CHECKS := test-installs test-tiers sanitize sanitize-threads
 
 # With paths relative to the checkout, ccache serves every clone and worktree from one cache.
-export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v ccache),ccache)
+export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v ccache 2>/dev/null),ccache)
 export CCACHE_BASEDIR := $(CURDIR)
 
 # The idle threads of FAISS and OpenBLAS spin, on the cores that the other test workers need.
