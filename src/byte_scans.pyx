@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False
-"""Looks through a file's bytes, a vector at a time. fastml/_kernels/byte_scans.pyi describes them."""
+"""Looks through a file's bytes, a vector at a time. byte_scans.pyi describes the functions."""
 
 from libc.stdint cimport uint8_t
 
