@@ -64,7 +64,7 @@ clean:
 	@touch $@
 
 .venv/installed: pyproject.toml setup.py | .venv/created
-	FASTML_SKIP_KERNELS=1 $(BIN)/python -m pip install -q -e .
+	FASTML_SKIP_KERNELS=1 $(BIN)/python -m pip install -e . >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 .venv/group-%: pyproject.toml | .venv/created
