@@ -8,6 +8,9 @@ what is left of every list could not add up to a place among the best.
 Ties defeat that test, so a long scan hands over to branch and bound in a TargetTree. Its bounds
 take the same steps as a score, on values that are no smaller. Rounding is monotonic, so they need
 no margin, and a node that can at best tie is judged by precedence.
+
+Where bounds prune little, the tree is slower than the scan. So work in the tree is paid from a
+credit, which grows by a small share of each long scan and by what the tree saves.
 """
 
 import numpy as np
@@ -24,6 +27,10 @@ cdef enum:
     # A node is scored whole if it has no more entries than this for each of the row's lists.
     LEAF_ENTRIES_PER_LIST = 32
     MAX_DEPTH = 32
+    # A long scan earns one unit of credit for this many entries.
+    ENTRIES_PER_CREDIT = 32
+    # A unit of work in the tree takes about as long as scanning this many entries.
+    TREE_SLOWDOWN = 2
 
 cdef double ROUNDING_MARGIN = 1 + 1e-9
 
@@ -102,8 +109,13 @@ cdef class Search:
     cdef const int32_t* excluded_end
 
     cdef vector[Entry] best  # a heap, with the worst in front
-    cdef Py_ssize_t n_scanned  # the targets below this have been offered
     cdef int64_t work  # entries read, and lists consulted for bounds
+    cdef int64_t credit
+
+    # A search of the tree skips the targets that were scanned, and gives up past the work limit.
+    cdef Py_ssize_t n_scanned
+    cdef int64_t work_limit
+    cdef vector[int64_t] spans
 
     # The sums of one block of targets, and the places among them that are not zero.
     cdef double[::1] sums
@@ -120,41 +132,28 @@ cdef class Search:
             self.tree_lists, self.next_greater = view_of(tree.lists), tree.next_greater
             self.order, self.champions = tree.order, tree.champions
 
-    cdef int run(self, int64_t scan_budget) except -1 nogil:
-        """Leaves the row's best targets in `best`, in order."""
-        cdef Py_ssize_t i, k = self.n_keys
-        self.best.clear()
-        self.work = 0
-        # Where the root starts and ends in each list, and then a split for each level.
-        self.cursors.resize((MAX_DEPTH + 2) * k)
-        cdef int64_t* cursors = self.cursors.data()
-        if not self.scan(scan_budget):
-            for i in range(k):
-                cursors[i] = self.tree_lists.starts[self.keys[i]]
-                cursors[k + i] = self.tree_lists.starts[self.keys[i] + 1]
-            self.descend(1, 0, self.champions.shape[0] // 2, cursors, cursors + k, cursors + 2 * k)
-        sort_heap(self.best.begin(), self.best.end())
-        return 0
-
-    cdef bint scan(self, int64_t budget) noexcept nogil:
-        """False if it spent its budget, and left the targets from `n_scanned` on to the tree."""
+    cdef int scan(self, int64_t budget) except -1 nogil:
+        """Leaves the row's best targets in `best`. It tries the tree once, after `budget` work."""
         cdef Lists lists = self.lists
-        cdef int64_t* cursors = self.cursors.data()
         cdef Py_ssize_t i, at, end, following, first = 0, block = FIRST_BLOCK
         cdef Py_ssize_t n_targets = self.factors.shape[0]
+        cdef int64_t start = self.work
+        cdef bint may_try_tree = self.has_tree
         cdef double bound
+        self.best.clear()
+        self.cursors.resize(self.n_keys)
         for i in range(self.n_keys):
-            cursors[i] = lists.starts[self.keys[i]]
-        self.n_scanned = 0
+            self.cursors[i] = lists.starts[self.keys[i]]
         while first < n_targets:
-            if self.has_tree and self.work >= budget:
-                self.n_scanned = first
-                return False
+            if may_try_tree and self.work - start >= budget and self.best.size() == self.n:
+                may_try_tree = False
+                if self.finish_in_tree(first):
+                    return 0
             bound, following = 0, n_targets
             for i in range(self.n_keys):
                 end = lists.starts[self.keys[i] + 1]
-                at = self.add(lists, self.weights[i], cursors[i], end, first, first + block)
-                cursors[i] = at
+                at = self.add(lists, self.weights[i], self.cursors[i], end, first, first + block)
+                self.cursors[i] = at
                 if at < end:
                     bound += self.weights[i] * self.bounds[at]
                     following = min(following, lists.targets[at])
@@ -162,6 +161,32 @@ cdef class Search:
             if self.best.size() == self.n and bound * ROUNDING_MARGIN < -self.best.front().first:
                 break
             first, block = following, min(2 * block, MAX_BLOCK)
+        self.credit += max(self.work - start - budget, 0) // ENTRIES_PER_CREDIT
+        return 0
+
+    cdef int finish_in_tree(self, Py_ssize_t first) except -1 nogil:
+        """Searches the targets from `first` on. Without enough credit, `best` stays as it was."""
+        cdef Py_ssize_t i, k = self.n_keys
+        cdef int64_t n_left = 0, start = self.work
+        for i in range(k):
+            n_left += self.lists.starts[self.keys[i] + 1] - self.cursors[i]
+        if self.credit < n_left // TREE_SLOWDOWN:
+            return False
+        # Where the root begins and ends in each list, and then a split for each level.
+        self.spans.resize((MAX_DEPTH + 2) * k)
+        cdef int64_t* spans = self.spans.data()
+        for i in range(k):
+            spans[i] = self.tree_lists.starts[self.keys[i]]
+            spans[k + i] = self.tree_lists.starts[self.keys[i] + 1]
+        cdef vector[Entry] scanned_best = self.best
+        self.n_scanned, self.work_limit = first, start + self.credit
+        self.descend(1, 0, self.champions.shape[0] // 2, spans, spans + k, spans + 2 * k)
+        self.n_scanned = 0
+        self.credit -= self.work - start
+        if self.work > self.work_limit:
+            self.best.swap(scanned_best)
+            return False
+        self.credit += n_left // TREE_SLOWDOWN
         return True
 
     cdef void descend(
@@ -176,6 +201,8 @@ cdef class Search:
         """Searches a node: `width` places from `first`, whose entries are `begins` to `ends`."""
         cdef Lists lists = self.tree_lists
         cdef Py_ssize_t i, n_entries = 0, k = self.n_keys, half = width // 2
+        if self.work > self.work_limit:
+            return
         for i in range(k):
             n_entries += ends[i] - begins[i]
         if n_entries <= LEAF_ENTRIES_PER_LIST * k and width <= MAX_BLOCK:
@@ -245,11 +272,16 @@ cdef class Search:
         cdef const int32_t* touched = &self.touched[0]
         cdef Py_ssize_t i
         cdef int32_t target
+        cdef const double* factors = &self.factors[0]
         cdef Entry entry
+        cdef double total, cutoff = -self.best.front().first if self.best.size() == self.n else 0
         for i in range(self.n_touched):
             target = order[first + touched[i]] if order else first + touched[i]
-            entry = self.entry_of(target, sums[touched[i]])
+            total = sums[touched[i]]
             sums[touched[i]] = 0
+            if total * factors[target] < cutoff:
+                continue
+            entry = self.entry_of(target, total)
             if (
                 self.admits(entry)
                 and target >= self.n_scanned
@@ -272,7 +304,7 @@ cdef class Search:
         return entry < self.best.front() if self.best.size() == self.n else entry.first < 0
 
 
-def best_targets(profiles, excluded, ranking, tree, Py_ssize_t n, int64_t budget_per_list):
+def best_targets(profiles, excluded, ranking, tree, Py_ssize_t n, int64_t budget, int64_t credit):
     cdef Lists rows = view_of(profiles)
     cdef const int64_t[::1] excluded_starts = excluded.starts
     cdef const int32_t[::1] excluded_targets = excluded.columns
@@ -281,8 +313,8 @@ def best_targets(profiles, excluded, ranking, tree, Py_ssize_t n, int64_t budget
     cdef int32_t[:, ::1] targets = found[0]
     cdef double[:, ::1] scores = found[1]
     cdef Search search = Search(ranking, tree, n)
-    cdef int64_t budget, work = 0, overrun = 0
     search.best.reserve(n)
+    search.credit = credit
     with nogil:
         for row in range(n_rows):
             search.n_keys = rows.starts[row + 1] - rows.starts[row]
@@ -290,11 +322,9 @@ def best_targets(profiles, excluded, ranking, tree, Py_ssize_t n, int64_t budget
             search.weights = rows.values + rows.starts[row]
             search.excluded = &excluded_targets[excluded_starts[row]]
             search.excluded_end = &excluded_targets[excluded_starts[row + 1]]
-            budget = budget_per_list * search.n_keys
-            search.run(budget)
-            work += search.work
-            overrun += max(search.work - budget, 0)
+            search.scan(budget * search.n_keys)
+            sort_heap(search.best.begin(), search.best.end())
             for i in range(<Py_ssize_t>search.best.size()):
                 targets[row, i] = search.best[i].second.second
                 scores[row, i] = -search.best[i].first
-    return *found, work, overrun
+    return *found, search.work, search.credit - credit

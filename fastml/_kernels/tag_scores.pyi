@@ -22,10 +22,12 @@ def best_targets(
     ranking: Ranking,
     tree: TargetTree | None,
     n: int,
-    budget_per_list: int,
+    budget: int,
+    credit: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.float64], int, int]:
     """For each row of `profiles @ ranking.lists * ranking.factors`, the n best entries that are
     not excluded, filled up with -1; and their scores. All values must be above zero.
 
-    A row whose scan spends its budget goes on in the tree, if there is one. The last two results
-    count the entries read: in all, and beyond the rows' budgets."""
+    A row whose scan has read `budget` entries for each of its lists goes on in the tree, if there
+    is one and `credit` pays for it. The last two results are the work done, in entries read, and
+    the change in the credit."""

@@ -26,7 +26,7 @@ _MATRICES = {
 class FittedTags:
     """The ids, the counts of their pairs, and the weights that follow from those.
 
-    It never changes. Its caches are assigned whole, so racing threads at worst build one twice.
+    Its answers never change. A cache is assigned whole, so racing threads at worst build it twice.
     """
 
     def __init__(

@@ -20,7 +20,8 @@ def best_targets(
     ranking: Ranking,
     tree: TargetTree | None,
     n: int,
-    budget_per_list: int,
+    budget: int,
+    credit: int,
 ) -> tuple[Array, Floats, int, int]:
     """It uses no tree and counts no work."""
     count = len(profiles.starts) - 1

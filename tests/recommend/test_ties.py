@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from fastml import TagRecommender, reference
 from fastml._kernels import tag_scores
 from fastml.recommend import _ranking
+from fastml.recommend._target_tree import TargetTree
 
 WEIGHTINGS = ["count", "tfidf", "tfidf++"]
 
@@ -71,9 +72,9 @@ def test_a_users_work_does_not_follow_the_number_of_ties(shape, weighting, expan
 def test_single_queries_also_earn_the_tree():
     model = TagRecommender().fit(*tied_triples("one tag", 4000))
     first = model.recommend(0)
-    assert "_tree" not in vars(model._fitted.ranking)
+    assert model._fitted.ranking._tree is None
     assert all(model.recommend(0) == first for _ in range(100))
-    assert "_tree" in vars(model._fitted.ranking)
+    assert model._fitted.ranking._tree is not None
 
 
 @given(
@@ -82,17 +83,32 @@ def test_single_queries_also_earn_the_tree():
     st.integers(1, 30),
     st.booleans(),
     st.sampled_from([0, 1, 40]),
+    st.sampled_from([0, 500, 10**9]),
 )
-def test_the_tree_equals_the_reference(seed, weighting, n, exclude_seen, budget):
+def test_the_tree_equals_the_reference(seed, weighting, n, exclude_seen, budget, credit):
+    """With little credit, searches of the tree give up midway."""
     random = np.random.default_rng(seed)
     sizes, count = random.integers(1, [300, 3000, 12]), random.integers(1, 6000)
     shares = random.random((count, 3))
     columns = np.where(random.random(3) < 0.5, sizes**shares, sizes * shares).astype(int).T
-    with patch.multiple(_ranking, _TREE_COST=0, _SCAN_BUDGET=budget):
-        fast, plain = (
-            kind(weighting, expand_tags=seed % 2 * 5)
-            .fit(*columns)
-            .recommend_many(range(20), n, exclude_seen)
-            for kind in (TagRecommender, reference.TagRecommender)
-        )
-    assert fast == plain
+    fast, plain = (
+        kind(weighting, expand_tags=seed % 2 * 5).fit(*columns)
+        for kind in (TagRecommender, reference.TagRecommender)
+    )
+    fast._fitted.ranking._credit = credit
+    with patch.multiple(_ranking, _TREE_PRICE=0, _SCAN_BUDGET=budget):
+        found = fast.recommend_many(range(20), n, exclude_seen)
+    assert found == plain.recommend_many(range(20), n, exclude_seen)
+
+
+def test_a_tree_that_prunes_little_gets_little_work():
+    random = np.random.default_rng(0)
+    model = TagRecommender().fit(*random.integers(0, [2000, 10_000, 50], (50_000, 3)).T)
+    fitted, users = model._fitted, np.arange(2000)
+    ranking = fitted.ranking
+    tree = TargetTree.of(ranking.lists, ranking.factors, ranking.precedence)
+    question = fitted.profiles(users, 0, tag_scores), fitted.user_items.take(users), ranking
+    *found, work, _ = tag_scores.best_targets(*question, tree, 10, 256, 0)
+    *expected, scan_work, _ = tag_scores.best_targets(*question, None, 10, 256, 0)
+    np.testing.assert_array_equal(found, expected)
+    assert scan_work < work < 1.05 * scan_work
