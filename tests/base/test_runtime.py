@@ -22,14 +22,14 @@ def quota(monkeypatch):
         each.cache_clear()
 
 
-def test_show_config(monkeypatch, capsys):
+def test_show_config(monkeypatch, capsys, quota):
     monkeypatch.setenv("FASTML_ISA", "baseline")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
     fastml.show_config()
     version, tier, threads = capsys.readouterr().out.splitlines()
     assert version == f"fastml {fastml.__version__}"
     assert tier.startswith("tier: baseline")
-    assert threads == "threads: 1"
+    assert threads == "threads: 3"
 
 
 def test_an_unknown_tier(monkeypatch):
