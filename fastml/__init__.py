@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastml._base.errors import NotFittedError
 from fastml._base.runtime import show_config
+from fastml._errors import InputError
 from fastml._loading import load
 from fastml._version import __version__
 from fastml.neighbors import (
@@ -50,6 +51,7 @@ __all__ = [
     "DecisionTreeRegressor",
     "FaissIndex",
     "ID3Classifier",
+    "InputError",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",

@@ -77,6 +77,9 @@ class InputError(ValueError):
     def __str__(self) -> str:
         return "".join(map(str, self.args))
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
 
 class InputTypeError(InputError, TypeError):
     """A cell is of a type that no column can hold."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import fastml
 from fastml._base.persistence import fields
-from fastml.io._atomic import FilePath
+from fastml.io import FilePath
 
 
 def model_class(name: Any) -> Any:
@@ -14,18 +14,36 @@ def model_class(name: Any) -> Any:
 
 
 def load(path: FilePath) -> Any:
-    """The model that `save` wrote. The file holds data alone, and all of it is checked."""
+    """Read a model that `save` wrote, in this release or an earlier one.
+
+    The file holds data alone, so loading runs no code from it.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model file.
+
+    Returns
+    -------
+    model
+        A fitted model of the class that was saved.
+
+    Raises
+    ------
+    ModelFileError
+        If the file is no model, is damaged, or is of a newer format.
+    """
+    from fastml._migrations import migrated
     from fastml.io._model_file import ModelFileError, read_model_file
 
     try:
-        contents = read_model_file(path)
+        version, contents = read_model_file(path)
         if (kind := model_class(contents["kind"])) is None:
             raise ModelFileError(
                 f"{path} holds a {contents['kind']!r:.60}, which this release lacks"
             )
-        return kind._restored(
-            *(fields.field(contents, name, dict) for name in ("parameters", "state"))
-        )
+        parameters, state = (fields.field(contents, name, dict) for name in ("parameters", "state"))
+        return kind._restored(parameters, migrated(state, version))
     except ModelFileError:
         raise
     except (

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from fastml._base.input.arrays import as_array
-from fastml._base.input.frames import as_frame
-from fastml._base.input.schema import Schema
+from fastml._base.input.encoders import Numeric, Time
+from fastml._base.input.tables import is_frame
 from fastml._base.runtime import thread_count
 from fastml._base.types import Array, Data, Floats
 from fastml.io import Location, as_path, read_bitmap
 from fastml.neighbors import KNeighborsClassifier
-from fastml.neighbors._metrics import Metric
+from fastml.neighbors._metrics import learn_metric
 from fastml.neighbors._scaling import Summary
 
 __all__ = [
@@ -67,7 +67,7 @@ def classify0(inX: Data, data_set: Data, labels: Data, k: int) -> Any:
     >>> classify0([0, 0], *create_data_set(), 3)
     'B'
     """
-    rows = inX if as_frame(inX) else np.atleast_2d(as_array(inX, "inX"))
+    rows = inX if is_frame(inX) else np.atleast_2d(as_array(inX, "inX"))
     predicted = KNeighborsClassifier(k, tie_break="nearest").fit(data_set, labels).predict(rows)
     return predicted.tolist()[0] if len(predicted) == 1 else predicted
 
@@ -113,13 +113,14 @@ def auto_normalize(data: Data) -> tuple[Floats, Floats, Floats]:
     minimums : ndarray of shape (n_features,)
         Each column's minimum.
     """
-    schema, rows = Schema.learn(data)
-    schema.check_values(rows)
-    summary = Summary.of(rows, Metric("euclidean", scale="minmax"), thread_count(None))
+    metric, schema, rows = learn_metric(data, "euclidean", 2, None, "minmax", "auto_normalize")
+    schema.check_values(rows, allow_nan=False)
+    summary = Summary.of(rows, metric, thread_count(None))
     minimums, spreads = summary.lows, summary.spreads()
     scaled = (rows - minimums) / np.where(spreads > 0, spreads, np.inf)
-    for column, origin in schema.origins.items():
-        minimums[column] += origin
+    for j, encoder in enumerate(schema.encoders):
+        if isinstance(encoder, Numeric | Time):
+            minimums[j] += encoder.origin or 0
     return scaled, np.where(spreads > 0, spreads, 1), minimums
 
 

@@ -2,8 +2,8 @@
 # cython: initializedcheck=False
 """From neighbours to predictions. fastml/_kernels/votes.pyi describes the functions.
 
-Indices are not checked here: `rows` and `starts` come from the search, and `labels` from the
-encoder.
+Indices are not checked here: `rows` and `starts` come from the search, and `labels` and
+`ranks` from the same fitted state.
 """
 
 import numpy as np
@@ -59,6 +59,7 @@ cdef inline double tally(
     const int64_t* bounds,
     const double* weights,
     const int32_t[::1] labels,
+    const int32_t[::1] ranks,
     double* votes,
 ) noexcept nogil:
     """Add one query's votes to their classes, and return their total."""
@@ -66,7 +67,7 @@ cdef inline double tally(
     cdef Py_ssize_t i
     for i in range(bounds[0], bounds[1]):
         weight = weights[i] if weights else 1.0
-        votes[labels[rows[i]]] += weight
+        votes[ranks[labels[rows[i]]]] += weight
         total += weight
     return total
 
@@ -76,44 +77,44 @@ def class_shares(
     const int64_t[::1] starts,
     const double[::1] weights,
     const int32_t[::1] labels,
-    Py_ssize_t n_classes,
+    const int32_t[::1] ranks,
 ):
-    result = np.zeros((starts.shape[0] - 1, n_classes))
+    result = np.zeros((starts.shape[0] - 1, ranks.shape[0]))
     cdef double[:, ::1] shares = result
     cdef Py_ssize_t query, label
     cdef const double* each_weight = pointer_to(weights)
     cdef double total
     with nogil:
         for query in range(shares.shape[0]):
-            total = tally(rows, &starts[query], each_weight, labels, &shares[query, 0])
-            for label in range(n_classes):
+            total = tally(rows, &starts[query], each_weight, labels, ranks, &shares[query, 0])
+            for label in range(ranks.shape[0]):
                 shares[query, label] /= total
     return result
 
 
-def elect(
+def majority(
     const int64_t[::1] rows,
     const int64_t[::1] starts,
     const double[::1] weights,
     const int32_t[::1] labels,
-    Py_ssize_t n_classes,
+    const int32_t[::1] ranks,
     bint prefer_nearest,
 ):
     result = np.empty(starts.shape[0] - 1, np.intp)
     cdef Py_ssize_t[::1] winners = result
-    cdef double[::1] votes = np.zeros(n_classes)
+    cdef double[::1] votes = np.zeros(ranks.shape[0])
     cdef Py_ssize_t query, i
     cdef const double* each_weight = pointer_to(weights)
     cdef double total, share, best_share
     cdef int32_t label, best
     with nogil:
         for query in range(winners.shape[0]):
-            total = tally(rows, &starts[query], each_weight, labels, &votes[0])
+            total = tally(rows, &starts[query], each_weight, labels, ranks, &votes[0])
             best, best_share = -1, 0
             # Only the neighbours' classes are visited, so many classes cost nothing. Shares are
             # compared, not sums, to see the same ties as class_shares does.
             for i in range(starts[query], starts[query + 1]):
-                label = labels[rows[i]]
+                label = ranks[labels[rows[i]]]
                 share = votes[label] / total
                 votes[label] = 0
                 if share > best_share or (

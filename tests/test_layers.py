@@ -2,7 +2,11 @@
 
 import ast
 import re
+import sys
+import traceback
+from pathlib import Path
 
+import fastml
 from tests.conftest import ROOT
 
 # A package may import from those on later lines.
@@ -55,3 +59,36 @@ def test_cpp():
     }
     assert ("neighbors", "core") in used
     assert {folder for user, folder in used if user not in (folder, "bindings")} == {"core"}
+
+
+def test_batch_and_cli_use_no_private_member_of_another_object():
+    uses = [
+        (path.name, ast.unparse(node))
+        for path in [*ROOT.glob("fastml/batch/*.py"), *ROOT.glob("fastml/cli/*.py")]
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)
+        if ast.unparse(node.value) != "self"
+        # These two are public in Dask and in named tuples.
+        if node.attr not in ("_meta", "_replace")
+    ]
+    assert uses == []
+
+
+def test_a_prediction_reaches_the_search_through_three_files():
+    model, paths = fastml.KNeighborsClassifier(1).fit([[0]], [0]), []
+
+    def watch(frame, event, function):
+        if event == "c_call" and function.__name__ == "nearest":
+            files = [each.f_code.co_filename for each, _ in traceback.walk_stack(frame)]
+            paths.extend(Path(file) for file in reversed(files[: files.index(__file__)]))
+
+    sys.setprofile(watch)
+    try:
+        model.predict([[0]])
+    finally:
+        sys.setprofile(None)
+    assert list(dict.fromkeys(path.name for path in paths)) == [
+        "_classifier.py",
+        "_rows.py",
+        "_index.py",
+    ]

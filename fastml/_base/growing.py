@@ -1,21 +1,31 @@
 """Appending to an array in time proportional to what is added."""
 
+from typing import Any
+
 import numpy as np
 
 from fastml._base.types import Array
 
 
-class _Room(bytearray):
-    """Memory with space to spare behind the array that lies in it."""
+class GrowingArray:
+    """An immutable `array`, which may lie at the start of a buffer with room for more rows."""
 
+    def __init__(self, array: Array, buffer: Array | None = None) -> None:
+        self.array, self._buffer = array, buffer
 
-def appended(array: Array, more: Array) -> Array:
-    """`np.concatenate`, for arrays of one dtype. Append to any one array only once."""
-    room, size = array.base, array.nbytes + more.nbytes
-    has_room = isinstance(room, _Room) and len(room) >= size
-    shape = len(array) + len(more), *array.shape[1:]
-    joined: Array = np.ndarray(shape, array.dtype, room if has_room else _Room(2 * size))
-    if not has_room:
-        joined[: len(array)] = array
-    joined[len(array) :] = more
-    return joined
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GrowingArray, (self.array,)
+
+    def appended(self, more: Array) -> "GrowingArray":
+        """As `np.concatenate`. This array stays as it is."""
+        if not len(self.array):
+            return GrowingArray(more)
+        # Only the first caller may write into the room. Popping the buffer is atomic.
+        buffer = vars(self).pop("_buffer", None)
+        start, end = len(self.array), len(self.array) + len(more)
+        dtype = np.result_type(self.array, more)
+        if buffer is None or len(buffer) < end or buffer.dtype != dtype:
+            buffer = np.empty((2 * end, *more.shape[1:]), dtype)
+            buffer[:start] = self.array
+        buffer[start:end] = more
+        return GrowingArray(buffer[:end], buffer)

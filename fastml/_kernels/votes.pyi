@@ -1,5 +1,6 @@
 # Query i has the entries from starts[i] to starts[i + 1], nearest neighbour first. `weights=None`
-# means all ones. A query without a vote gets NaN, or the class -1.
+# means all ones. A query without a vote gets NaN, or the class -1. The class of a row is
+# `ranks[labels[row]]`.
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +19,16 @@ def class_shares(
     starts: NDArray[np.int64],
     weights: NDArray[np.float64] | None,
     labels: NDArray[np.int32],
-    n_classes: int,
+    ranks: NDArray[np.int32],
 ) -> NDArray[np.float64]:
     """Each class's share of the votes."""
 
-def elect(
+def majority(
     rows: NDArray[np.int64],
     starts: NDArray[np.int64],
     weights: NDArray[np.float64] | None,
     labels: NDArray[np.int32],
-    n_classes: int,
+    ranks: NDArray[np.int32],
     prefer_nearest: bool,
 ) -> NDArray[np.intp]:
     """The class with the largest share; of several, the first or the one with the nearest row."""

@@ -15,17 +15,29 @@ import numpy as np
 
 from fastml._base.estimator.predictors import Classifier, Predictor
 from fastml._base.extras import import_extra
+from fastml.batch._models import classes_by_output, frozen_predictor
 
 _Tag = TypeVar("_Tag")
 
 
-def predict_dask(model: Predictor, data: Any) -> Any:
-    """The predictions for a Dask array or frame, as a lazy array, or a series named "prediction".
+def predict_dask(model: Predictor[Any], data: Any) -> Any:
+    """Predict the rows of a Dask array or frame, lazily.
 
-    A model with several outputs gives a frame with a column for each.
+    Parameters
+    ----------
+    model : a fitted classifier or regressor
+        It goes to each worker once.
+    data : 2-D Dask array or frame
+        The rows.
+
+    Returns
+    -------
+    Dask array, series or frame
+        An array for an array. For a frame, a series named "prediction" or, with several outputs, a
+        frame with a column for each.
     """
+    model = frozen_predictor(model)
     dask = import_extra("dask", "dask")
-    model._check_fitted()
     if not dask.is_dask_collection(data) or getattr(data, "ndim", 0) != 2:
         raise TypeError(f"data must be a 2-D Dask array or frame, not a {type(data).__name__}")
     shipped = dask.delayed(pickle.loads)(_pickled(model), dask_key_name=_new_key())
@@ -43,7 +55,10 @@ def predict_dask(model: Predictor, data: Any) -> Any:
 
 
 def on_cluster(
-    scheduler: Any, model: Predictor, task: Callable[..., Any], inputs: Iterable[tuple[_Tag, Any]]
+    scheduler: Any,
+    model: Predictor[Any],
+    task: Callable[..., Any],
+    inputs: Iterable[tuple[_Tag, Any]],
 ) -> Iterator[tuple[_Tag, Callable[[], Any]]]:
     """For each (tag, X) in order: the tag, and a function that waits for `task(model, X)`."""
     distributed = import_extra("distributed", "dask")
@@ -62,7 +77,7 @@ def on_cluster(
         yield from waiting
 
 
-def _pickled(model: Predictor) -> bytes:
+def _pickled(model: Predictor[Any]) -> bytes:
     # Dask's own pickler also takes a lambda given as `weights`.
     pickled: bytes = import_extra("cloudpickle", "dask").dumps(model)
     return pickled
@@ -72,18 +87,18 @@ def _new_key() -> str:
     return f"fastml-model-{uuid4().hex}"
 
 
-def _no_predictions(model: Predictor) -> Any:
+def _no_predictions(model: Predictor[Any]) -> Any:
     dtype = (
-        np.result_type(*model._classes_by_output())
+        np.result_type(*classes_by_output(model))
         if isinstance(model, Classifier)
         else np.dtype(float)
     )
     if getattr(model, "outlier_label", None) not in (None, "most_frequent"):
         dtype = np.result_type(dtype, np.asarray(model.outlier_label))  # type: ignore[attr-defined]
-    return np.empty((0, model._n_outputs()) if model._n_outputs() > 1 else 0, dtype)
+    return np.empty((0, model.n_outputs_) if model.n_outputs_ > 1 else 0, dtype)
 
 
-def _predict(X: Any, model: Predictor) -> Any:
+def _predict(X: Any, model: Predictor[Any]) -> Any:
     nothing = _no_predictions(model)
     return (
         model.predict(X).astype(nothing.dtype).reshape(-1, *nothing.shape[1:])
@@ -92,7 +107,7 @@ def _predict(X: Any, model: Predictor) -> Any:
     )
 
 
-def _predict_frame(frame: Any, model: Predictor) -> Any:
+def _predict_frame(frame: Any, model: Predictor[Any]) -> Any:
     import pandas as pd
 
     predicted = _predict(frame, model)

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fastml._base.estimator.predictors import Classifier, Predictor
-from fastml._base.input.categories import Categories
+from fastml._base.estimator.predictors import Predictor
+from fastml._base.input.encoders import Categorical, Numeric
+from fastml._base.input.values import as_list, plain_values
+from fastml._base.input.vocabulary import Vocabulary
 from fastml._base.progress import Progress
-from fastml.batch._files import answered, check_predictor
+from fastml.batch._files import answered
+from fastml.batch._models import classes_by_output, frozen_predictor
 from fastml.batch._reading import read_batches
-from fastml.io._atomic import FilePath
+from fastml.io import FilePath
 from fastml.io.tables._source import Dialect
 
 
@@ -51,15 +54,15 @@ class Errors:
 
 
 def evaluate_file(
-    model: Predictor, source: FilePath, target: str, dialect: Dialect, progress: Progress
+    model: Predictor[Any], source: FilePath, target: str, dialect: Dialect, progress: Progress
 ) -> Confusion | Errors:
-    check_predictor(model)
-    if model._n_outputs() > 1:
+    model = frozen_predictor(model)
+    if model.n_outputs_ > 1:
         raise ValueError("a model with several outputs cannot be evaluated against one column")
-    classes = model._classes_by_output()[0].tolist() if isinstance(model, Classifier) else []
+    classes = [label for each in classes_by_output(model) for label in plain_values(as_list(each))]
     result = Confusion() if classes else Errors()
-    reading = Categories(target, classes) if classes else "number"
-    batches, is_empty = read_batches(source, model._schema, {target: reading}, dialect), True
+    reading = Categorical(Vocabulary(classes)) if classes else Numeric()
+    batches, is_empty = read_batches(source, model.schema_, {target: reading}, dialect), True
     for batch, answers in answered(model, source, batches, False, None, progress):
         truth = batch.others[target]
         if truth.has_nulls():

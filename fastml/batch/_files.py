@@ -10,17 +10,20 @@ import polars as pl
 
 from fastml._base.errors import placing_rows
 from fastml._base.estimator.predictors import Classifier, Predictor
+from fastml._base.input.tables import Table
+from fastml._base.input.values import as_list, plain_values
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.batch._dask import on_cluster
+from fastml.batch._models import classes_by_output, frozen_predictor
 from fastml.batch._reading import Batch, read_batches
-from fastml.io._atomic import FilePath, check_distinct
+from fastml.io import FilePath, check_distinct, check_polars_usable
 from fastml.io._writers import output_format, write_frames
 from fastml.io.tables._source import Dialect
 
 
 def predict_file(
-    model: Predictor,
+    model: Predictor[Any],
     source: FilePath,
     destination: FilePath,
     *,
@@ -31,19 +34,20 @@ def predict_file(
     scheduler: Any = None,
     **dialect: Any,
 ) -> int:
-    """Predict every row of a file of any size, in order. Returns the number of rows.
+    """Predict every row of a file of any size, in order.
 
     Parameters
     ----------
     model : a fitted classifier or regressor
-    source : path
-        Anything that `read_table` or `read_vectors` reads. Columns are read as the model's were.
-    destination : path
+        Columns are read as this model's were.
+    source : str or path-like
+        Anything that `read_table` or `read_vectors` reads.
+    destination : str or path-like
         .csv, .tsv (either may add .gz) or .parquet, with the column "prediction"; or .npy. It is
         replaced only once every row is written.
     proba : bool, default=False
         Add a column "probability_CLASS" for each class. An .npy file then holds these alone.
-    keep : names, optional
+    keep : sequence of str, default=()
         Columns of the source to copy.
     escape_formulas : bool, default=True
         In CSV, put ' before text that a spreadsheet would run as a formula, and warn once.
@@ -53,13 +57,19 @@ def predict_file(
         Predict on this Dask cluster. The files are read and written here.
     **dialect
         `encoding`, `separator`, `header`, `decimal` and `date_format`, as for `read_table`.
+
+    Returns
+    -------
+    int
+        The number of rows.
     """
     keep, is_array = (
         [keep] if isinstance(keep, str) else list(keep),
         output_format(destination) == ".npy",
     )
     check_distinct(destination, source)
-    check_predictor(model)
+    check_polars_usable()
+    model = frozen_predictor(model)
     if proba and not isinstance(model, Classifier):
         raise ValueError(f"{type(model).__name__} gives no probabilities")
     if keep and is_array:
@@ -68,9 +78,9 @@ def predict_file(
 
     def frames() -> Iterator[pl.DataFrame]:
         nonlocal count
-        batches = read_batches(source, model._schema, dict.fromkeys(keep), Dialect(**dialect))
+        batches = read_batches(source, model.schema_, dict.fromkeys(keep), Dialect(**dialect))
         for batch, answers in answered(model, source, batches, proba, scheduler, progress):
-            count += len(batch.X)
+            count += len(answers)
             if clash := set(keep) & set(answers.columns):
                 raise ValueError(
                     f"the column {clash.pop()!r} cannot be kept: the output has its own"
@@ -84,14 +94,8 @@ def predict_file(
     return count
 
 
-def check_predictor(model: Any) -> None:
-    if not isinstance(model, Predictor):
-        raise TypeError(f"a fastml classifier or regressor is needed, not a {type(model).__name__}")
-    model._check_fitted()
-
-
 def answered(
-    model: Predictor,
+    model: Predictor[Any],
     source: FilePath,
     batches: Iterator[Batch],
     proba: bool,
@@ -111,16 +115,18 @@ def answered(
             report(len(answers), batch.share)
 
 
-def _answers(model: Predictor, X: Any, proba: bool) -> pl.DataFrame:
-    classes = model._classes_by_output() if isinstance(model, Classifier) else []
+def _answers(model: Predictor[Any], X: Any, proba: bool) -> pl.DataFrame:
+    classes = classes_by_output(model)
     if len(X) == 0:
-        labels = [each[:1] for each in classes] or [np.zeros(1)] * model._n_outputs()
+        labels = [each[:1] for each in classes] or [np.zeros(1)] * model.n_outputs_
         shares: Any = [np.zeros((1, len(each))) for each in classes]
     else:
+        # A file of vectors has no names, and is matched by position without a warning.
+        rows = Table.by_position(X) if isinstance(X, np.ndarray) else X
         predicted, shares = (
-            model._predict_with_proba(X)
+            model.predict_with_proba(rows)
             if proba and isinstance(model, Classifier)
-            else (model.predict(X), None)
+            else (model.predict(rows), None)
         )
         labels = list(predicted.reshape(len(X), -1).T)
         shares = shares if isinstance(shares, list) else [shares]
@@ -133,17 +139,19 @@ def _answers(model: Predictor, X: Any, proba: bool) -> pl.DataFrame:
         for suffix, of_output, matrix in zip(suffixes, classes, shares, strict=True):
             columns |= {
                 f"probability{suffix}_{label}": pl.Series(column)
-                for label, column in zip(of_output.tolist(), matrix.T, strict=True)
+                for label, column in zip(as_list(of_output), matrix.T, strict=True)
             }
     return pl.DataFrame(columns).head(len(X))
 
 
 def _series(labels: Array) -> pl.Series:
-    return pl.Series(labels if labels.dtype.kind in "biuf" else labels.tolist())
+    if labels.dtype.kind in "biuf":
+        return pl.Series(labels)
+    return pl.Series(labels.tolist() if labels.dtype.kind == "U" else plain_values(as_list(labels)))
 
 
-def _longest_label(model: Predictor) -> int:
-    classes = model._classes_by_output() if isinstance(model, Classifier) else []
+def _longest_label(model: Predictor[Any]) -> int:
+    classes = classes_by_output(model)
     labels = [
         *(label for each in classes for label in each.tolist()),
         getattr(model, "outlier_label", None) or "",

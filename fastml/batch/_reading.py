@@ -1,15 +1,19 @@
 """A file as batches of rows for a model, read by what the model knows of its columns."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from fastml._base.input.categories import Categories
-from fastml._base.input.columns import Columns
+from fastml._base.input import values
+from fastml._base.input.encoders import Categorical, Encoder, Numeric
+from fastml._base.input.schema import Schema
+from fastml._base.input.vocabulary import Vocabulary
 from fastml.io._atomic import FilePath
 from fastml.io._streams import in_order
 from fastml.io._vectors import VectorFile, is_vector_file
@@ -27,8 +31,18 @@ from fastml.io.tables._source import (
 
 _VECTOR_CELLS = 4_000_000
 
-# A kind of fastml.io, or the categories to expect. None leaves a column as the file has it.
-Reading = str | Categories | None
+# The encoder that a column is read for. None leaves a column as the file has it.
+Reading = Encoder | None
+
+# What fastml.io calls each kind. The encoders themselves read any other from text.
+_KINDS_IN_FILES = {
+    values.NUMBERS: "integer",
+    values.BOOLEANS: "boolean",
+    values.DURATIONS: "duration",
+    **dict.fromkeys([values.DATES, values.ZONED_DATES, values.ANY_DATES], "date"),
+}
+# pandas writes a column of integers that has a gap as 11.0, 12.0...
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0")
 
 
 class Batch(NamedTuple):
@@ -39,7 +53,7 @@ class Batch(NamedTuple):
 
 
 def read_batches(
-    path: FilePath, schema: Columns, others: dict[str, Reading], dialect: Dialect
+    path: FilePath, schema: Schema, others: dict[str, Reading], dialect: Dialect
 ) -> Generator[Batch]:
     """At least one, which may be empty."""
     is_vectors = is_vector_file(path)
@@ -64,12 +78,15 @@ def _of_vectors(path: FilePath, others: dict[str, Reading]) -> Generator[Batch]:
 
 
 def _of_table(
-    path: FilePath, schema: Columns, others: dict[str, Reading], dialect: Dialect
+    path: FilePath, schema: Schema, others: dict[str, Reading], dialect: Dialect
 ) -> Generator[Batch]:
     names = [str(name) for name in schema.names or default_names(schema.width)]
-    readings = [schema.in_files(j) for j in range(schema.width)]
+    readings = schema.encoders_by_column()
     known = {
-        str(value) for each in readings if isinstance(each, Categories) for value in each.values
+        str(value)
+        for each in readings
+        if isinstance(each, Categorical)
+        for value in each.vocabulary.values
     }
     with naming(path):
         source = open_table(path, dialect, HeaderHints(names if schema.names else (), known))
@@ -78,11 +95,12 @@ def _of_table(
         hints: dict[str, pl.DataType] = {
             name: pl.Float64()
             for name, reading in zip(in_file, readings, strict=True)
-            if reading == "number" and name not in other_names
+            if reading and _kind_in_files(reading) == "number" and name not in other_names
         }
         converter = Converter(source.decimal, dialect.date_format)
+        by_folded = cache(_by_folded_text)
         for chunk in source.chunks(hints):
-            read = partial(_read_column, chunk, converter)
+            read = partial(_read_column, chunk, converter, by_folded)
             X = pl.DataFrame(dict(zip(names, map(read, in_file, readings), strict=True)))
             rest = dict(zip(others, map(read, other_names, others.values()), strict=True))
             yield Batch(X, pl.DataFrame(rest), chunk.place, source.share_read())
@@ -102,16 +120,37 @@ def _find_features(
     return find_columns(source.names, names)
 
 
-def _read_column(chunk: Chunk, converter: Converter, name: str, reading: Reading) -> pl.Series:
+def _kind_in_files(encoder: Encoder) -> str:
+    if isinstance(encoder, Numeric):
+        return "number" if encoder.origin is None else "integer"
+    kinds = encoder.vocabulary.kinds if isinstance(encoder, Categorical) else {encoder.kind}
+    return _KINDS_IN_FILES.get(min(kinds), "text") if len(kinds) == 1 else "text"
+
+
+def _read_column(
+    chunk: Chunk,
+    converter: Converter,
+    by_folded: Callable[[Vocabulary], dict[str, str]],
+    name: str,
+    reading: Reading,
+) -> pl.Series:
     if reading is None:
         return chunk.frame[name]
-    if isinstance(reading, str):
-        return converter.convert(chunk, name, reading)
-    cells = converter.convert(chunk, name, reading.kind_in_files())
-    if cells.dtype != pl.String:
+    cells = converter.convert(chunk, name, _kind_in_files(reading))
+    if cells.dtype != pl.String or not isinstance(reading, Categorical):
         return cells
-    meant = {cell: reading.meant_by(cell) for cell in cells.drop_nulls().unique()}
-    if not all(isinstance(value, str) for value in meant.values()):
-        return pl.Series(name, [meant.get(cell) for cell in cells], pl.Object)
-    respelt = {cell: value for cell, value in meant.items() if cell != value}
+    # People type a category in any letter case.
+    distinct, respelt = cells.drop_nulls().unique().to_list(), {}
+    for cell in reading.vocabulary.unknown(distinct):
+        whole = _WHOLE_FLOAT.fullmatch(cell)
+        if meant := by_folded(reading.vocabulary).get(whole[1] if whole else cell.casefold()):
+            respelt[cell] = meant
     return cells.replace(respelt) if respelt else cells
+
+
+def _by_folded_text(vocabulary: Vocabulary) -> dict[str, str]:
+    """The categories that no other one matches in another letter case."""
+    texts = [str(value) for value in values.plain_values(vocabulary.values) if value is not None]
+    folded = [text.strip().casefold() for text in texts]
+    counts = Counter(folded)
+    return {key: text for key, text in zip(folded, texts, strict=True) if counts[key] == 1}

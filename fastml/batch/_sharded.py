@@ -1,30 +1,41 @@
 """kNN whose training rows are spread over Dask's workers."""
 
 import itertools
+import zlib
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from fastml._base.errors import placing_rows
 from fastml._base.extras import import_extra
-from fastml._base.input.schema import MixedSchema, Schema
+from fastml._base.input.alignment import aligned, concatenated, delayed_blocks, is_dask
+from fastml._base.input.columns import Coded
+from fastml._base.input.encoders import Categorical, Encoder, Numeric, Time
+from fastml._base.input.schema import Schema
+from fastml._base.input.targets import output_names
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
 from fastml._base.types import Array, Data, Flags, Floats, RowNumbers
+from fastml._errors import Row
 from fastml._kernels.native import BadValueError
 from fastml.neighbors import FaissIndex, KNeighborsClassifier
-from fastml.neighbors._index import Index, NativeIndex, as_stored, nearest_of_all
-from fastml.neighbors._metrics import Metric, learn_metric
+from fastml.neighbors._docstrings import documented
+from fastml.neighbors._faiss import Algorithm
+from fastml.neighbors._index import NativeIndex, as_stored, nearest_of_all
+from fastml.neighbors._metrics import Metric, gower_for, learn_metric
+from fastml.neighbors._model import NeighborModel
+from fastml.neighbors._rows import FittedRows
 from fastml.neighbors._scaling import Summary
-from fastml.neighbors._search import left_out_by
 
 _NAME = "ShardedKNeighborsClassifier"
 # Of the queries sent, or the neighbours fetched, in one round.
 _CELLS_AT_ONCE = 1_000_000
 
 
+@documented
 class ShardedKNeighborsClassifier(KNeighborsClassifier):
     """A `KNeighborsClassifier` for more training rows than one machine holds.
 
@@ -34,69 +45,113 @@ class ShardedKNeighborsClassifier(KNeighborsClassifier):
     stay here, at four bytes a row.
 
     `save` gathers the rows, and writes a plain `KNeighborsClassifier`.
+
+    Parameters
+    ----------
+    {n_neighbors}
+    {weights}
+    {tie_break}
+    {class_weight}
+    {search_parameters}
+
+    Attributes
+    ----------
+    {classes_}
+    {target_attributes}
+    {search_attributes}
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> rows = da.from_array([[0], [1], [8], [9]], chunks=2)
+    >>> ShardedKNeighborsClassifier(1).fit(rows, list("aabb")).predict([[7]]).tolist()
+    ['b']
     """
 
-    def _learn(self, X: Data, y: Data, classes: Data, sample_weight: Data, adds: bool) -> None:
-        if adds:
+    def _learn(
+        self,
+        earlier: NeighborModel | None,
+        X: Data,
+        y: Data,
+        sample_weight: Data,
+        classes: Data = None,
+    ) -> NeighborModel:
+        if earlier:
             raise ValueError(f"{_NAME} cannot add rows: fit it again")
         self._check_parameters()
-        dask = import_extra("dask", "dask")
-        blocks = _blocks_of(X, dask)
-        counts = dask.compute(*map(dask.delayed(len), blocks))
+        blocks, y, sample_weight = _persisted(X, y, sample_weight)
+        counts = _on_each(len, blocks)
         blocks = [block for block, count in zip(blocks, counts, strict=True) if count]
         starts = np.cumsum([0, *filter(None, counts)]).tolist()
         if not blocks:
             raise ValueError("X is empty")
-        y, sample_weight = (
-            each.compute() if dask.is_dask_collection(each) else each for each in (y, sample_weight)
-        )
-        labels, weights = self._read_labels(y, classes, sample_weight, starts[-1], adds)
+        settings = self.metric, self.p, self.metric_params, self.scale, _NAME
+        metric, schema = _learn_schema(blocks, starts, settings)
+        rows = FittedRows(schema, metric, NativeIndex(metric, self.algorithm))
+        model = NeighborModel(rows, output_names=output_names(y))
+        voter, weights = self._voter_with(model, y, sample_weight, classes, starts[-1])
 
-        # One metric, schema and scale must hold for all shards.
-        settings = _Opaque((self.metric, self.p, self.metric_params, self.scale))
-        metric, schema = dask.delayed(_learn_from)(blocks[0], settings).compute()
-        flags = [
-            None if weights is None else left_out_by(weights[a:b])
-            for a, b in itertools.pairwise(starts)
+        shards = [
+            _Shard(start, None if weights is None else weights[start:end] > 0, schema, metric)
+            for start, end in itertools.pairwise(starts)
         ]
-        shards = list(zip(blocks, flags, starts, strict=False))
-        surveys = dask.compute(
-            *(dask.delayed(_survey)(*shard, _Opaque((metric, schema))) for shard in shards)
-        )
-        if isinstance(schema, MixedSchema):
-            schema = reduce(MixedSchema.joined, (each for each, _ in surveys))
-        summary = reduce(add, (each for _, each in surveys if each)) if metric.scale else None
-
-        settings = _Opaque((metric, schema, summary, self._exact_or_faiss(), self.n_jobs))
-        built = dask.persist(*(dask.delayed(_build)(*shard, settings) for shard in shards))
-        # It lacks `add` and `within`, which this class never calls.
-        index = ShardedIndex(built, starts, flags, self.n_jobs)
-        self._adopt(metric, schema, cast(Index, index), starts[-1], weights)
-        self._row_weights = weights
-        self._adopt_labels(labels)
-        self._remember_target(y)
+        index = ShardedIndex.of(blocks, shards, self.algorithm, self.n_jobs)
+        return model._replace(rows=rows.with_index(index, starts[-1], weights, None), voter=voter)
 
 
 class _Opaque:
     """Keeps Dask from looking into values for tasks, and from rebuilding them."""
 
-    def __init__(self, values: tuple[Any, ...]) -> None:
+    def __init__(self, *values: Any) -> None:
         self.values = values
 
 
+@dataclass(frozen=True)
+class _Shard:
+    """How one block becomes rows of the index."""
+
+    start: int
+    is_kept: Flags | None
+    schema: Schema
+    metric: Metric
+
+    def rows(self, block: Data) -> Array:
+        with placing_rows(lambda row: Row(self.start + row)):
+            rows = self.schema.encode(block)
+            self.schema.check_values(rows, self.metric.allow_nan)
+            self.metric.check_rows(rows)
+        return rows if self.is_kept is None else rows[self.is_kept]
+
+
 class ShardedIndex:
-    def __init__(
-        self, shards: Any, starts: list[int], flags: list[Flags | None], n_jobs: int | None
-    ) -> None:
-        self._shards, self._starts, self._n_jobs = shards, starts, n_jobs
-        self._n_searched = [
-            count - (0 if each is None else int(each.sum()))
-            for count, each in zip(np.diff(starts).tolist(), flags, strict=True)
+    """A native index on the workers for each shard."""
+
+    def __init__(self, indexes: list[Any], n_jobs: int | None) -> None:
+        self._indexes, self._n_jobs = indexes, n_jobs
+        facts = _on_each(lambda index: (index.n_rows, index.nbytes, index.algorithm), indexes)
+        self._counts, sizes, algorithms = zip(*facts, strict=True)
+        self.n_rows: int = sum(self._counts)
+        self.nbytes: int = sum(sizes)
+        self.algorithm: str = algorithms[0]
+
+    @classmethod
+    def of(
+        cls, blocks: list[Any], shards: list[_Shard], algorithm: Algorithm, n_jobs: int | None
+    ) -> "ShardedIndex":
+        dask = import_extra("dask", "dask")
+        pairs = [
+            (block, _Opaque(shard))
+            for block, shard in zip(blocks, shards, strict=True)
+            if shard.is_kept is None or shard.is_kept.any()
         ]
-        sizes, algorithms = zip(
-            *self._ask_all(lambda index: (index.nbytes, index.algorithm)), strict=True
+        surveys = dask.compute(*(dask.delayed(_survey)(*pair) for pair in pairs))
+        # One scale must hold for all shards.
+        summary = reduce(add, (each for _, each in surveys)) if shards[0].metric.scale else None
+        indexes = (
+            dask.delayed(_build)(*pair, _Opaque(checksum, summary, algorithm, n_jobs))
+            for pair, (checksum, _) in zip(pairs, surveys, strict=True)
         )
-        self.nbytes, self.algorithm = sum(sizes), algorithms[0]
+        return cls(list(dask.persist(*indexes)), n_jobs)
 
     def nearest(
         self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
@@ -105,16 +160,15 @@ class ShardedIndex:
             raise ValueError(f"{_NAME} needs queries, but X is None")
         dask, results = import_extra("dask", "dask"), []
         size = _CELLS_AT_ONCE // max(queries.shape[1], k) + 1
+        starts = [0, *itertools.accumulate(self._counts)]
         for first in range(0, len(queries), size):
             # As one task's result, the queries go once to each worker and not to each shard.
-            asked = dask.delayed(_Opaque((queries[first : first + size], faiss, self._n_jobs)))
+            asked = dask.delayed(_Opaque(queries[first : first + size], faiss, self._n_jobs))
+            shards = zip(self._indexes, starts, self._counts, strict=False)
             found = dask.compute(
                 *(
-                    dask.delayed(_search)(shard, start, min(k, count), asked)
-                    for shard, start, count in zip(
-                        self._shards, self._starts, self._n_searched, strict=False
-                    )
-                    if count
+                    dask.delayed(_search)(index, start, min(k, count), asked)
+                    for index, start, count in shards
                 )
             )
             if any(each is None for each in found):
@@ -124,49 +178,109 @@ class ShardedIndex:
         return distances, rows
 
     def contents(self) -> tuple[list[State], Summary | None]:
-        gathered = self._ask_all(NativeIndex.contents)
+        gathered = _on_each(NativeIndex.contents, self._indexes)
         return [part for parts, _ in gathered for part in parts], gathered[0][1]
 
-    def _ask_all(self, question: Any) -> Any:
-        dask = import_extra("dask", "dask")
-        return dask.compute(*map(dask.delayed(question), self._shards))
+
+def _on_each(function: Any, *arguments: Any) -> list[Any]:
+    """`map`, on the workers."""
+    dask = import_extra("dask", "dask")
+    return list(dask.compute(*map(dask.delayed(function), *arguments)))
 
 
-def _blocks_of(X: Data, dask: Any) -> list[Any]:
-    if dask.is_dask_collection(X):
-        is_frame = hasattr(X, "map_partitions")
-        return list(X.to_delayed() if is_frame else X.rechunk({1: -1}).to_delayed().ravel())
+def _persisted(X: Data, y: Data, sample_weight: Data) -> tuple[list[Any], Data, Data]:
+    """X's blocks on the workers, and the others here, all from one pass over their graph."""
+    dask = import_extra("dask", "dask")
+    if not is_dask(X):
+        X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
+        return _cut_into_blocks(X), y, sample_weight
+    lazy = [delayed_blocks(each) if is_dask(each) else [] for each in (X, y, sample_weight)]
+    blocks, *others = dask.persist(*lazy)
+    y, sample_weight = (
+        concatenated(parts) if parts else given
+        for parts, given in zip(dask.compute(*others), (y, sample_weight), strict=True)
+    )
+    if hasattr(X, "map_partitions") and (hasattr(y, "iloc") or hasattr(sample_weight, "iloc")):
+        index = concatenated(_on_each(lambda block: block.iloc[:, :0], blocks))
+        aligned(X=index, y=y, sample_weight=sample_weight)
+    return blocks, y, sample_weight
+
+
+def _cut_into_blocks(X: Data) -> list[Any]:
     try:
         count = len(import_extra("distributed", "dask").get_client().nthreads()) or 1
     except ValueError:  # there is no cluster
         count = 1
-    rows = X.iloc if hasattr(X, "iloc") else X
+    delayed, rows = import_extra("dask", "dask").delayed, X.iloc if hasattr(X, "iloc") else X
     bounds = [len(X) * i // count for i in range(count + 1)]
-    return [dask.delayed(rows[a:b], traverse=False) for a, b in itertools.pairwise(bounds)]
+    return [delayed(rows[a:b], traverse=False) for a, b in itertools.pairwise(bounds)]
 
 
-def _learn_from(block: Data, settings: _Opaque) -> tuple[Metric, Schema]:
-    return learn_metric(block, *settings.values)[:2]
+def _learn_schema(
+    blocks: list[Any], starts: list[int], settings: tuple[Any, ...]
+) -> tuple[Metric, Schema]:
+    """The one metric and schema that hold for every block."""
+    learnt = _on_each(_learn_from, blocks, starts, itertools.repeat(_Opaque(*settings)))
+    metric, first = learnt[0]
+    by_column = zip(*(schema.encoders for _, schema in learnt), strict=True)
+    schema = first.with_encoders(map(_widest, by_column))
+    if not schema.categorical_columns:
+        return metric, schema
+    # A column may be categorical in some blocks only, so every block is read again for its values.
+    by_block = _on_each(_categories_of, blocks, itertools.repeat(_Opaque(schema)))
+    encoders = list(schema.encoders)
+    for columns in by_block:
+        for j, column in zip(schema.categorical_columns, columns, strict=True):
+            encoders[j] = encoders[j].including(column)[0]
+    schema = schema.with_encoders(encoders)
+    return gower_for(schema) if metric.name == "gower" else metric, schema
 
 
-def _survey(
-    block: Data, is_left_out: Flags | None, start: int, known: _Opaque
-) -> tuple[Schema, Summary | None]:
-    metric, schema = known.values
-    with placing_rows(lambda row: f"row {start + row}"):
-        schema, rows = schema.extended(block, _NAME)
-        schema.check_values(rows)
-        metric.check_rows(rows)
-    rows = rows if is_left_out is None else rows[~is_left_out]
-    return schema, Summary.of(rows, metric, thread_count(None)) if metric.scale and len(
-        rows
-    ) else None
+def _widest(encoders: tuple[Encoder, ...]) -> Encoder:
+    """Of one column's encoders in the blocks, the one that serves them all.
+
+    A block with no known cell looks numeric. Of origins, the nearest to 0 loses least.
+    """
+    if categorical := [each for each in encoders if isinstance(each, Categorical)]:
+        return max(categorical, key=lambda each: len(each.vocabulary))
+    if times := [each for each in encoders if isinstance(each, Time)]:
+        return max(times, key=lambda each: each.origin != 0)
+    numeric = [each for each in encoders if isinstance(each, Numeric)]
+    return min(numeric, key=lambda each: abs(each.origin or 0))
 
 
-def _build(block: Data, is_left_out: Flags | None, start: int, settings: _Opaque) -> NativeIndex:
-    metric, schema, summary, algorithm, n_jobs = settings.values
-    rows = as_stored(schema.encode(block, _NAME), metric, summary)
-    return NativeIndex.of(rows, is_left_out, metric, summary, algorithm, thread_count(n_jobs))
+def _learn_from(block: Data, start: int, settings: _Opaque) -> tuple[Metric, Schema]:
+    with placing_rows(lambda row: Row(start + row)):
+        return learn_metric(block, *settings.values)[:2]
+
+
+def _categories_of(block: Data, known: _Opaque) -> list[Coded]:
+    """The distinct values of each categorical column."""
+    (schema,) = known.values
+    columns = schema.columns(block)
+    coded = [columns[j].as_coded() for j in schema.categorical_columns]
+    return [replace(each, codes=np.unique(each.codes)) for each in coded]
+
+
+def _survey(block: Data, shard: _Opaque) -> tuple[int, Summary | None]:
+    rows, metric = shard.values[0].rows(block), shard.values[0].metric
+    return _checksum(rows), Summary.of(rows, metric, thread_count(None)) if metric.scale else None
+
+
+def _build(block: Data, shard: _Opaque, settings: _Opaque) -> NativeIndex:
+    checksum, summary, algorithm, n_jobs = settings.values
+    rows, metric = shard.values[0].rows(block), shard.values[0].metric
+    if _checksum(rows) != checksum:
+        raise ValueError(
+            "a lost shard came back with other rows, or with its rows in another order, so they "
+            "would not match their labels: fit again"
+        )
+    stored = as_stored(rows, metric, summary)
+    return NativeIndex.of(stored, metric, summary, algorithm, thread_count(n_jobs))
+
+
+def _checksum(rows: Array) -> int:
+    return zlib.crc32(np.ascontiguousarray(rows).data)
 
 
 def _search(

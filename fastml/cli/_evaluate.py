@@ -38,7 +38,7 @@ def evaluate(
     from fastml.io.tables import Dialect
 
     estimator = fastml.load(model)
-    if not (target := target or estimator._target_name):
+    if not (target := target or getattr(estimator, "target_name_", None)):
         raise ValueError("the model does not know the name of its target: pass --target")
     if plot:
         check_distinct(plot, model, data)

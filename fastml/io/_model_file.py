@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from fastml.io._atomic import FilePath, replacing
 from fastml.io._values import from_json, to_json
 
-VERSION = 1
+VERSION = 2
+# Since version 2, each array starts at a multiple of this, so that a file can be mapped.
+ALIGNMENT = 64
 
 _MAGIC = b"\x89FASTML\n"
 _HEAD = struct.Struct("<8sIQ")  # the magic, the version, the manifest's length
 _DIGEST_BYTES = hashlib.sha256().digest_size
-_LONGEST_MANIFEST = 2**30
+_MAX_MANIFEST_BYTES = 2**30
 
 
 class ModelFileError(ValueError):
@@ -35,12 +37,13 @@ def write_model_file(path: FilePath, contents: dict[str, Any]) -> None:
         for each in arrays
     ]
     manifest = json.dumps({"model": model, "arrays": table}, allow_nan=False).encode()
-    if len(manifest) > _LONGEST_MANIFEST:
+    if len(manifest) > _MAX_MANIFEST_BYTES:
         raise ValueError("the model's labels and categories exceed the limit of 1 GiB of text")
     front = _HEAD.pack(_MAGIC, VERSION, len(manifest)) + manifest
     with replacing(path) as file:
         file.write(front + hashlib.sha256(front).digest())
         for each in arrays:
+            file.write(bytes(-file.tell() % ALIGNMENT))
             file.write(_bytes_of(each).data)
 
 
@@ -49,8 +52,8 @@ def is_model_file(path: FilePath) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def read_model_file(path: FilePath) -> Any:
-    """Nothing is allocated beyond the file's own size."""
+def read_model_file(path: FilePath) -> tuple[int, Any]:
+    """The format version and the contents, which take memory in proportion to the file."""
     with Path(path).expanduser().open("rb") as file:
         size, head = os.fstat(file.fileno()).st_size, file.read(_HEAD.size)
         if not head.startswith(_MAGIC):
@@ -62,7 +65,7 @@ def read_model_file(path: FilePath) -> Any:
                 f"{path} has format version {version}, but this release of fastml reads up to "
                 f"{VERSION}: upgrade fastml"
             )
-        _expect(length <= min(size, _LONGEST_MANIFEST), path, "its manifest does not fit in it")
+        _expect(length <= min(size, _MAX_MANIFEST_BYTES), path, "its manifest does not fit in it")
         text, digest = file.read(length), file.read(_DIGEST_BYTES)
         _expect(hashlib.sha256(head + text).digest() == digest, path, "its checksum is wrong")
 
@@ -70,12 +73,13 @@ def read_model_file(path: FilePath) -> Any:
         layouts = [(np.dtype(str(each["dtype"])), each["shape"]) for each in manifest["arrays"]]
         is_plain = all(t.kind in "biufMm" and min(shape) >= 0 for t, shape in layouts)
         _expect(is_plain, path, "it has an array that is not of numbers")
-        expected = file.tell() + sum(
-            t.itemsize * math.prod(map(int, shape)) for t, shape in layouts
-        )
+        alignment, expected = ALIGNMENT if version > 1 else 1, file.tell()
+        for dtype, shape in layouts:
+            expected += -expected % alignment + dtype.itemsize * math.prod(map(int, shape))
         _expect(size == expected, path, f"it has {size:,} bytes, and should have {expected:,}")
         arrays = []
         for (dtype, shape), entry in zip(layouts, manifest["arrays"], strict=True):
+            _expect(not any(file.read(-file.tell() % alignment)), path, "its padding is not zero")
             array = np.empty(shape, dtype)
             file.readinto(_bytes_of(array).data)
             _expect(_digest(array).hex() == entry["sha256"], path, "an array's checksum is wrong")
@@ -83,7 +87,7 @@ def read_model_file(path: FilePath) -> Any:
             arrays.append(
                 array.astype(dtype.newbyteorder("="), copy=False) if is_true is None else is_true
             )
-    return from_json(manifest["model"], arrays)
+    return version, from_json(manifest["model"], dict(enumerate(arrays)))
 
 
 def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:

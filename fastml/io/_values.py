@@ -4,6 +4,7 @@ import datetime as dt
 import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from importlib import import_module
 from typing import Any
 from uuid import UUID
 
@@ -25,8 +26,9 @@ _SCALARS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda count: dt.timedelta(microseconds=count),
     ),
 }
-# Fixed-width text gives each entry the room of the longest.
-_MOST_CHARACTERS = 2**30
+# Fixed-width text gives each entry the room of the longest. Past this many times its own
+# characters, and this many more, it is read as objects instead.
+_MAX_PADDING, _FREE_CHARACTERS = 16, 2**18
 
 
 def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
@@ -56,12 +58,18 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
     for tag, (kind, write, _) in _SCALARS.items():
         if isinstance(value, kind):
             return {tag: write(value)}
+    # Classes come back as they were given, so these two of pandas' types are kept.
+    if type(value).__name__ == "Interval":
+        return {"$interval": to_json([value.left, value.right, value.closed], arrays)}
+    if type(value).__name__ == "Period":
+        return {"$period": [value.ordinal, value.freqstr]}
     if hasattr(value, "to_list"):
         return to_json(value.to_list(), arrays)
     raise TypeError(f"a {type(value).__name__} is not plain data")
 
 
-def from_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
+def from_json(value: Any, arrays: dict[int, NDArray[Any]]) -> Any:
+    """Each array is taken out of `arrays`, so that a small file cannot use one many times."""
     if isinstance(value, list):
         return [from_json(each, arrays) for each in value]
     if not isinstance(value, dict):
@@ -72,8 +80,8 @@ def from_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
     inner = from_json(value[tag], arrays)
     match tag:
         case "$array":
-            return arrays[inner]
-        case "$strings" if len(inner) * max(map(len, inner), default=0) <= _MOST_CHARACTERS:
+            return arrays.pop(inner)
+        case "$strings" if _pads_little([len(str(each)) for each in inner]):
             return np.array([str(each) for each in inner], str)
         case "$strings" | "$objects":
             return np.fromiter(inner, object, len(inner))
@@ -81,4 +89,15 @@ def from_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
             return tuple(inner)
         case "$pairs":
             return dict(inner)
+        case "$interval":
+            pandas, (left, right, closed) = import_module("pandas"), inner
+            # pandas takes dates and durations only in its own types.
+            return pandas.Interval(*pandas.Index([left, right]).tolist(), closed)
+        case "$period":
+            return import_module("pandas").Period(ordinal=inner[0], freq=inner[1])
     return _SCALARS[tag][2](inner)
+
+
+def _pads_little(lengths: list[int]) -> bool:
+    padded = len(lengths) * max(lengths, default=0)
+    return padded <= _MAX_PADDING * sum(lengths) + _FREE_CHARACTERS

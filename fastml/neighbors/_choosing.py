@@ -1,74 +1,76 @@
 """Choosing k by leaving each row out, with one search for every k."""
 
-from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from fastml._base.estimator.parameters import check_count
-from fastml._base.estimator.predictors import accuracy, r_squared
 from fastml._base.input.weights import ClassWeight
-from fastml._base.persistence import fields
-from fastml._base.persistence.fields import State
 from fastml._base.types import Data, Floats
-from fastml.neighbors._classifier import NeighborClassifier
-from fastml.neighbors._faiss import FaissIndex
-from fastml.neighbors._kneighbors import KNeighbors
+from fastml.neighbors._classifier import KNeighborsClassifier
+from fastml.neighbors._docstrings import documented
+from fastml.neighbors._estimator import NeighborEstimator
+from fastml.neighbors._faiss import Algorithm
+from fastml.neighbors._metrics import MetricName, Scale
+from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._neighborhoods import Neighborhoods
-from fastml.neighbors._regressor import NeighborRegressor
-from fastml.neighbors._voting import Ballots, NeighborVoting, Weights
+from fastml.neighbors._regressor import KNeighborsRegressor
+from fastml.neighbors._voting import (
+    TieBreak,
+    Votes,
+    Weights,
+)
 
 
-class ChoosingK(KNeighbors, NeighborVoting):
+class ChoosingKMixin(NeighborEstimator):
     max_neighbors: int
-    n_neighbors_: int
-    scores_: Floats
+    weights: Weights
 
-    @abstractmethod
-    def _score_of(self, ballots: Ballots) -> float: ...
+    @property
+    def scores_(self) -> Floats:
+        """`scores_[k - 1]` is the leave-one-out score with k neighbours."""
+        scores = self._snapshot().scores
+        assert scores is not None
+        return scores
 
-    def _usual_k(self) -> int:
-        most = check_count("max_neighbors", self.max_neighbors)
-        return getattr(self, "n_neighbors_", most)
+    @property
+    def n_neighbors_(self) -> int:
+        """The least k with the best score."""
+        return self._snapshot().best_k
 
-    def _state(self) -> State:
-        return super()._state() | {"n_neighbors": self.n_neighbors_, "scores": self.scores_}
-
-    def _restore(self, state: State) -> None:
-        super()._restore(state)
-        self.n_neighbors_ = check_count("n_neighbors", state["n_neighbors"])
-        self.scores_ = fields.array(state, "scores", np.float64, None)
-
-    def _choose(self) -> None:
-        others = self.n_samples_fit_ - self._n_left_out - 1
-        most = min(self.max_neighbors, others)
-        self.n_neighbors_, self.scores_ = 1, np.empty(0)
-        if most < 1:
-            return
-        distances, rows = self.kneighbors(None, most)
-        found = (
-            Neighborhoods.of_matrices(distances[:, :k], rows[:, :k]) for k in range(1, most + 1)
-        )
-        self.scores_ = np.array([self._score_of(self._ballots(each)) for each in found])
-        self.n_neighbors_ = int(self.scores_.argmax()) + 1
+    def _with_scores(self, model: NeighborModel, score: Callable[[Votes], float]) -> NeighborModel:
+        """`score` judges the votes for each row in the index. Later rows leave k as it is."""
+        if model.scores is not None:
+            return model
+        rows, scores = model.rows, []
+        if most := min(self.max_neighbors, rows.index.n_rows - 1):
+            distances, found = rows.indexed().nearest_to(None, most, self.algorithm, self.n_jobs)
+        for k in range(1, most + 1):
+            nearest = Neighborhoods.of_matrices(distances[:, :k], found[:, :k])
+            scores.append(score(Votes.of(nearest, self.weights, rows, self._vote_kernels)))
+        return model._replace(scores=np.array(scores, float))
 
 
-class KNeighborsClassifierCV(ChoosingK, NeighborClassifier):
+@documented
+class KNeighborsClassifierCV(ChoosingKMixin, KNeighborsClassifier):
     """A `KNeighborsClassifier` whose `fit` picks the k with the best leave-one-out accuracy.
 
     Parameters
     ----------
-    max_neighbors : int, default=30
-        Every k up to this is tried, as far as there are rows.
-    weights, tie_break, class_weight, metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
-        As for `KNeighborsClassifier`.
+    {max_neighbors}
+    {weights}
+    {tie_break}
+    {class_weight}
+    {search_parameters}
 
     Attributes
     ----------
-    scores_ : array
+    scores_ : ndarray
         `scores_[k - 1]` is the accuracy with k neighbours, weighted by sample and class weights.
-    n_neighbors_ : int
-        The least k with the best score. Rows added later by `partial_fit` do not change it.
+    {n_neighbors_}
+    {classes_}
+    {target_attributes}
+    {search_attributes}
 
     Examples
     --------
@@ -77,59 +79,80 @@ class KNeighborsClassifierCV(ChoosingK, NeighborClassifier):
     (array([0.67, 0.83, 0.83]), 2)
     """
 
+    _saved_parts = ("labels", "scores")
+
     def __init__(
         self,
         max_neighbors: int = 30,
         *,
         weights: Weights = "uniform",
-        tie_break: str = "first_class",
+        tie_break: TieBreak = "first_class",
         class_weight: ClassWeight = None,
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _learn(self, X: Data, y: Data, classes: Data, sample_weight: Data, adds: bool) -> None:
-        super()._learn(X, y, classes, sample_weight, adds)
-        if not adds:
-            self._choose()
+    def _learn(
+        self,
+        earlier: NeighborModel | None,
+        X: Data,
+        y: Data,
+        sample_weight: Data,
+        classes: Data = None,
+    ) -> NeighborModel:
+        model = super()._learn(earlier, X, y, sample_weight, classes)
+        return self._with_scores(model, lambda votes: model.voter.score(votes, self.tie_break))
 
-    def _score_of(self, ballots: Ballots) -> float:
-        return accuracy(
-            self._labels.decode(self._labels.codes), self._elect(ballots), self._row_weights
-        )
 
-
-class KNeighborsRegressorCV(ChoosingK, NeighborRegressor):
+@documented
+class KNeighborsRegressorCV(ChoosingKMixin, KNeighborsRegressor):
     """A `KNeighborsRegressor` whose `fit` picks the k with the best leave-one-out R².
 
-    It has `max_neighbors`, `scores_` and `n_neighbors_` as `KNeighborsClassifierCV` does.
+    Parameters
+    ----------
+    {max_neighbors}
+    {weights}
+    {search_parameters}
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        `scores_[k - 1]` is R² with k neighbours, weighted by any sample weights.
+    {n_neighbors_}
+    {target_attributes}
+    {search_attributes}
+
+    Examples
+    --------
+    >>> KNeighborsRegressorCV(3).fit([[0], [1], [2], [3], [4]], [0, 1, 2, 3, 4]).n_neighbors_
+    2
     """
+
+    _saved_parts = ("targets", "scores")
 
     def __init__(
         self,
         max_neighbors: int = 30,
         *,
         weights: Weights = "uniform",
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _learn(self, X: Data, y: Data, sample_weight: Data, adds: bool) -> None:
-        super()._learn(X, y, sample_weight, adds)
-        if not adds:
-            self._choose()
-
-    def _score_of(self, ballots: Ballots) -> float:
-        return r_squared(self._targets, self._average(ballots), self._row_weights)
+    def _learn(
+        self, earlier: NeighborModel | None, X: Data, y: Data, sample_weight: Data
+    ) -> NeighborModel:
+        model = super()._learn(earlier, X, y, sample_weight)
+        return self._with_scores(model, model.voter.score)

@@ -1,163 +1,200 @@
 """Classification by the neighbours' votes."""
 
-from typing import Any, Self
+from abc import abstractmethod
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastml._base.estimator.parameters import check_choice
 from fastml._base.estimator.predictors import Classifier
-from fastml._base.input.targets import Labels, check_alike
+from fastml._base.input.alignment import aligned
+from fastml._base.input.targets import output_names, read_labels
 from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sample_weight
-from fastml._base.persistence import fields
-from fastml._base.persistence.fields import State
-from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml.neighbors._faiss import FaissIndex
-from fastml.neighbors._kneighbors import KNeighbors
-from fastml.neighbors._radius import RadiusNeighbors
-from fastml.neighbors._voting import Ballots, NeighborVoting, Weights
+from fastml._base.runtime import thread_count
+from fastml._base.types import Array, ByOutput, Data, Floats
+from fastml.neighbors._docstrings import documented
+from fastml.neighbors._estimator import NeighborEstimator
+from fastml.neighbors._faiss import Algorithm
+from fastml.neighbors._metrics import MetricName, Scale
+from fastml.neighbors._model import NeighborModel
+from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._queries import KNeighborsMixin, RadiusNeighborsMixin
+from fastml.neighbors._voting import (
+    ALL_ROWS,
+    ClassVoter,
+    TieBreak,
+    Votes,
+    Weights,
+    check_tie_break,
+    check_weights,
+)
 
 
-class NeighborClassifier(NeighborVoting, Classifier):
-    tie_break: str
+class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
+    _saved_parts: ClassVar[tuple[str, ...]] = ("labels",)
+
+    weights: Weights
+    tie_break: TieBreak
     class_weight: ClassWeight
-    _labels: Labels
 
+    @documented
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Keep a copy of the rows and their labels. `y` may have a column for each output.
+        """Keep a copy of the rows and their labels.
 
-        A row's `sample_weight` multiplies its vote. Rows of weight zero are never neighbours.
+        Parameters
+        ----------
+        {X_fit}
+        {labels}
+        {vote_weight}
+
+        Returns
+        -------
+        {self}
         """
-        self._learn(X, y, None, sample_weight, adds=False)
+        self._fitted = self._learn(None, X, y, sample_weight)
         return self
 
+    @documented
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
     ) -> Self:
-        """Add rows after those already fitted. They may bring new classes.
+        """Add rows after those already fitted. They may bring new classes and categories.
 
-        `classes` join `classes_` even if no row has them yet.
+        Parameters
+        ----------
+        {X}
+        {labels}
+        classes : array-like, or a list of them for several outputs, optional
+            Labels that join `classes_` even if no row has them yet.
+        {vote_weight}
+
+        Returns
+        -------
+        {self}
         """
         if "balanced" in np.ravel(np.array([self.class_weight], object)).tolist():
             raise ValueError(
                 "partial_fit cannot take class_weight='balanced', which needs all rows: pass a dict"
             )
-        self._learn(X, y, classes, sample_weight, self.__sklearn_is_fitted__())
-        return self
+        return self._update(lambda earlier: self._learn(earlier, X, y, sample_weight, classes))
 
+    @documented
     def predict(self, X: Data) -> Array:
-        """The label of each row of X or, for None, of each fitted row from the others."""
-        return self._elect(self._ballots(self._neighborhoods(X)))
+        """Predict the label of each row.
 
-    def predict_proba(self, X: Data) -> Floats | list[Floats]:
-        """Each class's share of the votes, ordered as `classes_`; a list for several outputs."""
-        return self._all_shares(self._ballots(self._neighborhoods(X)))
+        Parameters
+        ----------
+        {queries}
 
-    def _predict_with_proba(self, X: Data) -> tuple[Array, Floats | list[Floats]]:
-        ballots = self._ballots(self._neighborhoods(X))
-        return self._elect(ballots), self._all_shares(ballots)
+        Returns
+        -------
+        {predicted_labels}
+        """
+        voter, votes = self._votes(X)
+        return voter.predict(votes, self.tie_break, self._outlier_label())
 
-    def _all_shares(self, ballots: Ballots) -> Floats | list[Floats]:
-        outputs = []
-        for output in range(len(self._labels.classes)):
-            shares = self._shares(ballots, output)
-            if (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
-                shares[voteless] = self._without_votes(voteless, output)[1]
-            outputs.append(shares)
-        return outputs if self.outputs_2d_ else outputs[0]
+    @documented
+    def predict_proba(self, X: Data) -> Floats | ByOutput:
+        """Estimate the probability of each class for each row.
+
+        Parameters
+        ----------
+        {queries}
+
+        Returns
+        -------
+        {probabilities}
+        """
+        voter, votes = self._votes(X)
+        return voter.predict_proba(votes, self._outlier_label())
+
+    @documented
+    def predict_with_proba(self, X: Data) -> tuple[Array, Floats | ByOutput]:
+        """Do `predict` and `predict_proba` with one search.
+
+        Parameters
+        ----------
+        {queries}
+
+        Returns
+        -------
+        {predicted_labels}
+        {probabilities}
+        """
+        (voter, votes), outlier_label = self._votes(X), self._outlier_label()
+        labels = voter.predict(votes, self.tie_break, outlier_label)
+        return labels, voter.predict_proba(votes, outlier_label)
+
+    @property
+    def outputs_2d_(self) -> bool:
+        """Whether y had several columns."""
+        return self.n_outputs_ > 1
+
+    @abstractmethod
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods: ...
+
+    def _votes(self, X: Data) -> tuple[ClassVoter, Votes]:
+        model = self._snapshot()
+        found = self._neighbors(model, X)
+        return model.voter, Votes.of(found, self.weights, model.rows, self._vote_kernels)
+
+    def _outlier_label(self) -> Any:
+        return ALL_ROWS
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        self._prefers_nearest()
+        check_weights(self.weights, self.metric)
+        check_tie_break(self.tie_break)
 
-    def _prefers_nearest(self) -> bool:
-        check_choice("tie_break", self.tie_break, ("first_class", "nearest"))
-        return self.tie_break == "nearest"
+    def _learn(
+        self,
+        earlier: NeighborModel | None,
+        X: Data,
+        y: Data,
+        sample_weight: Data,
+        classes: Data = None,
+    ) -> NeighborModel:
+        """A new model, of the earlier rows and then these."""
+        X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
+        rows, encoded = self._rows_for(earlier, X)
+        model = earlier or NeighborModel(rows, output_names=output_names(y))
+        voter, weights = self._voter_with(model, y, sample_weight, classes, len(encoded))
+        rows = rows.added(encoded, weights, thread_count(self.n_jobs))
+        return model._replace(rows=rows, voter=voter)
 
-    def _learn(self, X: Data, y: Data, classes: Data, sample_weight: Data, adds: bool) -> None:
-        metric, schema, rows = self._read_rows(X, adds)
-        joined, weights = self._read_labels(y, classes, sample_weight, len(rows), adds)
-        row_weights = self._all_row_weights(weights, len(rows), adds)
-        self._keep_rows(metric, schema, rows, weights, adds)
-        self._row_weights = row_weights
-        self._adopt_labels(joined)
-        if not adds:
-            self._remember_target(y)
-
-    def _read_labels(
-        self, y: Data, classes: Data, sample_weight: Data, count: int, adds: bool
-    ) -> tuple[Labels, Floats | None]:
-        """The labels of all rows, and the weights of the `count` new ones."""
-        labels = Labels.encode(y, count)
+    def _voter_with(
+        self, model: NeighborModel, y: Data, sample_weight: Data, classes: Data, count: int
+    ) -> tuple[ClassVoter, Floats | None]:
+        """The model's voter with the labels of `count` more rows; and those rows' weights."""
+        labels = read_labels(y, count, model.output_names)
+        voter, codes = (model.voter or ClassVoter.empty(labels)).including(labels)
         if classes is not None:
-            by_output = classes if len(labels.classes) > 1 else [classes]
-            labels = labels.including([Labels.encode(c, len(c)).classes[0] for c in by_output])
-        joined = self._labels + labels if adds else labels
+            by_output = classes if len(labels) > 1 else [classes]
+            voter, _ = voter.including([read_labels(each, len(each))[0] for each in by_output])
         weights = read_sample_weight(sample_weight, count)
-        added = Labels(joined.classes, [codes[-count:] for codes in joined.codes])
-        return joined, apply_class_weight(self.class_weight, added, weights)
-
-    def _adopt_labels(self, labels: Labels) -> None:
-        self._labels, self.outputs_2d_ = labels, len(labels.classes) > 1
-        self.classes_ = labels.classes if self.outputs_2d_ else labels.classes[0]
-
-    def _state(self) -> State:
-        outputs = zip(self._labels.classes, self._labels.codes, strict=True)
-        return super()._state() | {
-            "labels": [{"classes": c, "codes": codes} for c, codes in outputs]
-        }
-
-    def _restore(self, state: State) -> None:
-        super()._restore(state)
-        classes = [fields.classes(each["classes"]) for each in state["labels"]]
-        codes = [
-            fields.array(each, "codes", np.int32, self.n_samples_fit_) for each in state["labels"]
-        ]
-        pairs = zip(classes, codes, strict=True)
-        fields.require(codes and all(0 <= c.min() <= c.max() < len(k) for k, c in pairs), "labels")
-        self._adopt_labels(Labels(classes, codes))
-
-    def _shares(self, ballots: Ballots, output: int) -> Floats:
-        classes, codes = self._labels.classes[output], self._labels.codes[output]
-        shares: Floats = self._votes.class_shares(*ballots, codes, len(classes))
-        return shares
-
-    def _elect(self, ballots: Ballots) -> Array:
-        outputs, labels = [], self._labels
-        for output, (classes, codes) in enumerate(zip(labels.classes, labels.codes, strict=True)):
-            winners = self._votes.elect(*ballots, codes, len(classes), self._prefers_nearest())
-            if (voteless := (winners < 0).nonzero()[0]).size:
-                # The winner -1 then picks the last.
-                classes = np.append(classes, self._without_votes(voteless, output)[0])
-            outputs.append(classes[winners])
-        return np.column_stack(outputs) if self.outputs_2d_ else outputs[0]
-
-    def _without_votes(self, queries: RowNumbers, output: int) -> tuple[Array, Floats]:
-        """The label, in an array, and the shares for queries that have no voter."""
-        shares = self._shares(self._ballot_of_all_rows(), output)[0]
-        return self._labels.classes[output][[shares.argmax()]], shares
+        outputs = list(zip(voter.classes, codes, strict=True))
+        weights = apply_class_weight(self.class_weight, outputs, weights)
+        return voter.added(
+            [each if weights is None else each[weights > 0] for each in codes]
+        ), weights
 
 
-class KNeighborsClassifier(KNeighbors, NeighborClassifier):
+@documented
+class KNeighborsClassifier(KNeighborsMixin, NeighborClassifier):
     """Predicts the class that the k nearest fitted rows vote for.
 
     Parameters
     ----------
-    n_neighbors : int, default=5
-    weights : {"uniform", "distance"} or callable, default="uniform"
-        "distance" weighs a vote by 1 / distance, and exact matches take the whole vote. A callable
-        maps the matrix of distances to a matrix of weights.
-    tie_break : {"first_class", "nearest"}, default="first_class"
-        Which of several classes with equal votes wins: the first in `classes_`, as in
-        scikit-learn, or the one with the nearest member.
-    class_weight : "balanced", dict or list of dicts, optional
-        Multiplies the votes of each class. "balanced" gives the classes equal total weight.
-    metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
-        As for `NearestNeighbors`.
+    {n_neighbors}
+    {weights}
+    {tie_break}
+    {class_weight}
+    {search_parameters}
 
     Attributes
     ----------
-    classes_ : array, or a list of them for several outputs
-        The sorted labels. The attributes of `NearestNeighbors` are set too.
+    {classes_}
+    {target_attributes}
+    {search_attributes}
 
     Examples
     --------
@@ -171,32 +208,43 @@ class KNeighborsClassifier(KNeighbors, NeighborClassifier):
         n_neighbors: int = 5,
         *,
         weights: Weights = "uniform",
-        tie_break: str = "first_class",
+        tie_break: TieBreak = "first_class",
         class_weight: ClassWeight = None,
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
+        found = model.rows.nearest(X, self._k(model), self.algorithm, self.n_jobs)
+        return Neighborhoods.of_matrices(*found)
 
-class RadiusNeighborsClassifier(RadiusNeighbors, NeighborClassifier):
+
+@documented
+class RadiusNeighborsClassifier(RadiusNeighborsMixin, NeighborClassifier):
     """Predicts the class that the fitted rows within a radius vote for.
 
     Parameters
     ----------
-    radius : float, default=1.0
+    {radius}
+    {weights}
+    {tie_break}
+    {class_weight}
     outlier_label : a label, "most_frequent", or a list with one for each output, optional
         For a query with no row within the radius, which is otherwise an error. Its probability
         is 1 for that label, and 0 for every other class.
-    weights, tie_break, class_weight
-        As for `KNeighborsClassifier`. A callable gets an array of arrays of distances.
-    metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
-        As for `NearestNeighbors`.
+    {search_parameters}
+
+    Attributes
+    ----------
+    {classes_}
+    {target_attributes}
+    {search_attributes}
 
     Examples
     --------
@@ -212,33 +260,21 @@ class RadiusNeighborsClassifier(RadiusNeighbors, NeighborClassifier):
         radius: float = 1.0,
         *,
         weights: Weights = "uniform",
-        tie_break: str = "first_class",
+        tie_break: TieBreak = "first_class",
         class_weight: ClassWeight = None,
         outlier_label: Any = None,
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _without_votes(self, queries: RowNumbers, output: int) -> tuple[Array, Floats]:
-        chosen, classes = self.outlier_label, self._labels.classes[output]
-        if chosen is None:
-            raise ValueError(
-                f"No neighbors found within the radius for {len(queries)} rows of X, first row "
-                f"{queries[0]}: use a larger radius, or set outlier_label"
-            )
-        if isinstance(chosen, str) and chosen == "most_frequent":
-            label = super()._without_votes(queries, output)[0]
-        else:
-            if np.ndim(chosen) and len(chosen) != len(self._labels.classes):
-                raise ValueError(
-                    f"outlier_label must hold one label for each output, not {chosen!r}"
-                )
-            label = np.array([chosen[output] if np.ndim(chosen) else chosen])
-            check_alike(label, classes, "outlier_label")
-        return label, (classes == label).astype(float)
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
+        return model.rows.within(X, self.radius, self.n_jobs)
+
+    def _outlier_label(self) -> Any:
+        return self.outlier_label

@@ -1,4 +1,4 @@
-"""FAISS as a source of candidates, which the exact routine then decides among."""
+"""FAISS as a source of candidates, which the exact routine then reranks."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -47,6 +47,20 @@ class FaissIndex:
     **parameters
         FAISS's search parameters, such as `nprobe` or `efSearch`. Their values, and `overfetch`,
         may be changed through `set_params` without fitting again.
+
+    Attributes
+    ----------
+    factory : str
+        As given.
+    overfetch : int or None
+        As given.
+    parameters : dict
+        The search parameters, by name.
+
+    Examples
+    --------
+    >>> FaissIndex("IVF1024,Flat", nprobe=16)
+    FaissIndex('IVF1024,Flat', nprobe=16)
     """
 
     factory: str
@@ -68,46 +82,67 @@ class FaissIndex:
         )
 
 
-class Proposer:
-    """A FAISS index over the points of a native one."""
+Algorithm: TypeAlias = Literal["auto", "brute", "kd_tree", "ball_tree", "faiss"] | FaissIndex
 
-    def __init__(self, native: Index, settings: FaissIndex, p: float, threads: int) -> None:
+
+def faiss_of(algorithm: Algorithm) -> FaissIndex | None:
+    if isinstance(algorithm, FaissIndex):
+        return algorithm
+    return FaissIndex() if algorithm == "faiss" else None
+
+
+class Proposer:
+    """A FAISS index over the points of a native one.
+
+    It is built by `prepare` or by the first search, never by loading: a short factory string in a
+    model file could ask for any amount of memory.
+    """
+
+    def __init__(self, native: Index, settings: FaissIndex, p: float) -> None:
         if native.norm not in _METRIC_OF_NORM:
             raise ValueError("FAISS has no Hamming or Gower distance here: use algorithm='auto'")
-        self._native, self.settings = native, settings
-        points = _tamed(native.float_rows(threads))
+        self._native, self._settings, self._p = native, settings, p
+        # The index, and the search parameters that it has. They are replaced together.
+        self._tuned: tuple[Any, FaissIndex] | None = None
+
+    def prepare(self, threads: int) -> tuple[Any, FaissIndex]:
+        if tuned := self._tuned:
+            return tuned
+        points = _clipped(self._native.float_rows(threads))
         with self._calling(threads) as faiss:
-            metric = getattr(faiss, f"METRIC_{_METRIC_OF_NORM[native.norm]}")
-            self._index = faiss.index_factory(points.shape[1], settings.factory, metric)
-            for part in self._index, getattr(self._index, "storage", None) or self._index:
-                part.metric_arg = p
-            self._tune(faiss, settings)
-            self._index.train(points)
-            self._index.add(points)
+            metric = getattr(faiss, f"METRIC_{_METRIC_OF_NORM[self._native.norm]}")
+            index = faiss.index_factory(points.shape[1], self._settings.factory, metric)
+            for part in index, getattr(index, "storage", None) or index:
+                part.metric_arg = self._p
+            _tune(faiss, index, self._settings)
+            index.train(points)
+            index.add(points)
+        tuned = self._tuned = index, self._settings
+        return tuned
 
     def propose(
-        self, queries: Array | None, k: int, wish: FaissIndex, threads: int
+        self, queries: Array | None, k: int, wanted: FaissIndex, threads: int
     ) -> tuple[RowNumbers, Floats | None]:
         """The candidates and, from the flat index, the total that no other row falls below."""
-        points, fitted = _tamed(self._native.float_queries(queries, threads)), self.settings
-        is_flat = fitted.factory == "Flat"
+        index, settings = self.prepare(threads)
+        points = _clipped(self._native.float_queries(queries, threads))
+        is_flat = settings.factory == "Flat"
+        is_alike = (
+            wanted.factory == settings.factory
+            and wanted.parameters.keys() == settings.parameters.keys()
+        )
         with self._calling(threads) as faiss:
-            is_alike = (wish.factory, *sorted(wish.parameters)) == (
-                fitted.factory,
-                *sorted(fitted.parameters),
-            )
-            if is_alike and wish != fitted:
-                self._tune(faiss, wish)
-            overfetch = self.settings.overfetch or (10 if "PQ" in fitted.factory else 2)
-            count = overfetch * k + (queries is None) + 8 * is_flat
-            totals, slots = self._index.search(points, min(count, self._index.ntotal))
+            if is_alike and wanted.parameters != settings.parameters:
+                # A copy is tuned, since another thread may be searching the index.
+                index = faiss.deserialize_index(faiss.serialize_index(index))
+                _tune(faiss, index, wanted)
+                self._tuned = index, wanted
+            overfetch = (wanted if is_alike else settings).overfetch
+            count = k * (overfetch or (10 if "PQ" in settings.factory else 2))
+            count += (queries is None) + 8 * is_flat
+            totals, slots = index.search(points, min(count, index.ntotal))
         floors = totals[:, -1] * (-1.0 if self._native.norm == "dot" else 1.0)
         return slots, floors if is_flat else None
-
-    def _tune(self, faiss: Any, settings: FaissIndex) -> None:
-        for name, value in settings.parameters.items():
-            faiss.ParameterSpace().set_index_parameter(self._index, name, float(value))
-        self.settings = settings
 
     @contextmanager
     def _calling(self, threads: int) -> Iterator[Any]:
@@ -119,13 +154,18 @@ class Proposer:
             yield faiss
         except RuntimeError as error:
             reason = re.sub(r"^Error in .*:\d+: (Error: '.*' failed: )?", "", str(error))
-            raise ValueError(f"FAISS cannot use {self.settings!r}: {reason}") from None
+            raise ValueError(f"FAISS cannot use {self._settings!r}: {reason}") from None
         finally:
             faiss.omp_set_num_threads(before)
 
 
-def _tamed(points: Array) -> Array:
-    """A zero query has no direction, and the native search answers it alone."""
+def _tune(faiss: Any, index: Any, settings: FaissIndex) -> None:
+    for name, value in settings.parameters.items():
+        faiss.ParameterSpace().set_index_parameter(index, name, float(value))
+
+
+def _clipped(points: Array) -> Array:
+    """In place. The NaN of a zero query under cosine goes too: the native search answers it."""
     np.fmin(points, _LARGEST_COORDINATE, out=points)
-    tamed: Array = np.fmax(points, -_LARGEST_COORDINATE, out=points)
-    return tamed
+    clipped: Array = np.fmax(points, -_LARGEST_COORDINATE, out=points)
+    return clipped

@@ -1,21 +1,37 @@
-"""From an estimator's parameters to the one metric that they mean."""
+"""From an estimator's parameters to the one metric that they mean, and the columns it takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from fastml._base.estimator.parameters import check_choice, check_number
 from fastml._base.input.arrays import as_array, as_floats
-from fastml._base.input.schema import MixedSchema, Schema
+from fastml._base.input.columns import Coded, Column, Times
+from fastml._base.input.encoders import Categorical, Encoder, Numeric, Time
+from fastml._base.input.schema import Schema
+from fastml._base.input.tables import as_table
 from fastml._base.types import Array, Data, Floats
+from fastml._errors import InputError, Option, Row, Subject
+
+Scale: TypeAlias = Literal["minmax", "standard"] | None
+CanonicalName: TypeAlias = Literal[
+    "euclidean",
+    "sqeuclidean",
+    "manhattan",
+    "chebyshev",
+    "minkowski",
+    "cosine",
+    "inner_product",
+    "hamming",
+    "haversine",
+    "gower",
+]
+MetricName: TypeAlias = CanonicalName | Literal["l2", "l1", "cityblock", "infinity", "p"]
 
 SCALES = (None, "minmax", "standard")
-NAMES = (
-    *("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"),
-    *("cosine", "inner_product", "hamming", "haversine", "gower"),
-)
+NAMES = get_args(CanonicalName)
 _ALIASES = {
     "l2": "euclidean",
     "l1": "manhattan",
@@ -47,6 +63,27 @@ class Metric:
         is_risky = self.name in ("sqeuclidean", "inner_product", "minkowski")
         return (is_weighted or is_risky) and self.name != "gower"
 
+    @property
+    def allow_nan(self) -> bool:
+        return self.name == "gower"
+
+    def encoder_for(self, column: Column) -> Encoder:
+        """Text must spell numbers, unless the metric compares categories."""
+        may_shift = bool(self.scale) or not self.depends_on_origin
+        if isinstance(column, Times):
+            return Time.centred(column) if may_shift else Time(column.kind)
+        if isinstance(column, Coded) and self.name in ("hamming", "gower"):
+            return Categorical.of(column)
+        try:
+            numbers = column.as_numbers()
+        except InputError as error:
+            advice = ": encode it, drop it, or pass ", Option("metric", "gower")
+            raise InputError(*error.args, *advice) from None
+        if self.name == "hamming" and numbers.are_large_integers:
+            # No origin keeps them all apart if they span more than 2**53.
+            return Categorical.of(numbers.as_coded())
+        return Numeric.centred(numbers) if may_shift else Numeric()
+
     def check_rows(self, rows: Array) -> None:
         if self.name != "haversine":
             return
@@ -58,17 +95,18 @@ class Metric:
             # NaN and infinity have their own error.
             is_beyond = (np.abs(angles) > limit * np.pi * (1 + 1e-7)) & np.isfinite(angles)
             if is_beyond.any():
-                row = np.argmax(is_beyond)
-                raise ValueError(
-                    f"row {row} of X has the {name} {angles[row]:g}, but haversine distance takes "
-                    "latitude and longitude in radians: pass np.radians(X)"
+                row = int(np.argmax(is_beyond))
+                raise InputError(
+                    *(Row(row), " of ", Subject(), f" has the {name} {angles[row]:g}, but "),
+                    "haversine distance takes latitude and longitude in radians: "
+                    "pass np.radians(X)",
                 )
 
 
 def learn_metric(
-    X: Data, name: Any, p: Any, parameters: dict[str, Any] | None, scale: str | None
+    X: Data, name: Any, p: Any, parameters: dict[str, Any] | None, scale: Any, owner: str
 ) -> tuple[Metric, Schema, Array]:
-    """The metric, and X read as it needs."""
+    """The metric, the schema that it needs, and X encoded by that."""
     check_choice("metric", name, (*NAMES, *_ALIASES))
     check_choice("scale", scale, SCALES)
     name, parameters = _ALIASES.get(name, name), dict(parameters or {})
@@ -77,23 +115,22 @@ def learn_metric(
     if scale and name in ("hamming", "haversine", "gower"):
         raise ValueError(f"scale must be None for {name} distance, which has its own units")
 
-    metric = Metric(name, scale=scale)
-    if name in ("hamming", "gower"):
-        mixed, rows = MixedSchema.learn_mixed(
-            X, parameters.get("categorical_features"), takes_gaps=name == "gower"
-        )
-        if name == "gower":
-            is_categorical = np.isin(np.arange(mixed.width), list(mixed.categories))
-            metric = replace(metric, scale="minmax", is_categorical=is_categorical)
-        return metric, mixed, rows
-
-    schema, rows = Schema.learn(X, may_shift=bool(scale) or not metric.depends_on_origin)
-    if name == "minkowski":
+    metric, chosen = Metric(name, scale=scale), parameters.get("categorical_features")
+    schema, rows = Schema.learn(as_table(X), metric.encoder_for, owner, chosen)
+    if name == "gower":
+        metric = gower_for(schema)
+    elif name == "minkowski":
         p = check_number("p", parameters.get("p", p), 0.01)
         factors = _factors(parameters.get("w"), p, schema.width)
         metric = Metric(_NAME_OF_POWER.get(p, name), p, scale, factors)
     metric.check_rows(rows)
     return metric, schema, rows
+
+
+def gower_for(schema: Schema) -> Metric:
+    is_categorical = np.zeros(schema.width, bool)
+    is_categorical[schema.categorical_columns] = True
+    return Metric("gower", scale="minmax", is_categorical=is_categorical)
 
 
 def _factors(w: Data, p: float, width: int) -> Floats | None:

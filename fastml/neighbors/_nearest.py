@@ -1,49 +1,31 @@
 """Search without labels."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
+from fastml._base.input.alignment import materialized
+from fastml._base.runtime import thread_count
 from fastml._base.types import Data
-from fastml.neighbors._faiss import FaissIndex
-from fastml.neighbors._kneighbors import KNeighbors
-from fastml.neighbors._radius import RadiusNeighbors
+from fastml.neighbors._docstrings import documented
+from fastml.neighbors._faiss import Algorithm
+from fastml.neighbors._metrics import MetricName, Scale
+from fastml.neighbors._model import NeighborModel
+from fastml.neighbors._neighborhoods import GraphMode
+from fastml.neighbors._queries import KNeighborsMixin, RadiusNeighborsMixin
 
 
-class NearestNeighbors(KNeighbors, RadiusNeighbors):
+@documented
+class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin):
     """Exact nearest-neighbour search.
 
     Parameters
     ----------
-    n_neighbors : int, default=5
-    radius : float, default=1.0
-        For `radius_neighbors`.
-    metric : str, default="minkowski"
-        "euclidean" ("l2"), "sqeuclidean", "manhattan" ("l1"), "chebyshev", "minkowski", "cosine",
-        "inner_product" (the distance is minus the product), "hamming" (the share of columns that
-        differ), "haversine" (latitude and longitude in radians) or "gower" (numbers, categories
-        and missing cells).
-    p : float, default=2
-        The power of "minkowski": 1 is Manhattan, 2 Euclidean and infinity Chebyshev.
-    metric_params : dict, optional
-        "w", a weight for each column, for "minkowski". "categorical_features" for "gower".
-    algorithm : {"auto", "brute", "kd_tree", "ball_tree", "faiss"} or FaissIndex, default="auto"
-        All the names give the same exact results, and "auto" (or "ball_tree") picks a scan or a
-        kd-tree by the data. Only a `FaissIndex` can be approximate.
-    leaf_size : int
-        Accepted as in scikit-learn, and unused.
-    scale : {None, "minmax", "standard"}, default=None
-        Divide each column by its range or standard deviation among the fitted rows. A constant
-        column then adds nothing to a distance.
-    n_jobs : int, optional
-        The number of threads; by default, every usable core. Results do not depend on it.
+    {n_neighbors}
+    {radius}
+    {search_parameters}
 
     Attributes
     ----------
-    n_samples_fit_, n_features_in_, feature_names_in_
-        The rows and columns seen in `fit`.
-    algorithm_, effective_metric_ : str
-        What searches the rows, and by which metric.
-    nbytes_ : int
-        The memory that the fitted rows take.
+    {search_attributes}
 
     Examples
     --------
@@ -57,53 +39,116 @@ class NearestNeighbors(KNeighbors, RadiusNeighbors):
         n_neighbors: int = 5,
         *,
         radius: float = 1.0,
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
+    @documented
     def fit(self, X: Data, y: Data = None) -> Self:
-        """Keep a copy of the rows of X, ready for search. `y` is ignored."""
-        self._keep_rows(*self._read_rows(X, adds=False), None, adds=False)
+        """Keep a copy of the rows, ready for search.
+
+        Parameters
+        ----------
+        {X_fit}
+        y : None
+            Accepted as in scikit-learn, and unused.
+
+        Returns
+        -------
+        {self}
+        """
+        self._fitted = self._learn(None, X)
         return self
 
+    @documented
     def partial_fit(self, X: Data, y: Data = None) -> Self:
-        """Add rows after those already fitted."""
-        adds = self.__sklearn_is_fitted__()
-        self._keep_rows(*self._read_rows(X, adds), None, adds)
-        return self
+        """Add rows after those already fitted.
+
+        Parameters
+        ----------
+        {X}
+        y : None
+            Accepted as in scikit-learn, and unused.
+
+        Returns
+        -------
+        {self}
+        """
+        return self._update(lambda earlier: self._learn(earlier, X))
+
+    def _learn(self, earlier: NeighborModel | None, X: Data) -> NeighborModel:
+        rows, encoded = self._rows_for(earlier, X)
+        return NeighborModel(rows.added(encoded, None, thread_count(self.n_jobs)))
 
 
+@documented
 def kneighbors_graph(
     X: Data,
     n_neighbors: int,
     *,
-    mode: str = "connectivity",
-    include_self: bool | str = False,
+    mode: GraphMode = "connectivity",
+    include_self: bool | Literal["auto"] = False,
     **parameters: Any,
 ) -> Any:
-    """The sparse graph that joins each row of X to its nearest rows, as in scikit-learn.
+    """Make the sparse graph that joins each row of X to its nearest rows, as in scikit-learn.
 
-    `parameters` are those of `NearestNeighbors`.
+    Parameters
+    ----------
+    X : array-like or frame of shape (n_samples, n_features)
+        The rows.
+    n_neighbors : int
+        The number of neighbours of each row.
+    {mode}
+    include_self : bool or "auto", default=False
+        Whether a row is its own neighbour. "auto" means that it is for "connectivity".
+    **parameters
+        Those of `NearestNeighbors`, such as `metric`.
+
+    Returns
+    -------
+    scipy.sparse.csr_matrix of shape (n_samples, n_samples)
+        Row i has an entry for each neighbour of row i.
     """
+    (X,) = materialized(X)
     search = NearestNeighbors(n_neighbors, **parameters).fit(X)
     return search.kneighbors_graph(_queries(X, include_self, mode), mode=mode)
 
 
+@documented
 def radius_neighbors_graph(
     X: Data,
     radius: float,
     *,
-    mode: str = "connectivity",
-    include_self: bool | str = False,
+    mode: GraphMode = "connectivity",
+    include_self: bool | Literal["auto"] = False,
     **parameters: Any,
 ) -> Any:
-    """As `kneighbors_graph`, for the rows within a radius."""
+    """Make the sparse graph that joins each row of X to the rows within a radius.
+
+    Parameters
+    ----------
+    X : array-like or frame of shape (n_samples, n_features)
+        The rows.
+    radius : float
+        The greatest distance of a neighbour.
+    {mode}
+    include_self : bool or "auto", default=False
+        Whether a row is its own neighbour. "auto" means that it is for "connectivity".
+    **parameters
+        Those of `NearestNeighbors`, such as `metric`.
+
+    Returns
+    -------
+    scipy.sparse.csr_matrix of shape (n_samples, n_samples)
+        Row i has an entry for each neighbour of row i.
+    """
+    (X,) = materialized(X)
     search = NearestNeighbors(radius=radius, **parameters).fit(X)
     return search.radius_neighbors_graph(_queries(X, include_self, mode), mode=mode)
 

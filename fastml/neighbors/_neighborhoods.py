@@ -2,13 +2,15 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from fastml._base.estimator.parameters import check_choice
 from fastml._base.extras import import_extra
 from fastml._base.types import Array, Floats, RowNumbers
+
+GraphMode: TypeAlias = Literal["connectivity", "distance"]
 
 
 class Neighborhoods(NamedTuple):
@@ -45,6 +47,13 @@ class Neighborhoods(NamedTuple):
         )
         return cls(distances, rows, np.append(0, np.cumsum(counts)))
 
+    def reordered(self, order: RowNumbers) -> "Neighborhoods":
+        """Query i of the result is query `order[i]` of these."""
+        counts = np.diff(self.starts)[order]
+        starts = np.append(0, np.cumsum(counts))
+        entries = np.repeat(self.starts[order] - starts[:-1], counts) + np.arange(starts[-1])
+        return Neighborhoods(self.distances[entries], self.rows[entries], starts)
+
     def queries(self) -> RowNumbers:
         """The query of each entry."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
@@ -56,8 +65,8 @@ class Neighborhoods(NamedTuple):
         pieces = (values[start:end] for start, end in itertools.pairwise(self.starts.tolist()))
         return np.fromiter(pieces, object, len(self.starts) - 1)
 
-    def graph(self, mode: str, n_rows: int) -> Any:
-        check_choice("mode", mode, ("connectivity", "distance"))
+    def graph(self, mode: GraphMode, n_rows: int) -> Any:
+        check_choice("mode", mode, get_args(GraphMode))
         values = self.distances if mode == "distance" else np.ones(len(self.rows))
         shape = len(self.starts) - 1, n_rows
         sparse = import_extra("scipy.sparse", "scipy")

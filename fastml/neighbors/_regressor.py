@@ -1,97 +1,125 @@
 """Regression by the neighbours' mean."""
 
-import warnings
-from typing import Any, Self
-
-import numpy as np
+from abc import abstractmethod
+from typing import Any, ClassVar, Self
 
 from fastml._base.estimator.predictors import Regressor
-from fastml._base.growing import appended
-from fastml._base.input.targets import read_numbers
+from fastml._base.growing import GrowingArray
+from fastml._base.input.alignment import aligned
+from fastml._base.input.targets import output_names, read_numbers
 from fastml._base.input.weights import read_sample_weight
-from fastml._base.persistence import fields
-from fastml._base.persistence.fields import State
-from fastml._base.types import Data, Floats, RowNumbers
-from fastml.neighbors._faiss import FaissIndex
-from fastml.neighbors._kneighbors import KNeighbors
-from fastml.neighbors._radius import RadiusNeighbors
-from fastml.neighbors._voting import Ballots, NeighborVoting, Weights
+from fastml._base.runtime import thread_count
+from fastml._base.types import Data, Floats
+from fastml.neighbors._docstrings import documented
+from fastml.neighbors._estimator import NeighborEstimator
+from fastml.neighbors._faiss import Algorithm
+from fastml.neighbors._metrics import MetricName, Scale
+from fastml.neighbors._model import NeighborModel
+from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._queries import KNeighborsMixin, RadiusNeighborsMixin
+from fastml.neighbors._voting import (
+    MeanVoter,
+    Votes,
+    Weights,
+    check_weights,
+)
 
 
-class NeighborRegressor(NeighborVoting, Regressor):
-    _targets: Floats  # a column for each output
+class NeighborRegressor(NeighborEstimator, Regressor[NeighborModel]):
+    _saved_parts: ClassVar[tuple[str, ...]] = ("targets",)
+    # Whether a query without a voter gets the mean of all rows, or else NaN.
+    _all_rows_stand_in: ClassVar[bool] = True
 
+    weights: Weights
+
+    @documented
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Keep a copy of the rows and their targets. `y` may have a column for each output.
+        """Keep a copy of the rows and their targets.
 
-        A row's `sample_weight` is its weight in a mean. Rows of weight zero are never neighbours.
+        Parameters
+        ----------
+        {X_fit}
+        {targets}
+        {vote_weight}
+
+        Returns
+        -------
+        {self}
         """
-        self._learn(X, y, sample_weight, adds=False)
+        self._fitted = self._learn(None, X, y, sample_weight)
         return self
 
+    @documented
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Add rows after those already fitted."""
-        self._learn(X, y, sample_weight, self.__sklearn_is_fitted__())
-        return self
+        """Add rows after those already fitted.
 
+        Parameters
+        ----------
+        {X}
+        {targets}
+        {vote_weight}
+
+        Returns
+        -------
+        {self}
+        """
+        return self._update(lambda earlier: self._learn(earlier, X, y, sample_weight))
+
+    @documented
     def predict(self, X: Data) -> Floats:
-        """The target of each row of X or, for None, of each fitted row from the others."""
-        means = self._average(self._ballots(self._neighborhoods(X)))
-        return means[:, 0] if self._has_flat_targets else means
+        """Predict the target of each row.
 
-    def _n_outputs(self) -> int:
-        return int(self._targets.shape[1])
+        Parameters
+        ----------
+        {queries}
 
-    def _learn(self, X: Data, y: Data, sample_weight: Data, adds: bool) -> None:
-        metric, schema, rows = self._read_rows(X, adds)
-        numbers = read_numbers(y, len(rows))
-        targets = numbers.reshape(len(rows), -1)
-        if adds and targets.shape[1] != self._targets.shape[1]:
-            raise ValueError(
-                f"y has {targets.shape[1]} outputs, but the model has {self._targets.shape[1]}"
-            )
-        targets = appended(self._targets, targets) if adds else targets
-        weights = read_sample_weight(sample_weight, len(rows))
-        row_weights = self._all_row_weights(weights, len(rows), adds)
-        self._keep_rows(metric, schema, rows, weights, adds)
-        self._targets, self._row_weights = targets, row_weights
-        if not adds:
-            self._has_flat_targets = numbers.ndim == 1
-            self._remember_target(y)
+        Returns
+        -------
+        float64 ndarray of shape (n_queries,) or (n_queries, n_outputs)
+            The weighted mean of the neighbours' targets.
+        """
+        model = self._snapshot()
+        voter: MeanVoter = model.voter
+        votes = Votes.of(self._neighbors(model, X), self.weights, model.rows, self._vote_kernels)
+        return voter.predict(votes, self._all_rows_stand_in)
 
-    def _state(self) -> State:
-        return super()._state() | {
-            "targets": self._targets,
-            "has_flat_targets": self._has_flat_targets,
-        }
+    @abstractmethod
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods: ...
 
-    def _restore(self, state: State) -> None:
-        super()._restore(state)
-        self._targets = fields.floats(state, "targets", self.n_samples_fit_, None)
-        self._has_flat_targets = fields.field(state, "has_flat_targets", bool)
-        fields.require(self._targets.size, "targets")
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_weights(self.weights, self.metric)
 
-    def _average(self, ballots: Ballots) -> Floats:
-        means: Floats = self._votes.average(*ballots, self._targets)
-        if (voteless := np.isnan(means[:, 0]).nonzero()[0]).size:
-            means[voteless] = self._without_votes(voteless)
-        return means
-
-    def _without_votes(self, queries: RowNumbers) -> Floats | float:
-        means: Floats = self._votes.average(*self._ballot_of_all_rows(), self._targets)
-        return means
+    def _learn(
+        self, earlier: NeighborModel | None, X: Data, y: Data, sample_weight: Data
+    ) -> NeighborModel:
+        """A new model, of the earlier rows and then these."""
+        X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
+        rows, encoded = self._rows_for(earlier, X)
+        model = earlier or NeighborModel(rows, output_names=output_names(y))
+        numbers = read_numbers(y, len(encoded), model.output_names)
+        targets = numbers.reshape(len(encoded), -1)
+        weights = read_sample_weight(sample_weight, len(encoded))
+        voter = model.voter or MeanVoter(GrowingArray(targets[:0]), is_flat=numbers.ndim == 1)
+        voter = voter.added(targets if weights is None else targets[weights > 0])
+        rows = rows.added(encoded, weights, thread_count(self.n_jobs))
+        return model._replace(rows=rows, voter=voter)
 
 
-class KNeighborsRegressor(KNeighbors, NeighborRegressor):
+@documented
+class KNeighborsRegressor(KNeighborsMixin, NeighborRegressor):
     """Predicts the mean target of the k nearest fitted rows.
 
     Parameters
     ----------
-    n_neighbors : int, default=5
-    weights : {"uniform", "distance"} or callable, default="uniform"
-        As for `KNeighborsClassifier`.
-    metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
-        As for `NearestNeighbors`, whose attributes are set too.
+    {n_neighbors}
+    {weights}
+    {search_parameters}
+
+    Attributes
+    ----------
+    {target_attributes}
+    {search_attributes}
 
     Examples
     --------
@@ -105,27 +133,35 @@ class KNeighborsRegressor(KNeighbors, NeighborRegressor):
         n_neighbors: int = 5,
         *,
         weights: Weights = "uniform",
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
+        found = model.rows.nearest(X, self._k(model), self.algorithm, self.n_jobs)
+        return Neighborhoods.of_matrices(*found)
 
-class RadiusNeighborsRegressor(RadiusNeighbors, NeighborRegressor):
+
+@documented
+class RadiusNeighborsRegressor(RadiusNeighborsMixin, NeighborRegressor):
     """Predicts the mean target of the fitted rows within a radius; NaN, with a warning, if none is.
 
     Parameters
     ----------
-    radius : float, default=1.0
-    weights : {"uniform", "distance"} or callable, default="uniform"
-        As for `RadiusNeighborsClassifier`.
-    metric, p, metric_params, algorithm, leaf_size, scale, n_jobs
-        As for `NearestNeighbors`.
+    {radius}
+    {weights}
+    {search_parameters}
+
+    Attributes
+    ----------
+    {target_attributes}
+    {search_attributes}
 
     Examples
     --------
@@ -133,25 +169,22 @@ class RadiusNeighborsRegressor(RadiusNeighbors, NeighborRegressor):
     array([15.])
     """
 
+    _all_rows_stand_in = False
+
     def __init__(
         self,
         radius: float = 1.0,
         *,
         weights: Weights = "uniform",
-        metric: str = "minkowski",
+        metric: MetricName = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
-        algorithm: str | FaissIndex = "auto",
+        algorithm: Algorithm = "auto",
         leaf_size: int = 30,
-        scale: str | None = None,
+        scale: Scale = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _without_votes(self, queries: RowNumbers) -> float:
-        warnings.warn(
-            f"{len(queries)} rows of X, first row {queries[0]}, have no neighbors within the "
-            "radius; predicting NaN",
-            stacklevel=4,
-        )
-        return np.nan
+    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
+        return model.rows.within(X, self.radius, self.n_jobs)

@@ -25,7 +25,7 @@ class Summary:
 
     @classmethod
     def of(cls, rows: Array, metric: Metric, threads: int) -> "Summary":
-        needs = metric.scale == "standard", metric.name == "gower"
+        needs = metric.scale == "standard", metric.allow_nan
         return cls(len(rows), rows.dtype, *native.describe_columns(rows, *needs, tier(), threads))
 
     def __add__(self, other: "Summary") -> "Summary":

@@ -1,74 +1,227 @@
-"""What classifiers and regressors share: the rows' weights, and how much each vote weighs."""
+"""How much each neighbour's vote weighs, and what the votes decide."""
 
-from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from types import ModuleType
-from typing import TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
+from fastml._base.errors import warn
 from fastml._base.estimator.parameters import check_choice
-from fastml._base.estimator.predictors import Predictor
-from fastml._base.growing import appended
-from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml._kernels import votes
+from fastml._base.estimator.scores import accuracy, r_squared
+from fastml._base.growing import GrowingArray
+from fastml._base.input.classes import Classes, exact_dtype, side_by_side
+from fastml._base.input.targets import Labels, check_outputs
+from fastml._base.types import Array, Floats, RowNumbers
+from fastml._errors import InputError, Option, Row, Subject
 from fastml.neighbors._neighborhoods import Neighborhoods
-from fastml.neighbors._search import NeighborSearch
+from fastml.neighbors._rows import FittedRows
 
-Weights: TypeAlias = str | Callable[[Array], Array] | None
-# The voters' rows, where each query's start, and their weights, or None if those are all equal.
-Ballots: TypeAlias = tuple[RowNumbers, RowNumbers, Floats | None]
+Weights: TypeAlias = Literal["uniform", "distance"] | Callable[[Array], Array] | None
+TieBreak: TypeAlias = Literal["first_class", "nearest"]
+
+_TIE_BREAKS = get_args(TieBreak)
+# As an outlier label: the votes of all the fitted rows.
+ALL_ROWS: Any = object()
 
 
-class NeighborVoting(NeighborSearch, Predictor):
-    _votes: ModuleType = votes
+class Votes(NamedTuple):
+    """Query i has the entries from `starts[i]` to `starts[i + 1]`, nearest first."""
 
-    weights: Weights
+    rows: RowNumbers
+    starts: RowNumbers
+    weights: Floats | None  # None if they are all equal
+    # The compiled `votes` or its twin in NumPy, and the rows that were searched.
+    kernels: ModuleType
+    fitted: FittedRows
 
-    @abstractmethod
-    def _neighborhoods(self, X: Data) -> Neighborhoods: ...
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        self._check_weights(self.metric)
-
-    def _check_weights(self, metric: str) -> None:
-        if not callable(self.weights):
-            check_choice("weights", self.weights, ("uniform", "distance", None), " or a callable")
-        if metric == "inner_product" and self.weights == "distance":
-            raise ValueError(
-                "weights='distance' needs distances of 0 or more, which metric='inner_product' "
-                "does not give: pass a callable"
-            )
-
-    def _all_row_weights(self, weights: Floats | None, count: int, adds: bool) -> Floats | None:
-        """Those of the fitted rows, once `count` rows with these have been kept."""
-        if not adds or (weights is None and self._row_weights is None):
-            return weights
-        earlier = np.ones(self.n_samples_fit_) if self._row_weights is None else self._row_weights
-        return appended(earlier, np.ones(count) if weights is None else weights)
-
-    def _ballots(self, found: Neighborhoods) -> Ballots:
-        self._check_weights(self._metric.name)
-        weights = None
-        if callable(self.weights):
-            weights = self._votes.normalised(_call(self.weights, found), found.starts)
-        elif self.weights == "distance":
-            weights = self._votes.inverse_distances(found.distances, found.starts)
-        elif self._metric.name == "gower":
+    @classmethod
+    def of(
+        cls, found: Neighborhoods, weights: Weights, fitted: FittedRows, kernels: ModuleType
+    ) -> "Votes":
+        check_weights(weights, fitted.metric.name)
+        amounts = None
+        if callable(weights):
+            amounts = kernels.normalised(_call(weights, found), found.starts)
+        elif weights == "distance":
+            amounts = kernels.inverse_distances(found.distances, found.starts)
+        elif fitted.metric.allow_nan:
             # A row that shares no known column with the query is infinitely far.
-            weights = np.isfinite(found.distances).astype(float)
-        if self._row_weights is not None:
+            amounts = np.isfinite(found.distances).astype(float)
+        if fitted.weights:
             # The floor keeps the product of two small weights from vanishing.
-            of_rows = self._votes.normalised(self._row_weights[found.rows], found.starts)
-            of_rows = of_rows.clip(1e-300) * (1 if weights is None else weights)
-            weights = self._votes.normalised(of_rows, found.starts)
-        return found.rows, found.starts, weights
+            of_rows = kernels.normalised(fitted.weights.array[found.rows], found.starts)
+            of_rows = of_rows.clip(1e-300) * (1 if amounts is None else amounts)
+            amounts = kernels.normalised(of_rows, found.starts)
+        return cls(found.rows, found.starts, amounts, kernels, fitted)
 
-    def _ballot_of_all_rows(self) -> Ballots:
-        rows, starts = np.arange(self.n_samples_fit_), np.array([0, self.n_samples_fit_])
-        weights = self._row_weights
-        return rows, starts, None if weights is None else self._votes.normalised(weights, starts)
+    @property
+    def row_weights(self) -> Floats | None:
+        """Of all the rows in the index."""
+        return self.fitted.weights.array if self.fitted.weights else None
+
+    def of_all_rows(self) -> "Votes":
+        """One query, for which every fitted row votes."""
+        count, weights = self.fitted.index.n_rows, self.row_weights
+        starts = np.array([0, count])
+        amounts = None if weights is None else self.kernels.normalised(weights, starts)
+        return self._replace(rows=np.arange(count), starts=starts, weights=amounts)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassVoter:
+    """For each output, its classes and the code of each row in the index.
+
+    A query without a voter gets `outlier_label`: a label, one for each output, "most_frequent",
+    ALL_ROWS for the votes of all rows, or None for an error.
+    """
+
+    classes: tuple[Classes, ...]
+    codes: tuple[GrowingArray, ...]
+
+    @classmethod
+    def empty(cls, labels: list[Labels]) -> "ClassVoter":
+        no_codes = tuple(GrowingArray(np.empty(0, np.int32)) for _ in labels)
+        return cls(tuple(Classes(each.classes) for each in labels), no_codes)
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.classes)
+
+    def including(self, labels: list[Labels]) -> tuple["ClassVoter", list[Array]]:
+        """With these labels' classes too; and their codes among all the classes."""
+        check_outputs(len(labels), self.n_outputs)
+        classes, codes = [], []
+        for known, more in zip(self.classes, labels, strict=True):
+            is_same = known.labels is more.classes
+            joined, recoded = (known, None) if is_same else known.including(more.classes)
+            classes.append(joined)
+            codes.append(more.codes if recoded is None else recoded[more.codes])
+        return ClassVoter(tuple(classes), self.codes), codes
+
+    def added(self, codes: list[Array]) -> "ClassVoter":
+        pairs = zip(self.codes, codes, strict=True)
+        return ClassVoter(self.classes, tuple(known.appended(more) for known, more in pairs))
+
+    def predict(self, votes: Votes, tie_break: TieBreak, outlier_label: Any) -> Array:
+        outputs = []
+        for output, classes in enumerate(self.classes):
+            winners, labels = self._winners(votes, output, tie_break), classes.sorted
+            if (voteless := (winners < 0).nonzero()[0]).size:
+                label = self._without_votes(votes, voteless, output, outlier_label)[0]
+                # The winner -1 then picks the last.
+                labels = np.concatenate([labels, label], dtype=exact_dtype(labels, label))
+            outputs.append(labels[winners])
+        return side_by_side(outputs) if outputs[1:] else outputs[0]
+
+    def predict_proba(self, votes: Votes, outlier_label: Any) -> Floats | list[Floats]:
+        outputs = []
+        for output in range(self.n_outputs):
+            shares = self._shares(votes, output)
+            if (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
+                shares[voteless] = self._without_votes(votes, voteless, output, outlier_label)[1]
+            outputs.append(shares)
+        return outputs if outputs[1:] else outputs[0]
+
+    def score(self, votes: Votes, tie_break: TieBreak) -> float:
+        """The accuracy, if the queries are the rows in the index."""
+        is_right = np.ones(len(votes.starts) - 1, bool)
+        for output, (classes, codes) in enumerate(zip(self.classes, self.codes, strict=True)):
+            winners = self._winners(votes, output, tie_break)
+            if (winners < 0).any():
+                winners[winners < 0] = self._shares(votes.of_all_rows(), output).argmax()
+            is_right &= winners == classes.ranks[codes.array]
+        return accuracy(is_right, votes.row_weights)
+
+    def _winners(self, votes: Votes, output: int, tie_break: TieBreak) -> Array:
+        """Places among the sorted classes, or -1 for a query without a voter."""
+        if tie_break not in _TIE_BREAKS:
+            check_tie_break(tie_break)
+        labels = self.codes[output].array, self.classes[output].ranks
+        winners: Array = votes.kernels.majority(*votes[:3], *labels, tie_break == "nearest")
+        return winners
+
+    def _shares(self, votes: Votes, output: int) -> Floats:
+        labels = self.codes[output].array, self.classes[output].ranks
+        shares: Floats = votes.kernels.class_shares(*votes[:3], *labels)
+        return shares
+
+    def _without_votes(
+        self, votes: Votes, queries: RowNumbers, output: int, outlier_label: Any
+    ) -> tuple[Array, Floats]:
+        """The label, in an array, and the shares for queries that have no voter."""
+        classes = self.classes[output]
+        if outlier_label is None:
+            raise InputError(
+                f"No neighbors found within the radius for {len(queries)} rows of ",
+                *(Subject(), ", first ", Row(int(queries[0])), ": use a larger radius, or set "),
+                Option("outlier_label"),
+            )
+        is_commonest = isinstance(outlier_label, str) and outlier_label == "most_frequent"
+        if is_commonest or outlier_label is ALL_ROWS:
+            shares = self._shares(votes.of_all_rows(), output)[0]
+            label = classes.sorted[[shares.argmax()]]
+            if outlier_label is ALL_ROWS:
+                return label, shares
+        else:
+            if np.ndim(outlier_label) and len(outlier_label) != self.n_outputs:
+                raise ValueError(
+                    f"outlier_label must hold one label for each output, not {outlier_label!r}"
+                )
+            given = np.array([outlier_label[output] if np.ndim(outlier_label) else outlier_label])
+            label = classes.as_fitted(given, "outlier_label")
+        return label, (classes.sorted == label).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanVoter:
+    """The targets of the rows in the index, with a column for each output."""
+
+    targets: GrowingArray
+    is_flat: bool  # whether y was a vector
+
+    @property
+    def n_outputs(self) -> int:
+        return int(self.targets.array.shape[1])
+
+    def added(self, targets: Floats) -> "MeanVoter":
+        check_outputs(targets.shape[1], self.n_outputs)
+        return MeanVoter(self.targets.appended(targets), self.is_flat)
+
+    def predict(self, votes: Votes, all_rows_stand_in: bool) -> Floats:
+        """A query without a voter gets the mean of all rows, or else NaN and a warning."""
+        means: Floats = votes.kernels.average(*votes[:3], self.targets.array)
+        if (voteless := np.isnan(means[:, 0]).nonzero()[0]).size:
+            if all_rows_stand_in:
+                means[voteless] = votes.kernels.average(
+                    *votes.of_all_rows()[:3], self.targets.array
+                )
+            else:
+                warn(
+                    f"{len(voteless)} rows of X, first row {voteless[0]}, have no neighbors within "
+                    "the radius; predicting NaN"
+                )
+        return means[:, 0] if self.is_flat else means
+
+    def score(self, votes: Votes) -> float:
+        """R², if the queries are the rows in the index."""
+        targets, means = self.targets.array, self.predict(votes, all_rows_stand_in=True)
+        return r_squared(targets, means.reshape(targets.shape), votes.row_weights)
+
+
+def check_tie_break(tie_break: Any) -> None:
+    check_choice("tie_break", tie_break, _TIE_BREAKS)
+
+
+def check_weights(weights: Any, metric: str) -> None:
+    if not callable(weights):
+        check_choice("weights", weights, ("uniform", "distance", None), " or a callable")
+    if metric == "inner_product" and weights == "distance":
+        raise ValueError(
+            "weights='distance' needs distances of 0 or more, which metric='inner_product' "
+            "does not give: pass a callable"
+        )
 
 
 def _call(function: Callable[[Array], Array], found: Neighborhoods) -> Floats:
@@ -98,5 +251,7 @@ def _call(function: Callable[[Array], Array], found: Neighborhoods) -> Floats:
         (np.flatnonzero(has_voter & ~has_vote), "zero for every neighbour"),
     ):
         if len(bad):
-            raise ValueError(f"weights returned {problem} for row {bad[0]} of X")
+            raise InputError(
+                f"weights returned {problem} for ", Row(int(bad[0])), " of ", Subject()
+            )
     return weights

@@ -8,8 +8,9 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from fastml._base.estimator.docstrings import with_entries
-from fastml._base.estimator.immutable import Model
+from fastml._base.estimator.model import Model
 from fastml._base.estimator.parameters import check_choice, check_count, check_number
+from fastml._base.input.alignment import aligned
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, Data, Floats
@@ -101,6 +102,7 @@ class TagRecommender(Model[FittedTags]):
             The fitted model.
         """
         self._check_parameters()
+        users, items, tags = aligned(users=users, items=items, tags=tags)
         self._fitted = FittedTags.learn(self.weighting, users, items, tags, self.n_jobs)
         return self
 
@@ -237,6 +239,7 @@ class TagRecommender(Model[FittedTags]):
         Scores
             Precision, recall, coverage, diversity and popularity, as means over the folds.
         """
+        users, items, tags = aligned(users=users, items=items, tags=tags)
         return cross_validate(
             partial(type(self), **self.get_params()), users, items, tags, n, folds, random_state
         )

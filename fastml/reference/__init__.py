@@ -36,42 +36,42 @@ class KNeighborsClassifier(neighbors.KNeighborsClassifier):
     """`fastml.KNeighborsClassifier` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class KNeighborsRegressor(neighbors.KNeighborsRegressor):
     """`fastml.KNeighborsRegressor` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class KNeighborsClassifierCV(neighbors.KNeighborsClassifierCV):
     """`fastml.KNeighborsClassifierCV` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class KNeighborsRegressorCV(neighbors.KNeighborsRegressorCV):
     """`fastml.KNeighborsRegressorCV` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class RadiusNeighborsClassifier(neighbors.RadiusNeighborsClassifier):
     """`fastml.RadiusNeighborsClassifier` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class RadiusNeighborsRegressor(neighbors.RadiusNeighborsRegressor):
     """`fastml.RadiusNeighborsRegressor` in plain NumPy."""
 
     _index_type = PlainIndex
-    _votes = votes
+    _vote_kernels = votes
 
 
 class DecisionTreeClassifier(tree.DecisionTreeClassifier):

@@ -1,35 +1,40 @@
 """Nearest neighbours by definition: measure the distance to every row, and sort."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from fastml._base.input.arrays import is_usable
 from fastml._base.input.numbers import relative_noise
 from fastml._base.persistence.fields import State
-from fastml._base.types import Array, Flags, Floats, RowNumbers
+from fastml._base.types import Array, Floats, RowNumbers
 from fastml._kernels.native import BadValueError
-from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._faiss import Algorithm, FaissIndex
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods
-from fastml.neighbors._saving import rows_state
+from fastml.neighbors._packing import packed
 from fastml.reference.distances import distances, lengths
 
 
 class PlainIndex:
     algorithm = "brute"
 
-    def __init__(self, metric: Metric, algorithm: str | FaissIndex) -> None:
-        self.metric = metric
-        self.batches: list[Array] = []
-        self.is_searched = np.zeros(0, bool)
+    def __init__(self, metric: Metric, algorithm: Algorithm, batches: Sequence[Array] = ()) -> None:
+        self.metric, self.batches = metric, batches
 
-    def add(self, rows: Array, is_left_out: Flags | None, threads: int) -> None:
-        self.check(rows)
-        self.batches.append(rows.copy())
-        flags = np.ones(len(rows), bool) if is_left_out is None else ~is_left_out
-        self.is_searched = np.append(self.is_searched, flags)
-        self.nbytes = sum(batch.nbytes for batch in self.batches)
+    @property
+    def n_rows(self) -> int:
+        return sum(map(len, self.batches))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(batch.nbytes for batch in self.batches)
+
+    def added(self, rows: Array, threads: int) -> "PlainIndex":
+        return PlainIndex(self.metric, "brute", (*self.batches, self.check(rows).copy()))
+
+    def emptied(self) -> "PlainIndex":
+        return PlainIndex(self.metric, "brute")
 
     def nearest(
         self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
@@ -46,20 +51,20 @@ class PlainIndex:
         return Neighborhoods(distance, rows, np.cumsum([0, *(len(each) for each, _ in found)]))
 
     def contents(self) -> tuple[list[State], None]:
-        return [rows_state(batch, None) for batch in self.batches], None
+        return [packed(batch) for batch in self.batches], None
 
     def rankings(self, queries: Array | None) -> Iterator[tuple[Floats, RowNumbers]]:
         """For each query, every row's distance and number, nearest first."""
         metric, rows = self.metric, np.concatenate(self.batches)
         asked = rows if queries is None else self.check(queries)
         with np.errstate(all="ignore"):
-            lows, means, units = scaling(rows[self.is_searched], metric.scale)
+            lows, means, units = scaling(rows, metric.scale)
             units = units if metric.factors is None else units / metric.factors
             rows, asked = rows.astype(np.float64), asked.astype(np.float64)
             if metric.depends_on_origin:
                 rows, asked = ((each - lows - means) / units for each in (rows, asked))
         for i, query in enumerate(asked):
-            others = np.flatnonzero(self.is_searched)
+            others = np.arange(len(rows))
             others = others[others != i] if queries is None else others
             with np.errstate(all="ignore"):
                 distance = distances(metric, rows[others], query, units)
@@ -68,7 +73,7 @@ class PlainIndex:
             yield distance[order], others[order]
 
     def check(self, rows: Array) -> Array:
-        if not is_usable(rows, takes_gaps=self.metric.name == "gower").all():
+        if not is_usable(rows, self.metric.allow_nan).all():
             raise BadValueError
         return rows
 

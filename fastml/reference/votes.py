@@ -1,7 +1,7 @@
 """From neighbours to predictions.
 
 Query i has the entries from starts[i] to starts[i + 1], nearest row first. A query without a vote
-gets NaN, or the class -1.
+gets NaN, or the class -1. The class of a row is `ranks[labels[row]]`.
 """
 
 import numpy as np
@@ -27,25 +27,25 @@ def normalised(weights: Floats, starts: RowNumbers) -> Floats:
 
 
 def class_shares(
-    rows: RowNumbers, starts: RowNumbers, weights: Floats | None, labels: Array, n_classes: int
+    rows: RowNumbers, starts: RowNumbers, weights: Floats | None, labels: Array, ranks: Array
 ) -> Floats:
     """A class's share of the votes is the mean of "is this neighbour of that class?"."""
-    is_of_class = labels[:, None] == np.arange(n_classes)
+    is_of_class = ranks[labels][:, None] == np.arange(len(ranks))
     return average(rows, starts, weights, is_of_class)
 
 
-def elect(
+def majority(
     rows: RowNumbers,
     starts: RowNumbers,
     weights: Floats | None,
     labels: Array,
-    n_classes: int,
+    ranks: Array,
     prefer_nearest: bool,
 ) -> Array:
     winners = np.full(len(starts) - 1, -1)
-    for query, shares in enumerate(class_shares(rows, starts, weights, labels, n_classes)):
+    for query, shares in enumerate(class_shares(rows, starts, weights, labels, ranks)):
         if not np.isnan(shares).any():
-            votes = labels[rows[starts[query] : starts[query + 1]]]
+            votes = ranks[labels[rows[starts[query] : starts[query + 1]]]]
             winners[query] = votes[shares[votes].argmax()] if prefer_nearest else shares.argmax()
     return winners
 

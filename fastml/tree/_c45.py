@@ -1,18 +1,41 @@
 """Quinlan's C4.5, Release 8, as Weka's J48 grows it."""
 
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from fastml._base.estimator.parameters import check_choice, check_number, seed_of
+from fastml._base.estimator.parameters import (
+    RandomState,
+    check_choice,
+    check_limit,
+    check_number,
+    seed_of,
+)
+from fastml._base.input.columns import Column
+from fastml._base.input.encoders import Encoder
+from fastml._base.input.schema import Schema
+from fastml._base.input.series import declared_categories
 from fastml._base.input.weights import ClassWeight
-from fastml._base.types import Array
-from fastml.tree._classifier import TreeClassifier
-from fastml.tree._estimator import check_limit
+from fastml._base.persistence.fields import State
+from fastml._base.types import Array, Data, Floats
+from fastml.tree import _saving
+from fastml.tree._classifier import TreeClassifier, sample_for_rules
+from fastml.tree._columns import for_training_values
+from fastml.tree._docstrings import documented
+from fastml.tree._model import TreeModel
+from fastml.tree._outcomes import Majority
+from fastml.tree._pruning import reduce_error
 from fastml.tree._structure import BLEND, Tree
-from fastml.tree._training import Examples, GrowthOptions
+from fastml.tree._training import Grower, GrowthOptions, Samples
+
+Pruning: TypeAlias = Literal["pessimistic", "reduced_error"] | None
+
+_TIE_TOLERANCE = 1e-9
 
 
+@documented
 class C45Classifier(TreeClassifier):
     """A C4.5 tree: gain ratio, a branch for each category, and missing values shared by weight.
 
@@ -21,83 +44,149 @@ class C45Classifier(TreeClassifier):
     min_cases : float, default=2
         The least weight in at least two branches of a split. Weights count as cases.
     confidence : float, default=0.25
-        Lower values prune more.
+        The confidence level of pessimistic pruning. Lower values prune more.
     pruning : {"pessimistic", "reduced_error", None}, default="pessimistic"
-        "reduced_error" holds out a third of the rows, chosen by `random_state`.
+        "reduced_error" holds out a third of the rows.
     subtree_raising : bool, default=True
         Whether pessimistic pruning may replace a node with its heaviest branch.
-    max_depth, class_weight, categorical_features, random_state, n_jobs
-        As for `DecisionTreeClassifier`.
-    """
+    {max_depth}
+    {class_weight}
+    {categorical_features}
+    random_state : int, RandomState or Generator, optional
+        Chooses the rows that "reduced_error" holds out. None means 0.
+    {n_jobs}
 
-    _tie_tolerance = 1e-9
+    Attributes
+    ----------
+    {class_attributes}
+    {tree_attributes}
+
+    Examples
+    --------
+    >>> tree = C45Classifier().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> print(tree.export_text())
+    x0 <= 2: low (2)
+    x0 > 2: high (2)
+    """
 
     min_cases: float
     confidence: float
-    pruning: str | None
+    pruning: Pruning
     subtree_raising: bool
     max_depth: int | None
-    random_state: Any
+    random_state: RandomState
 
     def __init__(
         self,
         *,
         min_cases: float = 2,
         confidence: float = 0.25,
-        pruning: str | None = "pessimistic",
+        pruning: Pruning = "pessimistic",
         subtree_raising: bool = True,
         max_depth: int | None = None,
         class_weight: ClassWeight = None,
         categorical_features: Any = None,
-        random_state: Any = None,
+        random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _use_declared_classes(self, declared: list[Any], codes: Array) -> Array:
-        """Declared classes count, even if absent, and their order settles ties."""
-        present = self.classes_
-        in_order = np.array(declared, str if present.dtype.kind == "U" else present.dtype)
-        self.classes_ = np.sort(in_order)
-        self.n_classes_ = len(declared)
-        self._precedence = np.searchsorted(self.classes_, in_order)
-        return np.searchsorted(self.classes_, present).astype(np.int32)[codes]
+    def _encoder_for(self, column: Column) -> Encoder:
+        return for_training_values(column)
 
-    def _learn(self, examples: Examples) -> Tree:
-        check_choice("pruning", self.pruning, ("pessimistic", "reduced_error", None))
-        confidence = check_number("confidence", self.confidence, 1e-9, 0.5)
-        min_cases = check_number("min_cases", self.min_cases, 1e-3)
-        weights, self._unpruned = examples.weights_or_ones(), None
-        if weights.sum() < 2 * min_cases <= len(examples) or weights.sum() > 1e15:
-            raise ValueError(
-                f"C4.5 counts weights as cases, and these add up to {weights.sum():g}. A split "
-                f"needs {2 * min_cases:g}, and the limit is 1e15: scale the weights to a mean of 1"
-            )
-        depth = check_limit("max_depth", self.max_depth)
-        options = GrowthOptions("c45", max_depth=depth, min_leaf_weight=min_cases)
-        if self.pruning == "reduced_error":
-            is_held_out = examples.folds(3, seed_of(self.random_state)) == 2
-            tree = self._grow(examples.take(~is_held_out), options)
-            return self._reduce_error(tree, examples.take(is_held_out))
+    def _read_targets(
+        self, y: Data, sample_weight: Data, rows: int
+    ) -> tuple[Majority, Array, Floats | None]:
+        majority, codes, weights = super()._read_targets(y, sample_weight, rows)
+        precedence = majority.precedence
+        if declared := declared_categories(y):
+            # As in J48, the declared order settles ties.
+            places = np.empty(len(precedence), int)
+            places[codes] = declared[0]
+            precedence = np.argsort(places)
+        return Majority(majority.classes, precedence, _TIE_TOLERANCE), codes, weights
 
-        tree = self._collapse(self._grow(examples, options))
-        if self.pruning is None:
-            return tree
-        self._unpruned = tree
-        tree = tree.renumbered()  # the kernel prunes in place
-        cells = examples.cells.astype(np.float64, copy=False)
-        self._kernels.prune(
-            tree, cells, examples.y, weights, confidence, bool(self.subtree_raising)
+    def _grow(self, grower: Grower, samples: Samples, schema: Schema, y: Data) -> TreeModel:
+        if (declared := declared_categories(y)) and isinstance(grower.outcome, Majority):
+            n_absent = len(declared[1]) - len(grower.outcome.classes)
+            grower = replace(grower, n_absent_classes=n_absent)
+        settings = C45Settings(
+            self.min_cases,
+            self.confidence,
+            self.pruning,
+            self.subtree_raising,
+            self.max_depth,
+            self.random_state,
         )
-        tree = tree.renumbered()
-        # Raising has moved tests, and rows, among the nodes.
-        tree.unseen_branch[:] = BLEND
-        shares = tree.totals / tree.weighted_n_node_samples.clip(1e-300)[:, None]
-        tree.impurity = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
-        return tree
+        tree, unpruned = grow_c45(grower, samples, settings)
+        kept = sample_for_rules(samples)
+        return TreeModel(
+            tree, schema, grower.outcome, self._kernels, unpruned=unpruned, samples=kept
+        )
 
-    def _collapse(self, tree: Tree) -> Tree:
-        """Cut the subtrees that make no fewer errors than a leaf."""
-        errors = tree.weighted_n_node_samples - tree.totals.max(axis=1)
-        below = self._kernels.least_losses(tree.parent, errors, errors * tree.is_leaf, -np.inf)
-        return tree.cut(below >= errors - 0.001)
+    def _with_unpruned(self, model: TreeModel, X: Data, y: Data) -> TreeModel:
+        """No file holds the unpruned tree, but the training rows grow it again."""
+        if model.unpruned is None and self.pruning == "pessimistic":
+            with suppress(ValueError):
+                regrown = self._learn(model.schema.match(X), y, None)
+                if regrown.summaries() == model.summaries():
+                    return regrown
+        return model
+
+    def _rule_confidence(self) -> float:
+        return self.confidence
+
+    def _restore(self, state: State) -> TreeModel:
+        majority = _saving.restored_majority(state, _TIE_TOLERANCE)
+        return _saving.restored_model(state, majority, type(self).__name__)
+
+
+@dataclass(frozen=True)
+class C45Settings:
+    """As `C45Classifier` describes them. `grow_c45` checks them."""
+
+    min_cases: float
+    confidence: float
+    pruning: Pruning
+    subtree_raising: bool
+    max_depth: int | None
+    random_state: RandomState
+
+
+def grow_c45(grower: Grower, samples: Samples, settings: C45Settings) -> tuple[Tree, Tree | None]:
+    """The tree and, if it was pruned pessimistically, what it was before that."""
+    check_choice("pruning", settings.pruning, ("pessimistic", "reduced_error", None))
+    confidence = check_number("confidence", settings.confidence, 1e-9, 0.5)
+    min_cases = check_number("min_cases", settings.min_cases, 1e-3)
+    weights, kernels = samples.weights_or_ones(), grower.kernels
+    if weights.sum() < 2 * min_cases <= len(samples) or weights.sum() > 1e15:
+        raise ValueError(
+            f"C4.5 counts weights as cases, and these add up to {weights.sum():g}. A split "
+            f"needs {2 * min_cases:g}, and the limit is 1e15: scale the weights to a mean of 1"
+        )
+    depth = check_limit("max_depth", settings.max_depth)
+    options = GrowthOptions("c45", max_depth=depth, min_leaf_weight=min_cases)
+    if settings.pruning == "reduced_error":
+        is_held_out = samples.folds(3, seed_of(settings.random_state)) == 2
+        tree = grower.grow(samples.take(~is_held_out), options)
+        return reduce_error(tree, samples.take(is_held_out), grower.outcome, kernels), None
+
+    unpruned = _collapsed(grower.grow(samples, options), grower)
+    if settings.pruning is None:
+        return unpruned, None
+    tree = unpruned.renumbered()  # the kernel prunes in place
+    cells = samples.cells.astype(np.float64, copy=False)
+    kernels.prune(tree, cells, samples.y, weights, confidence, bool(settings.subtree_raising))
+    tree = tree.renumbered()
+    # Raising has moved tests, and rows, among the nodes.
+    tree.unseen_branch[:] = BLEND
+    shares = tree.totals / tree.weighted_n_node_samples.clip(1e-300)[:, None]
+    tree.impurity = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+    return tree, unpruned
+
+
+def _collapsed(tree: Tree, grower: Grower) -> Tree:
+    """Without the subtrees that make no fewer errors than a leaf."""
+    errors = tree.weighted_n_node_samples - tree.totals.max(axis=1)
+    below = grower.kernels.least_losses(tree.parent, errors, errors * tree.is_leaf, -np.inf)
+    return tree.cut(below >= errors - 0.001)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastml._base.input.categories import Categories
+from fastml._base.input.encoders import Categorical
 from fastml._base.types import Array, Flags
-from fastml.tree._features import Feature
+from fastml.tree._columns import Feature
 from fastml.tree._structure import Tree
 
 _PLAIN_WORD = re.compile(r"[\w.-]+")
@@ -49,8 +49,9 @@ class Condition(NamedTuple):
 
     def tests(self, feature: Feature) -> list[tuple[str, Any]] | None:
         """(operator, value) pairs that a known value must all pass; None if none can."""
-        if isinstance(feature, Categories):
-            values = [feature.values[code] for code in sorted(self.codes or ())]
+        encoder = feature.encoder
+        if isinstance(encoder, Categorical):
+            values = [encoder.vocabulary[code] for code in sorted(self.codes or ())]
             if len(values) == 1:
                 return [("!=" if self.is_negated else "=", values[0])]
             if self.is_negated:
@@ -59,7 +60,7 @@ class Condition(NamedTuple):
         if self.low >= self.high:
             return None
         bounds = (">", self.low), ("<=", self.high)
-        return [(sign, feature.value_at(bound)) for sign, bound in bounds if math.isfinite(bound)]
+        return [(sign, encoder.value_at(bound)) for sign, bound in bounds if math.isfinite(bound)]
 
     def describe(self, feature: Feature) -> str:
         name, tests = show(feature.name), self.tests(feature)
@@ -98,8 +99,9 @@ def branch_answers(tree: Tree, features: list[Feature]) -> list[str]:
     tests = (each[inner].tolist() for each in (tree.feature, tree.threshold, tree.missing_branch))
     for node, column, threshold, missing in zip(inner.tolist(), *tests, strict=True):
         feature = features[column]
-        if math.isfinite(threshold):  # most are, and this way is several times as fast
-            value = show(feature.value_at(threshold))
+        # Most tests are of a threshold, and this way is several times as fast for those.
+        if math.isfinite(threshold) and not isinstance(feature.encoder, Categorical):
+            value = show(feature.encoder.value_at(threshold))
             answers.append(f"<= {value}{_OR_MISSING * (missing == 0)}")
             answers.append(f"> {value}{_OR_MISSING * (missing == 1)}")
         else:

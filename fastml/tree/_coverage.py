@@ -7,7 +7,7 @@ import numpy as np
 from fastml._base.types import Array, Floats
 from fastml._kernels.row_sets import weigh_sets
 from fastml.tree._conditions import Condition
-from fastml.tree._training import Examples
+from fastml.tree._training import Samples
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Candidate:
 class RowSets:
     """Sets of the training rows, as bits."""
 
-    def __init__(self, examples: Examples, n_classes: int) -> None:
-        self.cells, self.weights = examples.cells, examples.weights
-        self.all = self.pack(np.ones(len(examples), bool))
-        self.of_class = np.array([self.pack(examples.y == label) for label in range(n_classes)])
+    def __init__(self, samples: Samples, n_classes: int) -> None:
+        self.cells, self.weights = samples.cells, samples.weights
+        self.all = self.pack(np.ones(len(samples), bool))
+        self.of_class = np.array([self.pack(samples.y == label) for label in range(n_classes)])
         self._meeting: dict[Condition, Array] = {}
 
     @staticmethod

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from fastml._base.input.categories import Categories
+from fastml._base.input.encoders import Categorical
+from fastml._base.input.schema import Schema
 from fastml._base.types import Array, Floats
 from fastml.tree._coverage import Candidate, RowSets
-from fastml.tree._schema import TreeSchema
 
-_MOST_EXHAUSTIVE, _CLIMBS = 10, 11
+_MAX_EXHAUSTIVE, _CLIMBS = 10, 11
 
 
 def _entropy(counts: Array) -> float:
@@ -17,12 +17,12 @@ def _entropy(counts: Array) -> float:
     return float(-(shares * np.log2(shares)).sum())
 
 
-def condition_bits(schema: TreeSchema, cells: Array) -> Floats:
+def condition_bits(schema: Schema, cells: Array) -> Floats:
     """The cost of naming each column and one of its values."""
     value_bits = np.zeros(schema.width)
-    for j, feature in enumerate(schema.features):
+    for j, encoder in enumerate(schema.encoders):
         _, counts = np.unique(cells[~np.isnan(cells[:, j]), j], return_counts=True)
-        is_nominal = isinstance(feature, Categories)
+        is_nominal = isinstance(encoder, Categorical)
         value_bits[j] = _entropy(counts) if is_nominal else 1 + math.log2(len(counts) or 1) / 2
     return value_bits + _entropy(value_bits)
 
@@ -67,7 +67,7 @@ def best_subset(rules: list[Candidate], rows: RowSets, bits: Floats) -> list[Can
             steps = chosen ^ (places < 2 ** np.arange(helpful.bit_length())[:, None])
             chosen = steps[cost_of(steps).argmin()]
 
-    if len(rules) <= _MOST_EXHAUSTIVE:
+    if len(rules) <= _MAX_EXHAUSTIVE:
         subsets = (np.arange(2 ** len(rules))[:, None] >> np.arange(len(rules)) & 1).astype(bool)
     else:
         random = np.random.default_rng(0)

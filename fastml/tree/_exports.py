@@ -5,15 +5,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from fastml.tree._columns import Feature
 from fastml.tree._conditions import Condition, branch_answers, branch_conditions, show
-from fastml.tree._features import Feature
 from fastml.tree._structure import Tree
 
 # Deeper lines give their depth as a number, so that text grows no faster than the tree.
 _DEEPEST_INDENT = 40
 
 # A node's prediction, support and confidence, as in a Rule.
-Outcome: TypeAlias = tuple[Any, float, float | None]
+NodeSummary: TypeAlias = tuple[Any, float, float | None]
 
 
 class Outline(NamedTuple):
@@ -25,17 +25,21 @@ class Outline(NamedTuple):
     are_leaves: list[bool]
     labels: list[str]  # a leaf's outcome, or the column that the node tests
     answers: list[str]  # of the branch that leads here, such as "<= 2.5"
+    classes: list[Any] | None  # what each node predicts, if it is a class
 
     @classmethod
-    def of(cls, tree: Tree, features: list[Feature], outcomes: list[Outcome]) -> "Outline":
+    def of(cls, tree: Tree, features: list[Feature], summaries: list[NodeSummary]) -> "Outline":
         names, describe = [show(feature.name) for feature in features], cache(_describe)
         are_leaves = tree.is_leaf.tolist()
         labels = [
-            describe(*outcome) if is_leaf else names[j]
-            for is_leaf, j, outcome in zip(are_leaves, tree.feature.tolist(), outcomes, strict=True)
+            describe(*summary) if is_leaf else names[j]
+            for is_leaf, j, summary in zip(
+                are_leaves, tree.feature.tolist(), summaries, strict=True
+            )
         ]
         links = tree.depth_first(), tree.parent.tolist(), tree.depth.tolist()
-        return cls(*links, are_leaves, labels, ["", *branch_answers(tree, features)])
+        classes = None if tree.is_regression else [summary[0] for summary in summaries]
+        return cls(*links, are_leaves, labels, ["", *branch_answers(tree, features)], classes)
 
 
 def _describe(prediction: Any, support: float, confidence: float | None) -> str:
@@ -46,7 +50,7 @@ def _describe(prediction: Any, support: float, confidence: float | None) -> str:
 
 
 def to_text(outline: Outline) -> str:
-    order, parents, depths, are_leaves, labels, answers = outline
+    order, parents, depths, are_leaves, labels, answers, _ = outline
     indents = [
         "|   " * (depth - 1) if depth <= _DEEPEST_INDENT else f"[depth {depth}] "
         for depth in range(depths[-1] + 1)
@@ -72,7 +76,7 @@ def to_dot(outline: Outline) -> str:
     return "\n".join([*lines, "}"])
 
 
-def to_dict(tree: Tree, features: list[Feature], outcomes: list[Outcome]) -> dict[str, Any]:
+def to_dict(tree: Tree, features: list[Feature], summaries: list[NodeSummary]) -> dict[str, Any]:
     def condition(of: Condition) -> dict[str, Any]:
         tests = of.tests(features[of.column])
         return {
@@ -96,7 +100,7 @@ def to_dict(tree: Tree, features: list[Feature], outcomes: list[Outcome]) -> dic
             "support": support,
             "confidence": confidence,
         }
-        for i, (prediction, support, confidence) in enumerate(outcomes)
+        for i, (prediction, support, confidence) in enumerate(summaries)
     ]
     return {"columns": [feature.name for feature in features], "nodes": entries}
 

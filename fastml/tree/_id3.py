@@ -2,14 +2,23 @@
 
 from typing import Any
 
-from fastml._base.input.categories import Categories
+from fastml._base.estimator.parameters import check_limit
+from fastml._base.input.encoders import Categorical
+from fastml._base.input.schema import Schema
+from fastml._base.input.values import TEXT
 from fastml._base.input.weights import ClassWeight
-from fastml.tree._classifier import TreeClassifier
-from fastml.tree._estimator import check_limit
+from fastml._base.persistence.fields import State
+from fastml._base.types import Data
+from fastml._errors import Col, InputError, Option
+from fastml.tree import _saving
+from fastml.tree._classifier import TreeClassifier, sample_for_rules
+from fastml.tree._docstrings import documented
+from fastml.tree._model import TreeModel
 from fastml.tree._structure import Tree
-from fastml.tree._training import Examples, GrowthOptions
+from fastml.tree._training import Grower, GrowthOptions, Samples
 
 
+@documented
 class ID3Classifier(TreeClassifier):
     """A tree with a branch for each value of the column that gains the most information.
 
@@ -17,11 +26,23 @@ class ID3Classifier(TreeClassifier):
 
     Parameters
     ----------
-    max_depth : int, optional
+    {max_depth}
     max_categories : int or None, default=100
         Each distinct number is a category, so a numeric column with more than this is refused.
-    class_weight, n_jobs
-        As for `DecisionTreeClassifier`.
+    {class_weight}
+    {n_jobs}
+
+    Attributes
+    ----------
+    {class_attributes}
+    {tree_attributes}
+
+    Examples
+    --------
+    >>> tree = ID3Classifier().fit([["rain"], ["sun"]], ["in", "out"])
+    >>> print(tree.export_text())
+    x0 = rain: in (1)
+    x0 = sun: out (1)
     """
 
     max_depth: int | None
@@ -40,16 +61,23 @@ class ID3Classifier(TreeClassifier):
     def _categorical_features(self) -> Any:
         return "all"
 
-    def _learn(self, examples: Examples) -> Tree:
+    def _grow(self, grower: Grower, samples: Samples, schema: Schema, y: Data) -> TreeModel:
         limit = check_limit("max_categories", self.max_categories)
-        for feature in self._schema.features:
-            assert isinstance(feature, Categories)
-            values = feature.values
-            if limit and len(values) > limit and not isinstance(values[-1], str):
-                raise ValueError(
-                    f"column {feature.name!r} has {len(values)} distinct numbers, more than "
-                    f"max_categories={limit}. ID3 gives each a branch: use C45Classifier instead"
+        for label, encoder in zip(schema.labels, schema.encoders, strict=True):
+            assert isinstance(encoder, Categorical)
+            count = len(encoder.vocabulary)
+            if limit and count > limit and TEXT not in encoder.vocabulary.kinds:
+                raise InputError(
+                    *(Col(label), f" has {count} distinct numbers, more than "),
+                    Option("max_categories", limit),
+                    ". ID3 gives each a branch: use C45Classifier instead",
                 )
-        return self._grow(
-            examples, GrowthOptions("id3", max_depth=check_limit("max_depth", self.max_depth))
-        )
+        tree, kept = grow_id3(grower, samples, self.max_depth), sample_for_rules(samples)
+        return TreeModel(tree, schema, grower.outcome, self._kernels, samples=kept)
+
+    def _restore(self, state: State) -> TreeModel:
+        return _saving.restored_model(state, _saving.restored_majority(state), type(self).__name__)
+
+
+def grow_id3(grower: Grower, samples: Samples, max_depth: int | None) -> Tree:
+    return grower.grow(samples, GrowthOptions("id3", max_depth=check_limit("max_depth", max_depth)))

@@ -7,17 +7,18 @@ from fastml._base.extras import import_extra
 from fastml._base.lettering import display_width, fonts_for, shortened
 from fastml.tree._exports import Outline
 
-_MOST_LEAVES = 1000
+_MAX_LEAVES = 1000
 _POINTS, _INCHES_A_LETTER, _INCHES_A_LINE = 9, 0.078, 0.3
 
 
-def plot(outline: Outline, predictions: list[Any] | None, ax: Any) -> Any:
-    """A classifier's `predictions`, by node, colour the leaves."""
+def plot(outline: Outline, ax: Any) -> Any:
+    """A classifier's leaves are coloured by their class."""
+    predictions = outline.classes
     nodes, parents, are_leaves = outline.order, outline.parents, outline.are_leaves
     leaves = [node for node in nodes if are_leaves[node]]
-    if len(leaves) > _MOST_LEAVES:
+    if len(leaves) > _MAX_LEAVES:
         raise ValueError(
-            f"{len(leaves)} leaves are too many to draw, the limit being {_MOST_LEAVES}"
+            f"{len(leaves)} leaves are too many to draw, the limit being {_MAX_LEAVES}"
         )
     answers, labels = list(map(shortened, outline.answers)), list(map(shortened, outline.labels))
 

@@ -6,16 +6,36 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base.input.schema import Schema
 from fastml._base.types import Array, Data
+from fastml.tree._columns import Feature, checked_cells
 from fastml.tree._conditions import Condition, show
-from fastml.tree._features import Feature
-from fastml.tree._schema import TreeSchema
+from fastml.tree._docstrings import documented
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`support` is the training weight that meets the conditions, and `confidence` the share of
-    it that has the predicted class (None in regression)."""
+    """Conditions on a row, and the prediction for the rows that meet them all.
+
+    Parameters
+    ----------
+    conditions : tuple of Condition
+        At most one for each column.
+    prediction : label or float
+        What the rule predicts.
+    support : float
+        The training weight that meets the conditions.
+    confidence : float or None
+        The share of that weight which has the predicted class. It is None in regression.
+    features : list of Feature
+        The names and encoders of the columns.
+
+    Examples
+    --------
+    >>> from fastml import ID3Classifier
+    >>> print(ID3Classifier().fit([["rain"], ["sun"]], ["in", "out"]).rules()[0])
+    if x0 = rain then in  [support 1, confidence 1]
+    """
 
     conditions: tuple[Condition, ...]
     prediction: Any
@@ -24,6 +44,13 @@ class Rule:
     features: list[Feature] = field(repr=False, compare=False)
 
     def describe_conditions(self) -> list[str]:
+        """Put the conditions into words.
+
+        Returns
+        -------
+        list of str
+            Such as "wind > 19", one for each condition.
+        """
         return [each.describe(self.features[each.column]) for each in self.conditions]
 
     def __str__(self) -> str:
@@ -38,11 +65,32 @@ class Rule:
 
 @dataclass(frozen=True, repr=False)
 class RuleSet:
-    """The first rule that a row meets decides it. Rows that meet none go on to `fallbacks`."""
+    """The first rule that a row meets decides it. Rows that meet none go on to `fallbacks`.
+
+    It prints, iterates and indexes as a list of its rules.
+
+    Parameters
+    ----------
+    rules : list of Rule
+        In the order in which they are tried.
+    fallbacks : list of Rule
+        The default rule, or those of the nodes where ID3 or C4.5 has no one branch for a row.
+    schema : Schema
+        How rows are read.
+    dtype : numpy.dtype
+        The type of the predictions.
+
+    Examples
+    --------
+    >>> from fastml import ID3Classifier
+    >>> rules = ID3Classifier().fit([["rain"], ["sun"]], ["in", "out"]).rules()
+    >>> len(rules), rules.predict([["sun"]]).tolist()
+    (2, ['out'])
+    """
 
     rules: list[Rule]
     fallbacks: list[Rule]
-    schema: TreeSchema
+    schema: Schema
     dtype: np.dtype[Any]
 
     def __iter__(self) -> Iterator[Rule]:
@@ -58,9 +106,20 @@ class RuleSet:
         heading = ["For rows that meet none of those:"] * (len(self.fallbacks) > 1)
         return "\n".join(map(str, [*self.rules, *heading, *self.fallbacks]))
 
+    @documented
     def predict(self, X: Data) -> Array:
-        """The prediction of the rule that decides each row."""
-        cells = self.schema.encode(X, "RuleSet")
+        """Predict by the rules.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The prediction of the rule that decides each row.
+        """
+        cells = checked_cells(self.schema, self.schema.encode(X))
         predictions, undecided = np.empty(len(cells), self.dtype), np.ones(len(cells), bool)
         for rule in self.rules + self.fallbacks:
             rows = np.flatnonzero(undecided)

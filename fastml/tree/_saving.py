@@ -1,46 +1,76 @@
-"""The parts of a tree as a file holds them. docs/model-files.md describes them."""
+"""What the file of a tree holds. docs/model-files.md describes the fields."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from fastml._base.input.categories import Categories
+from fastml._base.estimator.parameters import check_count, check_number
+from fastml._base.input.classes import Classes
+from fastml._base.input.encoders import Time
+from fastml._base.input.schema import Schema
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State, require
-from fastml.tree._features import Feature, Levels, Numbers
-from fastml.tree._schema import TreeSchema
+from fastml._base.persistence.schemas import restored_names, restored_schema, schema_state
+from fastml.tree import _kernels
+from fastml.tree._columns import category_counts
+from fastml.tree._model import TreeModel
+from fastml.tree._outcomes import Majority, Outcome
 from fastml.tree._structure import BLEND, Tree
 
 _LINKS = "feature", "n_children", "missing_branch", "unseen_branch", "first_listed", "n_listed"
 _AMOUNTS = "threshold", "weighted_n_node_samples", "impurity"
 
 
-def feature_state(feature: Feature) -> State:
-    if isinstance(feature, Categories):
-        return {"name": feature.name, "categories": feature.values}
-    if isinstance(feature, Levels):
-        return {"name": feature.name, "levels": feature.levels, "ranks": feature.ranks}
-    return {"name": feature.name}
+def model_state(model: TreeModel) -> State:
+    model = model.for_prediction()
+    state: State = {
+        "schema": schema_state(model.schema),
+        "tree": _tree_state(model.tree),
+        "output_names": model.output_names,
+    }
+    if isinstance(model.outcome, Majority):
+        state["classes"] = model.outcome.classes.labels
+        state["precedence"] = model.outcome.precedence.astype(np.int64)
+    if model.ccp_alpha is not None:
+        state |= {"ccp_alpha": model.ccp_alpha, "max_features": model.max_features}
+    return state
 
 
-def restored_feature(state: State) -> Feature:
-    name = fields.field(state, "name", str)
-    if "categories" in state:
-        return Categories.restored(name, state["categories"])
-    if "levels" not in state:
-        return Numbers(name)
-    levels = fields.field(state, "levels", np.ndarray)
-    are_integers = all(isinstance(each, int | float) for each in levels.tolist())
-    require(levels.ndim == 1 and (levels.dtype.kind in "Mm" or are_integers), "levels")
-    return Levels(name, levels, fields.floats(state, "ranks", len(levels)))
+def restored_majority(state: State, tolerance: float = 0.0) -> Majority:
+    classes = Classes(fields.classes(state["classes"]))
+    precedence = fields.array(state, "precedence", np.int64, len(classes))
+    require((np.sort(precedence) == np.arange(len(classes))).all(), "precedence")
+    return Majority(classes, precedence, tolerance)
 
 
-def tree_state(tree: Tree) -> State:
+def restored_model(state: State, outcome: Outcome, owner: str) -> TreeModel:
+    schema = restored_schema(state["schema"], owner)
+    require(not any(isinstance(each, Time) for each in schema.distinct_encoders), "columns")
+    n_classes = len(outcome.classes) if isinstance(outcome, Majority) else 0
+    tree, names = _restored_tree(state["tree"], schema, n_classes), state["output_names"]
+    # Only a model that is migrated from version 1 has its unpruned tree.
+    unpruned = state.get("unpruned") and _restored_tree(state["unpruned"], schema, n_classes)
+    return TreeModel(
+        tree, schema, outcome, _kernels, restored_names(names), unpruned=unpruned or None
+    )
+
+
+def restored_cart(state: State, outcome: Outcome, owner: str) -> TreeModel:
+    return replace(
+        restored_model(state, outcome, owner),
+        ccp_alpha=check_number("ccp_alpha", state["ccp_alpha"], 0),
+        max_features=check_count("max_features", state["max_features"]),
+    )
+
+
+def _tree_state(tree: Tree) -> State:
     return {
         name: getattr(tree, name)
         for name in (*_LINKS, *_AMOUNTS, "n_node_samples", "totals", "listed")
     }
 
 
-def restored_tree(state: State, schema: TreeSchema, n_classes: int) -> Tree:
+def _restored_tree(state: State, schema: Schema, n_classes: int) -> Tree:
     """The walk trusts a tree, so whatever it follows is checked here."""
     count = len(fields.array(state, "feature", np.int32, None))
     arrays = {name: fields.array(state, name, np.int32, count) for name in _LINKS}
@@ -71,7 +101,7 @@ def _check_amounts(tree: Tree) -> None:
         require(totals.min() >= 0 and np.allclose(totals.sum(axis=1), weights, atol=0), "totals")
 
 
-def _check_tests(tree: Tree, schema: TreeSchema) -> None:
+def _check_tests(tree: Tree, schema: Schema) -> None:
     inner = ~tree.is_leaf
     columns, children, thresholds = (
         tree.feature[inner],
@@ -82,7 +112,8 @@ def _check_tests(tree: Tree, schema: TreeSchema) -> None:
     missing, unseen = tree.missing_branch[inner], tree.unseen_branch[inner]
     require(((missing >= BLEND) & (missing < children) & (unseen >= BLEND)).all(), "branches")
 
-    categories = schema.n_categories()[columns]
+    counts = category_counts(schema)
+    categories = counts[columns]
     require(
         (np.isnan(thresholds) == (categories > 0)).all() and not np.isneginf(thresholds).any(),
         "thresholds",
@@ -109,11 +140,6 @@ def _check_tests(tree: Tree, schema: TreeSchema) -> None:
         "lists",
     )
     for node in np.flatnonzero(inner)[length > 0]:
-        codes, feature = tree.listed_by(node), schema.features[tree.feature[node]]
-        require(
-            isinstance(feature, Categories)
-            and codes[0] >= 0
-            and codes[-1] < len(feature.values)
-            and (np.diff(codes) > 0).all(),
-            "lists",
-        )
+        codes = tree.listed_by(node)
+        is_in_range = codes[0] >= 0 and codes[-1] < counts[tree.feature[node]]
+        require(is_in_range and (np.diff(codes) > 0).all(), "lists")

@@ -4,26 +4,26 @@ import math
 
 import numpy as np
 
+from fastml._base.input.schema import Schema
+from fastml._base.input.values import as_list
 from fastml._base.types import Array
 from fastml._kernels.pessimistic import estimated_errors
+from fastml.tree._columns import features_of
 from fastml.tree._conditions import Condition, walk
 from fastml.tree._coverage import Candidate, RowSets
 from fastml.tree._description_length import best_subset, condition_bits
+from fastml.tree._outcomes import Majority
 from fastml.tree._rules import Rule, RuleSet
-from fastml.tree._schema import TreeSchema
 from fastml.tree._structure import Tree
-from fastml.tree._training import Examples
+from fastml.tree._training import Samples
 
 
 def simplified(
-    tree: Tree,
-    winners: Array,
-    schema: TreeSchema,
-    classes: Array,
-    examples: Examples,
-    confidence: float,
+    tree: Tree, majority: Majority, schema: Schema, samples: Samples, confidence: float
 ) -> RuleSet:
-    rows = RowSets(examples, len(classes))
+    classes, winners = as_list(majority.classes.labels), majority.answers(tree)
+    features = features_of(schema)
+    rows = RowSets(samples, len(classes))
     class_weights = rows.weigh(rows.of_class)
     rates_by_chance = 1 - (class_weights + 1) / (class_weights.sum() + 2)
     candidates = {}
@@ -33,7 +33,7 @@ def simplified(
             if rule.conditions and rule.rate < rates_by_chance[rule.label]:
                 candidates[frozenset(rule.conditions), rule.label] = rule
 
-    bits = condition_bits(schema, examples.cells)
+    bits = condition_bits(schema, samples.cells)
     groups = [
         sorted(best_subset(rules, rows, bits), key=lambda rule: rule.rate)
         for label in range(len(classes))
@@ -51,15 +51,17 @@ def simplified(
         support, right = rows.weigh(np.array([covers, covers & rows.of_class[label]])).tolist()
         return Rule(
             tuple(merged.values()),
-            classes.item(label),
+            classes[label],
             support,
             right / (support or 1),
-            schema.features,
+            features,
         )
 
     uncovered = rows.all & ~np.bitwise_or.reduce([~rows.all, *(rule.covers for rule in ordered)])
     rules_made = [finish(rule.conditions, rule.label, rule.covers) for rule in ordered]
-    return RuleSet(rules_made, [finish((), default, uncovered)], schema, classes.dtype)
+    return RuleSet(
+        rules_made, [finish((), default, uncovered)], schema, majority.classes.labels.dtype
+    )
 
 
 def _one_sided(path: tuple[Condition, ...]) -> list[Condition]:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from fastml.tree._columns import Feature
 from fastml.tree._conditions import Condition
-from fastml.tree._features import Feature
 from fastml.tree._rules import RuleSet
 
 

@@ -1,14 +1,17 @@
 """Encoded training data, and how a tree is to be grown from it."""
 
 from dataclasses import dataclass, replace
+from types import ModuleType
 
 import numpy as np
 
 from fastml._base.types import Array, Floats
+from fastml.tree._outcomes import Majority, Outcome
+from fastml.tree._structure import Tree
 
 
 @dataclass(frozen=True)
-class Examples:
+class Samples:
     cells: Array
     y: Array  # class codes, or targets
     weights: Floats | None
@@ -16,11 +19,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: Array) -> "Examples":
+    def take(self, rows: Array) -> "Samples":
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, cells=self.cells[rows], y=self.y[rows], weights=weights)
 
-    def sample(self, count: int) -> "Examples":
+    def sample(self, count: int) -> "Samples":
         """A copy of `count` rows, the same ones every time."""
         if count == len(self):
             return replace(self, cells=self.cells.copy("K"))
@@ -51,3 +54,24 @@ class GrowthOptions:
     min_leaf_weight: float = 0
     min_decrease: float = 0
     seed: int = 0
+
+
+@dataclass(frozen=True)
+class Grower:
+    """What stays the same for all the trees of one fit."""
+
+    n_categories: Array  # by column; 0 for numbers
+    outcome: Outcome
+    kernels: ModuleType  # `_kernels`, or its twin in NumPy
+    threads: int
+    # C4.5 counts the classes that y declares, though some may have no row.
+    n_absent_classes: int = 0
+
+    def grow(self, samples: Samples, options: GrowthOptions) -> Tree:
+        n_classes = len(self.outcome.classes) if isinstance(self.outcome, Majority) else 0
+        labels, targets = (samples.y, None) if n_classes else (None, samples.y)
+        data = samples.cells, self.n_categories, labels, n_classes + self.n_absent_classes, targets
+        arrays = self.kernels.grow_tree(*data, samples.weights, options, self.threads)
+        if self.n_absent_classes:
+            arrays["totals"] = arrays["totals"][:, :n_classes].copy()
+        return Tree(**arrays, is_regression=not n_classes)

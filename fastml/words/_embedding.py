@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from fastml._base.estimator.docstrings import with_entries
-from fastml._base.estimator.immutable import Model
+from fastml._base.estimator.model import Model
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.persistence.fields import State
 from fastml._base.progress import Progress

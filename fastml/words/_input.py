@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fastml._base.input.frames import may_be_frame
+from fastml._base.input.tables import is_frame
 from fastml._base.input.values import is_missing
 from fastml._errors import InputError, InputTypeError
 from fastml.io import check_polars_usable
@@ -13,7 +13,7 @@ def check_several(texts: Any, name: str) -> None:
     """Iterating over a string or a frame would give letters or columns."""
     if isinstance(texts, str | bytes):
         raise TypeError(f"{name} must be a list, not the one string {texts!r:.40}")
-    if may_be_frame(texts):
+    if is_frame(texts):
         raise TypeError(f"{name} is a frame: pass its column of text")
     if not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be text or a list of strings, not {texts!r:.40}")

@@ -100,7 +100,7 @@ class WordVectors:
             self.matrix.itemsize > 4
             or not np.isfinite([self.matrix.min(), self.matrix.max()]).all()
         ):
-            check_usable(self.matrix, "matrix", lambda at: f"the word {self.words[at[0]]!r}")
+            check_usable(self.matrix, "matrix", lambda at: (f"the word {self.words[at[0]]!r}",))
         self.matrix.flags.writeable = False
 
     @classmethod

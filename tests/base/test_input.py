@@ -70,7 +70,8 @@ def test_columns_are_matched_by_name(frame):
     shuffled = {"note": ["x"] * len(ROWS)} | {name: columns[name] for name in "ecabd"}
     for other in (pd.DataFrame, pl.DataFrame, pa.table):
         assert_array_equal(model.kneighbors(other(shuffled)), EXPECTED)
-    assert_array_equal(model.kneighbors(ROWS), EXPECTED)
+    with pytest.warns(UserWarning, match="but NearestNeighbors was fitted with feature names"):
+        assert_array_equal(model.kneighbors(ROWS), EXPECTED)
     del shuffled["c"]
     with pytest.raises(ValueError, match=r"lacks columns .*: 'c'$"):
         model.kneighbors(frame(shuffled))
@@ -125,7 +126,7 @@ def test_pandas_na_is_missing(dtype, others):
 
 
 def test_a_text_column_is_named(frame):
-    with pytest.raises(ValueError, match="column 'city' of X holds String"):
+    with pytest.raises(ValueError, match=r"'Oslo' at row 0, column 'city'.*metric='gower'"):
         NearestNeighbors().fit(frame({"age": [1, 2], "city": ["Oslo", "Lima"]}))
 
 

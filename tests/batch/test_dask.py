@@ -128,3 +128,39 @@ def test_bad_cells_are_named_by_their_place_in_the_whole(client):
         ShardedKNeighborsClassifier(1).fit(dd.from_pandas(frame, 3), range(6))
     with pytest.raises(ValueError, match="row 4, column 'x'"):
         ShardedKNeighborsClassifier(1).fit(frame[:4], range(4)).predict(frame)
+
+
+def shuffled_anew(block):
+    return block.sample(frac=1)
+
+
+@pytest.mark.parametrize("make", [ShardedKNeighborsClassifier, fastml.KNeighborsClassifier])
+@pytest.mark.parametrize("step", ["merge", "sample"])
+def test_rows_keep_their_labels_though_each_compute_reorders_them(client, make, step):
+    rows = pd.DataFrame({"id": range(2000), "x": np.random.default_rng(0).normal(size=2000)})
+    labels = pd.DataFrame({"id": rows["id"], "y": rows["x"] > 0, "w": rows["id"] % 2})
+    table = dd.from_pandas(rows, 8).merge(dd.from_pandas(labels, 8).clear_divisions(), on="id")
+    table = table.map_partitions(shuffled_anew) if step == "sample" else table
+    model = make(1).fit(table[["x"]], table["y"], table["w"])
+    odd = rows["id"] % 2 == 1
+    assert not model.kneighbors(rows[odd])[0].any()
+    assert model.score(rows[odd], labels["y"][odd]) == 1
+    assert model.score(table[["x"]], table["y"], table["w"]) == 1
+
+
+def test_a_lost_shard_in_another_order_is_refused(client):
+    table = dd.from_pandas(pd.DataFrame({"x": range(400), "y": range(400)}), 4)
+    table = table.map_partitions(shuffled_anew)
+    model = ShardedKNeighborsClassifier(1).fit(table[["x"]], table["y"])
+    assert model.predict({"x": [7, 300]}).tolist() == [7, 300]
+    kill_a_worker(client)
+    with pytest.raises(ValueError, match="another order"):
+        model.predict({"x": [7, 300]})
+
+
+@pytest.mark.parametrize("metric", ["hamming", "gower"])
+def test_shards_agree_on_columns_that_differ_between_blocks(client, metric):
+    X = pd.DataFrame({"n": [0, 1, 2**52, 2**52 + 1], "town": ["b", "a", "c", "a"]})
+    sharded = ShardedKNeighborsClassifier(4, metric=metric).fit(dd.from_pandas(X, 2), range(4))
+    whole = fastml.KNeighborsClassifier(4, metric=metric).fit(X, range(4))
+    assert_same(sharded.kneighbors(X), whole.kneighbors(X))

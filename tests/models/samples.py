@@ -4,6 +4,7 @@
 format version, and never for an old one.
 """
 
+import datetime
 import json
 import sys
 from pathlib import Path
@@ -19,6 +20,15 @@ MIXED = NUMBERS.assign(
     a=NUMBERS["a"].mask(STEPS % 9 == 0),
     town=np.array(["Oslo", "晴", "it's", None])[STEPS * 3 // 7 % 4],
     day=np.datetime64("2024-01-01") + STEPS * 17 % 29,
+)
+TYPED = pd.DataFrame(
+    {
+        "narrow": (STEPS * 3 % 7 / 10).astype(np.float32),
+        "zoned": pd.date_range("2024", periods=40, freq="5h", tz="Asia/Tokyo")[STEPS * 9 % 40],
+        "clock": [datetime.time(step * 5 % 24) for step in STEPS],
+        "band": pd.cut(STEPS % 11, [-1, 3, 7, 10]),
+        "vector": list(np.column_stack([STEPS % 2, STEPS % 5])),
+    }
 )
 BITS = STEPS[:, None] >> np.arange(6) & 1
 LABELS = pd.Series(
@@ -77,6 +87,9 @@ SAMPLES = {
         LABELS.astype(pd.CategoricalDtype(["pear", "fig", "=1+1", "kiwi"])),
     ),
     "id3": ("ID3Classifier", {}, MIXED[["c", "town", "day"]], LABELS),
+    # Since version 2.
+    "c45-typed": ("C45Classifier", {"min_cases": 1, "pruning": None}, TYPED, LABELS),
+    "knn-typed": ("KNeighborsRegressor", {"metric": "gower"}, TYPED, NUMBERS[["a", "c"]]),
 }
 
 
@@ -108,7 +121,7 @@ def flat(lists):
 def answers(model, name):
     """All that the model says of its own rows, as flat lists."""
     if name == "tags":
-        lists = [*model.recommend_many([*model.users_, "new"]), model.suggest_tags(0, 1.5)]
+        lists = [*model.recommend_many([*model.users_, 999]), model.suggest_tags(0, 1.5)]
         return {"repr": [repr(model)], "lists": flat(lists)}
     if name in OTHERS:
         vectors = getattr(model, "vectors_", model)

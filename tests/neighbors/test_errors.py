@@ -93,7 +93,7 @@ def test_unfitted(method):
         ("scale", True),
         ("n_jobs", 0),
         ("class_weight", "even"),
-        ("class_weight", {"0": 2}),
+        ("class_weight", {"zero": 2}),
         ("class_weight", {0: -1}),
         ("class_weight", {0: 0, 1: 0}),
         ("class_weight", [{0: 1}, {0: 1}]),
@@ -137,8 +137,8 @@ def test_bad_weight_functions(function, message):
 
 
 def test_scoring_against_labels_of_another_type():
-    with pytest.raises(ValueError, match="one is text"):
-        fastml.KNeighborsClassifier().fit(ROWS, Y).score(ROWS, [str(label) for label in Y])
+    with pytest.raises(ValueError, match="y holds text such as 'no', but held numbers such as 0"):
+        fastml.KNeighborsClassifier().fit(ROWS, Y).score(ROWS, ["no", "yes"] * 4)
 
 
 def test_scaled_distances_that_overflow():

@@ -82,7 +82,11 @@ def test_radius_regressor_is_that_of_scikit_learn(library, weights):
 
 @pytest.mark.parametrize(
     ("outlier_label", "message"),
-    [(None, "1 rows of X, first row 1"), (-1, "one is text"), (["a", "b"], "one label for each")],
+    [
+        (None, "1 rows of X, first row 1"),
+        (-1, "holds numbers.*held text"),
+        (["a", "b"], "one label for each"),
+    ],
 )
 def test_a_query_without_neighbours_needs_a_fitting_label(outlier_label, message):
     model = fastml.RadiusNeighborsClassifier(outlier_label=outlier_label).fit([[0]], ["a"])

@@ -1,6 +1,9 @@
 """Rows added in batches give the model that one fit would."""
 
 import pickle
+import sys
+import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -32,7 +35,7 @@ def test_equals_one_fit(options):
         model = NearestNeighbors(algorithm=algorithm, **options)
         for batch in np.split(rows, ENDS[:-1]):
             model.partial_fit(batch)
-        assert len(model._index._segments) > 1
+        assert len(model._fitted.rows.index.segments) > 1
         assert model.n_samples_fit_ == len(rows)
         for queries in (rows[::40], None):
             result, expected = model.kneighbors(queries), whole.kneighbors(queries)
@@ -94,7 +97,7 @@ def test_new_classes_and_categories():
     [
         ([[np.nan]], ["b"], "NaN .* row 0, column 0"),
         ([[1, 2]], ["b"], "2 features"),
-        ([[1]], [7], "one is text"),
+        ([[1]], [7], "holds numbers.*held text"),
         ([[1]], [["b", "b"]], "2 outputs"),
     ],
 )
@@ -120,3 +123,70 @@ def test_what_needs_all_rows_is_refused(options, message):
     model = fastml.KNeighborsClassifier(**options).fit([[0], [1]], [0, 1])
     with pytest.raises(ValueError, match=message):
         model.partial_fit([[2]], [1])
+
+
+def lines_and_memory(function):
+    """Two measures of work that, unlike time, no other process disturbs."""
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    tracemalloc.start()
+    sys.settrace(trace)
+    try:
+        function()
+        return count, tracemalloc.get_traced_memory()[1]
+    finally:
+        sys.settrace(None)
+        tracemalloc.stop()
+
+
+def rare_columns(rows):
+    return (np.random.default_rng(0).random((rows, 300)) < 0.5 / np.arange(1, 301) ** 1.6) * 1.0
+
+
+@pytest.mark.parametrize(
+    ("options", "make"),
+    [
+        (
+            {},
+            lambda n: (
+                np.arange(n)[:, None] % 7,
+                np.char.add("c", np.arange(n)[::-1].astype("U6")),
+            ),
+        ),
+        ({"class_weight": {0: 2}}, lambda n: (np.arange(n)[:, None] % 7, -np.arange(n))),
+        ({"metric": "gower"}, lambda n: (np.arange(n).astype(str)[:, None], np.arange(n) % 2)),
+        ({"scale": "standard"}, lambda n: (rare_columns(n), np.arange(n) % 2)),
+    ],
+    ids=["classes", "weighted classes", "categories", "scaling"],
+)
+def test_a_small_batch_costs_no_more_in_a_large_model(options, make):
+    costs = []
+    for count in 3000, 30_000:
+        X, y = make(count)
+        model = fastml.KNeighborsClassifier(**options).fit(X[:-200], y[:-200])
+        model.partial_fit(X[-200:-190], y[-200:-190])
+        batches = np.split(np.arange(count - 190, count), 19)
+        costs.append(lines_and_memory(partial(add_each, model, X, y, batches)))
+        whole = fastml.KNeighborsClassifier(**options).fit(X, y)
+        assert_array_equal(model.predict(X[-50:]), whole.predict(X[-50:]))
+    assert (np.array(costs[1]) < 1.5 * np.array(costs[0])).all()
+
+
+def add_each(model, X, y, batches):
+    for rows in batches:
+        model.partial_fit(X[rows], y[rows])
+
+
+def test_rows_of_weight_zero_are_still_queries(library):
+    rows, weights = drifting(2)[:300], np.arange(300) % 3
+    model = library.RadiusNeighborsRegressor(9).fit(rows[:100], rows[:100, 0], weights[:100])
+    model.partial_fit(rows[100:], rows[100:, 0], weights[100:])
+    for i, found in enumerate(model.radius_neighbors(radius=0.3, return_distance=False)):
+        distances = np.linalg.norm(rows - rows[i], axis=1)
+        near = np.flatnonzero((distances <= 0.3) & (weights > 0) & (np.arange(300) != i))
+        assert_array_equal(found, near[np.argsort(distances[near], kind="stable")])

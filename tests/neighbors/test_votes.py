@@ -116,7 +116,7 @@ def test_the_reference_calls_no_kernel(monkeypatch):
             "Index",
             "describe_columns",
             "inverse_distances",
-            "elect",
+            "majority",
             "class_shares",
             "average",
         ):

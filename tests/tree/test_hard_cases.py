@@ -168,12 +168,12 @@ def test_categories_move_between_libraries(learner, dtype):
     X = pl.DataFrame({"c": pl.Series(["a", "b"] * 5 + [None], dtype=dtype), "on": [True] * 11})
     model = learner().fit(X, ["yes", "no"] * 5 + ["no"])
     new = pd.DataFrame({"on": [None, False], "c": pd.Categorical(["b", "a"])})
-    for queries in (new, pl.from_pandas(new).to_arrow(), [["b", True], ["a", None]]):
+    for queries in (new, pl.from_pandas(new).to_arrow(), [{"c": "b", "on": True}, {"c": "a"}]):
         assert model.predict(queries).tolist() == ["no", "yes"]
 
 
-def test_declared_classes_count_and_settle_ties():
+def test_declared_classes_settle_ties():
     y = pl.Series(["b", "a"], dtype=pl.Enum(["never seen", "b", "a"]))
     model = C45Classifier().fit([[0], [0]], y)
-    assert model.classes_.tolist() == ["a", "b", "never seen"]
+    assert model.classes_.tolist() == ["a", "b"]
     assert model.predict([[0]]).item() == "b"

@@ -48,6 +48,8 @@ def test_the_same_tree(data_folder, name, pruning):
 def test_the_same_probabilities(data_folder, name):
     X, y = read_arff(data_folder / "arff" / f"{name}.arff")
     model = C45Classifier().fit(X, y)
-    shares = pd.DataFrame(model.predict_proba(X), columns=model.classes_)[y.dtype.categories]
+    shares = pd.DataFrame(model.predict_proba(X), columns=model.classes_)
+    # J48 has a column for a declared class that no row has.
+    shares = shares.reindex(columns=y.dtype.categories.to_list(), fill_value=0)
     expected = np.loadtxt(data_folder / "j48" / f"{name}.proba.csv", delimiter=",")
     np.testing.assert_allclose(shares, expected, atol=0.00051)

@@ -1,24 +1,56 @@
-"""What every model has: parameters by name, as in scikit-learn, and saving."""
+"""What every model has: parameters by name, one immutable fitted state, and saving."""
 
 import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cache
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from fastml._base.errors import not_fitted_error
 from fastml._base.persistence.fields import State
-from fastml.io._atomic import FilePath
+from fastml.io import FilePath
+
+Fitted = TypeVar("Fitted")
 
 
-class Model(ABC):
-    """The constructor only stores parameters, and `fit` checks them."""
+class Model(ABC, Generic[Fitted]):
+    """The constructor only stores parameters, and `fit` checks them.
+
+    All that is learnt lives in one immutable object, `_fitted`. Fitting builds a new one aside and
+    assigns it once, and a query takes one `_snapshot`. So Ctrl-C, an error, a shallow copy or
+    another thread sees the old model or the new one, and never a mixture.
+    """
+
+    _fitted: Fitted | None = None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's parameters, by name."""
+        """Get the constructor's parameters.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            Accepted as in scikit-learn. No parameter is itself an estimator.
+
+        Returns
+        -------
+        dict
+            Each parameter's value, by name.
+        """
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **params: Any) -> Self:
-        """Change parameters, and return the estimator."""
+        """Change parameters.
+
+        Parameters
+        ----------
+        **params
+            New values, by name. An unknown name changes nothing, and is an error.
+
+        Returns
+        -------
+        self
+            The model itself.
+        """
         known = self._defaults()
         for name in params:
             if name not in known:
@@ -32,19 +64,26 @@ class Model(ABC):
     def save(self, path: FilePath) -> None:
         """Write the fitted model to one file of data, which `fastml.load` reads on any machine.
 
-        An existing file is replaced only once the new one is whole.
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. An existing one is replaced only once the new one is whole.
         """
         from fastml.io._model_file import write_model_file
         from fastml.io._values import to_json
 
-        self._check_fitted()
-        parameters = self._plain_parameters()
+        fitted = self._snapshot()
+        parameters = self._plain_parameters(fitted)
         for name, value in parameters.items():
             try:
                 to_json(value, [])
             except TypeError as error:
                 raise ValueError(f"{name} cannot be saved, as {error}: use pickle") from None
-        contents = {"kind": self._saved_kind(), "parameters": parameters, "state": self._state()}
+        contents = {
+            "kind": self._saved_kind(),
+            "parameters": parameters,
+            "state": self._state(fitted),
+        }
         try:
             write_model_file(path, contents)
         except TypeError as error:
@@ -59,8 +98,25 @@ class Model(ABC):
         )
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    @abstractmethod
-    def __sklearn_is_fitted__(self) -> bool: ...
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    def _snapshot(self) -> Fitted:
+        """The fitted state. A method takes it once, since another thread may replace it."""
+        fitted = self._fitted
+        if fitted is None:
+            raise not_fitted_error(f"This {type(self).__name__} is not fitted yet: call fit first")
+        return fitted
+
+    def _update(self, step: Callable[[Fitted | None], Fitted]) -> Self:
+        """Replace the state with `step(state)`, taking the step again if another thread won."""
+        while True:
+            before = self._fitted
+            after = step(before)
+            # Python switches threads only at a call or a loop's end, so this is a compare-and-swap.
+            if self._fitted is before:
+                self._fitted = after
+                return self
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep the constructor's arguments, given as its `locals()`."""
@@ -73,26 +129,22 @@ class Model(ABC):
             kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(packages)
         )
 
-    def _plain_parameters(self) -> State:
+    def _plain_parameters(self, fitted: Fitted) -> State:
         return self.get_params()
 
     @abstractmethod
-    def _state(self) -> State:
-        """What `fit` learnt, as plain data. Each class adds its own part."""
+    def _state(self, fitted: Fitted) -> State:
+        """What a model file holds of the fitted state, as plain data."""
 
     @abstractmethod
-    def _restore(self, state: State) -> None:
-        """The reverse. It raises, in any way, unless the state is sound."""
+    def _restore(self, state: State) -> Fitted:
+        """The reverse of `_state`. It raises, in any way, unless the state is sound."""
 
     @classmethod
     def _restored(cls, parameters: State, state: State) -> Self:
         model = cls(**parameters)
-        model._restore(state)
+        model._fitted = model._restore(state)
         return model
-
-    def _check_fitted(self) -> None:
-        if not self.__sklearn_is_fitted__():
-            raise not_fitted_error(f"This {type(self).__name__} is not fitted yet: call fit first")
 
     @classmethod
     @cache

@@ -1,9 +1,12 @@
 """Checks of parameter values."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+
+# In quotes, since importing numpy.random would slow every start.
+RandomState: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
 
 
 def is_integer(value: object) -> bool:
@@ -14,6 +17,11 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
     if not is_integer(value) or value < least:
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
     return int(value)
+
+
+def check_limit(name: str, value: Any, least: int = 1) -> int | None:
+    """None means no limit."""
+    return None if value is None else min(check_count(name, value, least), 2**62)
 
 
 def check_number(name: str, value: Any, low: float, high: float = np.inf) -> float:

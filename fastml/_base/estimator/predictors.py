@@ -1,24 +1,38 @@
 """What makes an estimator a classifier or a regressor: its score, and its tags."""
 
 from abc import abstractmethod
+from copy import copy
 from typing import Any
 
 import numpy as np
 
-from fastml._base.estimator.base import Estimator
-from fastml._base.input.targets import Labels, check_alike, read_numbers
-from fastml._base.input.weights import read_sample_weight, relative
-from fastml._base.types import Array, Data, Floats
+from fastml._base.estimator.base import Estimator, Fitted
+from fastml._base.estimator.docstrings import COMMON_ENTRIES, with_entries
+from fastml._base.estimator.scores import accuracy, r_squared
+from fastml._base.input.alignment import aligned
+from fastml._base.input.targets import check_outputs, read_labels, read_numbers
+from fastml._base.input.weights import read_sample_weight
+from fastml._base.types import Array, ByOutput, Data, Floats
+
+_documented = with_entries(COMMON_ENTRIES)
 
 
-class Predictor(Estimator):
+class Predictor(Estimator[Fitted]):
     _takes_many_outputs = True
 
     @abstractmethod
     def predict(self, X: Data) -> Array: ...
 
-    def _n_outputs(self) -> int:
-        return 1
+    @property
+    def n_outputs_(self) -> int:
+        """The number of columns of y."""
+        return self._snapshot().n_outputs
+
+    @property
+    def target_name_(self) -> str | None:
+        """The name of y, if it was one column and had a name."""
+        names = self._snapshot().output_names or ()
+        return names[0] if len(names) == 1 and isinstance(names[0], str) else None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -27,29 +41,44 @@ class Predictor(Estimator):
         return tags
 
 
-class Classifier(Predictor):
-    classes_: Any
+class Classifier(Predictor[Fitted]):
+    @property
+    def classes_(self) -> Array | ByOutput:
+        """The sorted labels; for several outputs, a list of each one's."""
+        classes = [each.sorted for each in self._snapshot().classes_by_output]
+        return classes if len(classes) > 1 else classes[0]
 
     @abstractmethod
-    def predict_proba(self, X: Data) -> Any: ...
+    def predict_with_proba(self, X: Data) -> tuple[Array, Floats | ByOutput]: ...
 
-    def _predict_with_proba(self, X: Data) -> tuple[Array, Any]:
-        return self.predict(X), self.predict_proba(X)
-
-    def _classes_by_output(self) -> list[Array]:
-        return self.classes_ if isinstance(self.classes_, list) else [self.classes_]
-
-    def _n_outputs(self) -> int:
-        return len(self._classes_by_output())
-
+    @_documented
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
-        """The share of rows predicted right; with several outputs, right in all of them."""
-        predicted = self.predict(X)
-        labels = Labels.encode(y, len(predicted))
-        truth = labels.decode(labels.codes)
-        _check_outputs(truth, predicted)
-        check_alike(truth, predicted)
-        return accuracy(truth, predicted, read_sample_weight(sample_weight, len(truth)))
+        """Measure the accuracy on labelled rows.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The true labels.
+        {sample_weight}
+
+        Returns
+        -------
+        float
+            The share of rows predicted right; with several outputs, right in all of them.
+        """
+        X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
+        model = copy(self)  # which keeps one state while another thread fits
+        predicted, fitted = model.predict(X), model._snapshot()
+        rows = len(predicted)
+        labels = read_labels(y, rows, fitted.output_names)
+        check_outputs(len(labels), fitted.n_outputs)
+        outputs = zip(labels, fitted.classes_by_output, predicted.reshape(rows, -1).T, strict=True)
+        are_right = [
+            classes.as_fitted(truth.classes)[truth.codes] == guesses
+            for truth, classes, guesses in outputs
+        ]
+        return accuracy(np.all(are_right, axis=0), read_sample_weight(sample_weight, rows))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -60,14 +89,31 @@ class Classifier(Predictor):
         return tags
 
 
-class Regressor(Predictor):
+class Regressor(Predictor[Fitted]):
+    @_documented
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
-        """R², the coefficient of determination, averaged over the outputs."""
-        predicted = self.predict(X)
+        """Measure R², the coefficient of determination.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The true targets.
+        {sample_weight}
+
+        Returns
+        -------
+        float
+            R², averaged over the outputs. It is 1 at best, and NaN for a single row.
+        """
+        X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
+        model = copy(self)  # which keeps one state while another thread fits
+        predicted, fitted = model.predict(X), model._snapshot()
         rows = len(predicted)
-        truth, predicted = read_numbers(y, rows).reshape(rows, -1), predicted.reshape(rows, -1)
-        _check_outputs(truth, predicted)
-        return r_squared(truth, predicted, read_sample_weight(sample_weight, rows))
+        truth = read_numbers(y, rows, fitted.output_names).reshape(rows, -1)
+        check_outputs(truth.shape[1], fitted.n_outputs)
+        weights = read_sample_weight(sample_weight, rows)
+        return r_squared(truth, predicted.reshape(rows, -1), weights)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags
@@ -76,30 +122,3 @@ class Regressor(Predictor):
         tags.estimator_type = "regressor"
         tags.regressor_tags = RegressorTags()
         return tags
-
-
-def accuracy(truth: Array, predicted: Array, weights: Floats | None) -> float:
-    is_right = (truth == predicted).reshape(len(truth), -1).all(axis=1)
-    return float(np.average(is_right, weights=relative(weights)))
-
-
-def r_squared(truth: Floats, predicted: Floats, weights: Floats | None) -> float:
-    """Both have a column for each output."""
-    weights = relative(weights)
-    if len(truth) < 2:
-        return np.nan
-
-    # In units of the targets' spread, the squares neither overflow nor vanish.
-    spread = np.ptp(truth, axis=0)
-    unit = np.where(spread > 0, spread, 1)
-    shifted = (truth - truth[0]) / unit
-    centred = shifted - np.average(shifted, axis=0, weights=weights)
-    variance = np.average(centred**2, axis=0, weights=weights)
-    with np.errstate(all="ignore"):
-        error = np.average(((truth - predicted) / unit) ** 2, axis=0, weights=weights)
-        return float(np.where(variance > 0, 1 - error / variance, error == 0).mean())
-
-
-def _check_outputs(truth: Array, predicted: Array) -> None:
-    if truth.shape != predicted.shape:
-        raise ValueError(f"y has {truth[0].size} outputs, but the model has {predicted[0].size}")

@@ -2,19 +2,20 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastml._base.types import Array, Data
+from fastml._errors import Col, InputError, InputTypeError, Row, Subject
 from fastml._kernels.native import LARGEST_VALUE
 
-# Turns a cell's index into words, such as "row 3, column 'age'".
-Place = Callable[[tuple[int, ...]], str]
+# Turns a cell's index into the parts of a message, such as "row 3, column 'age'".
+Place: TypeAlias = Callable[[tuple[int, ...]], tuple[object, ...]]
 
 
 def as_array(data: Data, name: str) -> Array:
-    """`np.asarray`, but sparse and ragged input is refused, and masked cells become NaN."""
+    """`np.asarray`, but no cell changes its value, and sparse and ragged input is refused."""
     if type(data) is np.ndarray:
         return data
     sparse = sys.modules.get("scipy.sparse")
@@ -22,10 +23,24 @@ def as_array(data: Data, name: str) -> Array:
         raise TypeError(f"{name} is sparse, which is not supported: pass {name}.toarray()")
     if hasattr(data, "filled") and np.ma.is_masked(data):
         return np.where(data.mask, np.nan, data.data.astype(object))
+    if is_arrow_dictionary(data):
+        # Arrow's own conversion gives each null the value of some category.
+        data = data.cast(data.type.value_type)
     try:
-        return np.asarray(data)
+        array = np.asarray(data)
     except ValueError as error:
         raise ValueError(f"{name} is ragged: {_first_uneven_row(data) or error}") from None
+    is_list = isinstance(data, list | tuple)
+    return np.array(data, object) if is_list and _may_have_rounded(array) else array
+
+
+def is_arrow_dictionary(data: Data) -> bool:
+    return hasattr(getattr(data, "type", None), "index_type")
+
+
+def _may_have_rounded(array: Array) -> bool:
+    """NumPy makes floats of a list's large integers, if others are negative or fractions."""
+    return array.dtype == np.float64 and bool(np.count_nonzero(np.abs(array) >= 2**53))
 
 
 def _first_uneven_row(data: Data) -> str | None:
@@ -45,31 +60,31 @@ def as_real(array: Array, name: str, place: Place) -> Array:
     if array.dtype.kind not in "OUST":
         raise ValueError(f"{name} must hold numbers, not values of type {array.dtype}")
     try:
-        if array.dtype.kind == "O" and all(type(cell) is int for cell in array.flat):
-            return np.array(array.tolist()) if np.abs(array).max() < 2**63 else array.astype(float)
         return array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         for index, cell in np.ndenumerate(array.astype(object)):
-            _check_number(cell, f"{name} must hold numbers, but has", index, place)
+            _check_number(cell, name, place(index))
         raise
 
 
-def _check_number(cell: Any, complaint: str, index: tuple[int, ...], place: Place) -> None:
+def _check_number(cell: Any, name: str, place: tuple[object, ...]) -> None:
     try:
         float(np.nan if cell is None else cell)
     except (TypeError, ValueError, OverflowError) as error:
-        error_type = TypeError if isinstance(error, TypeError) else ValueError
-        raise error_type(f"{complaint} {cell!r:.60} at {place(index)} ({error})") from None
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(
+            Subject(name), f" must hold numbers, but has {cell!r:.60} at ", *place, f" ({error})"
+        ) from None
 
 
-def is_usable(values: Array, takes_gaps: bool = False) -> Array:
-    """False for infinity, magnitudes at which a distance could overflow, and NaN if no gap."""
+def is_usable(values: Array, allow_nan: bool = False) -> Array:
+    """False for infinity, and for magnitudes at which a distance could overflow."""
     sizes, limit = np.abs(values), np.float64(LARGEST_VALUE)
-    return ~(sizes > limit) if takes_gaps else sizes <= limit
+    return ~(sizes > limit) if allow_nan else sizes <= limit
 
 
-def check_usable(values: Array, name: str, place: Place, takes_gaps: bool = False) -> None:
-    usable = is_usable(values, takes_gaps)
+def check_usable(values: Array, name: str, place: Place, allow_nan: bool = False) -> None:
+    usable = is_usable(values, allow_nan)
     if usable.all():
         return
     index = tuple(map(int, np.unravel_index(np.argmin(usable), usable.shape)))
@@ -79,11 +94,11 @@ def check_usable(values: Array, name: str, place: Place, takes_gaps: bool = Fals
         problem = "infinity"
     else:
         problem = f"{values[index]:g}, beyond the limit of {LARGEST_VALUE:g},"
-    raise ValueError(f"{name} contains {problem} at {place(index)}") from None
+    raise InputError(Subject(name), f" contains {problem} at ", *place(index)) from None
 
 
-def row_and_column(index: tuple[int, ...]) -> str:
-    return ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))
+def row_and_column(index: tuple[int, ...]) -> tuple[object, ...]:
+    return (Row(index[0]), ", ", Col(index[1])) if index[1:] else tuple(map(Row, index))
 
 
 def as_floats(array: Array, name: str) -> Array:

@@ -1,98 +1,280 @@
-"""The number and names of the columns seen in `fit`, and finding them in later input."""
+"""The three forms that a column is read into, whichever container it came in.
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+Each converts to the others where its values allow that, and otherwise raises an error that names
+the column and both types.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.input.arrays import as_array, check_usable
-from fastml._base.input.categories import Categories
-from fastml._base.input.frames import Frame, as_frame
-from fastml._base.input.numbers import KIND_NAMES
-from fastml._base.persistence.fields import State, field, require
-from fastml._base.types import Array, Data
+from fastml._base.input.numbers import LARGE_INTEGER, are_large_integers
+from fastml._base.input.values import (
+    ANY_DATES,
+    BOOLEANS,
+    DATES,
+    DURATIONS,
+    FLOAT_TYPES,
+    NUMBERS,
+    TIMES_OF_DAY,
+    ZONED_DATES,
+    FloatType,
+    as_list,
+    is_missing,
+    kind_of,
+    parsed,
+    plain,
+    plain_values,
+)
+from fastml._base.types import Array, Flags
+from fastml._errors import Col, InputError, Row, Subject
+from fastml._kernels.native import LARGEST_VALUE
 
-_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
+MISSING = -1
+
+_NANOSECOND_DIGITS = re.compile(r":\d\d\.\d{6}(\d{1,3})")
 
 
-def as_table(X: Data) -> Frame | Array:
-    table = as_frame(X) or as_array(X, "X")
-    _check_shape(table.shape)
-    return table
+@dataclass(slots=True)
+class Numbers:
+    """NaN is missing. Booleans and large integers have no NaN, so `missing` marks theirs."""
+
+    name: Hashable
+    values: Array
+    missing: Flags | None = None
+
+    @classmethod
+    def of(cls, name: Hashable, cells: list[Any]) -> "Numbers":
+        """From plain numbers and None."""
+        known = [cell for cell in cells if cell is not None and cell == cell]
+        largest = max((abs(cell) for cell in known if type(cell) is int), default=0)
+        if largest > LARGEST_VALUE:
+            row = next(i for i, cell in enumerate(cells) if cell and abs(cell) == largest)
+            problem = f" contains a number beyond the limit of {LARGEST_VALUE:g} at "
+            raise InputError(Subject(), problem, Row(row), ", ", Col(name))
+        is_large = largest >= LARGE_INTEGER and all(x % 1 == 0 for x in known)
+        if not is_large and set(map(type, known)) != {bool}:
+            return cls(name, np.array(cells, np.float64))
+        missing = np.array([cell is None or cell != cell for cell in cells])
+        values: Array = np.zeros(len(cells), _integer_dtype(known) if is_large else bool)
+        values[~missing] = np.array(list(map(int, known)), values.dtype)
+        return cls(name, values, missing if missing.any() else None)
+
+    @property
+    def float_type(self) -> FloatType | None:
+        dtype = self.values.dtype
+        return FLOAT_TYPES.get(dtype.itemsize, "float64") if dtype.kind == "f" else None
+
+    @property
+    def are_large_integers(self) -> bool:
+        return are_large_integers(self.values)
+
+    def is_known(self) -> Flags:
+        return self.values == self.values if self.missing is None else ~self.missing
+
+    def take(self, rows: Array) -> "Numbers":
+        missing = None if self.missing is None else self.missing[rows]
+        return Numbers(self.name, self.values[rows], missing)
+
+    def as_numbers(self) -> "Numbers":
+        return self
+
+    def as_times(self, kind: str) -> "Times":
+        if self.is_known().any():
+            raise _other_kind(self.name, BOOLEANS if self.values.dtype == bool else NUMBERS, kind)
+        return Times.unknown(self.name, len(self.values), kind)
+
+    def as_coded(self) -> "Coded":
+        distinct, codes = _factorize(self.values, self.is_known())
+        values = distinct.tolist()
+        if self.float_type and np.isfinite(distinct).all() and (distinct % 1 == 0).all():
+            values = list(map(int, values))
+        return Coded(self.name, codes, plain_values(values), self.float_type)
 
 
-@dataclass
-class Columns:
-    width: int
-    names: tuple[Hashable, ...] | None
-    takes_gaps: bool = False  # whether NaN is a missing cell, and not an error
+@dataclass(slots=True)
+class Times:
+    """Dates, in UTC if they have a zone; durations; or times since midnight. NaT is missing."""
 
-    def match(self, X: Data, estimator_name: str) -> Frame | Array:
-        """X with these columns in this order: by name if both have names, else by position."""
-        table = as_table(X)
-        if isinstance(table, Frame) and self.names is not None:
-            return table.select(self.names)
-        if table.shape[1] != self.width:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {estimator_name} is expecting "
-                f"{self.width} features as input"
+    name: Hashable
+    values: Array
+    kind: str
+
+    @classmethod
+    def unknown(cls, name: Hashable, length: int, kind: str) -> "Times":
+        return cls(name, np.full(length, "NaT", f"{_dtype_kind(kind)}8[s]"), kind)
+
+    def is_known(self) -> Flags:
+        return ~np.isnat(self.values)
+
+    def take(self, rows: Array) -> "Times":
+        return Times(self.name, self.values[rows], self.kind)
+
+    def as_numbers(self) -> Numbers:
+        if self.is_known().any():
+            raise _other_kind(self.name, self.kind, NUMBERS)
+        return Numbers(self.name, np.full(len(self.values), np.nan))
+
+    def as_times(self, kind: str) -> "Times":
+        if _is_of_kind(self.kind, kind):
+            return self
+        if self.is_known().any():
+            raise _other_kind(self.name, self.kind, kind)
+        return Times.unknown(self.name, len(self.values), kind)
+
+    def as_coded(self) -> "Coded":
+        microseconds = self.values.astype(f"{self.values.dtype.kind}8[us]")
+        distinct, codes = _factorize(microseconds, self.is_known())
+        values = [time_of(each, self.kind) for each in as_list(distinct)]
+        return Coded(self.name, codes, values, times=self)
+
+
+@dataclass(slots=True)
+class Coded:
+    """`codes` index `values`, or are MISSING. The values are the declared ones, or else sorted."""
+
+    name: Hashable
+    codes: Array
+    values: list[Any]
+    float_type: FloatType | None = None
+    is_declared: bool = False
+    # Categories stop at microseconds, so a column of times keeps its exact cells too.
+    times: Times | None = None
+
+    @classmethod
+    def of(cls, name: Hashable, codes: Array, values: list[Any]) -> "Coded":
+        """From values of any types in any order, of which some may be the same or missing."""
+        if set(map(type, values)) != {str}:
+            values = [None if is_missing(value) else plain(value) for value in values]
+            # A column that mixes types is text, as it would be in a file.
+            if len({_sorts_with(value) for value in values if value is not None}) > 1:
+                values = [None if value is None else str(value) for value in values]
+        distinct = _sorted(set(values) - {None})
+        code_of = dict(zip(distinct, range(len(distinct)), strict=True))
+        recoded = np.array([*(code_of.get(value, MISSING) for value in values), MISSING], np.int32)
+        return cls(name, recoded[codes], distinct)
+
+    def take(self, rows: Array) -> "Coded":
+        """Without the values that the rows lack, unless those are declared."""
+        taken = replace(self, codes=self.codes[rows], times=self.times and self.times.take(rows))
+        return taken if self.is_declared else taken.present_only()
+
+    def present_only(self) -> "Coded":
+        """Without the values that no row has, declared or not."""
+        present, codes = _factorize(self.codes, self.codes != MISSING)
+        values = [self.values[code] for code in present.tolist()]
+        return replace(self, codes=codes, values=values, is_declared=False)
+
+    def as_numbers(self) -> Numbers:
+        cells = self._converted(NUMBERS, lambda kind: kind in (NUMBERS, BOOLEANS))
+        distinct = Numbers.of(self.name, cells)
+        if self.float_type:
+            distinct = Numbers(self.name, np.array(cells, self.float_type))
+        numbers = distinct.take(self.codes)
+        is_whole = numbers.missing is not None and not numbers.missing.any()
+        return Numbers(self.name, numbers.values) if is_whole else numbers
+
+    def as_times(self, kind: str) -> Times:
+        if self.times:
+            return self.times.as_times(kind)
+        cells = self._converted(kind, lambda found: _is_of_kind(found, kind))
+        times = np.array(list(map(_naive, cells)), f"{_dtype_kind(kind)}8[us]")
+        nanoseconds = np.array([*map(_nanoseconds, self.values), 0], "m8[ns]")
+        if nanoseconds.any():
+            times = times + nanoseconds
+        return Times(self.name, times[self.codes], kind)
+
+    def as_coded(self) -> "Coded":
+        return self
+
+    def _converted(self, kind: str, accepts: Callable[[str], bool]) -> list[Any]:
+        """What each value spells, and then None for MISSING."""
+        cells = [*(_unless_nan(parsed(plain(value))) for value in self.values), None]
+        is_other = np.array([cell is not None and not accepts(kind_of(cell)) for cell in cells])
+        if is_other.any() and (rows := np.flatnonzero(is_other[self.codes])).size:
+            value = plain(self.values[self.codes[rows[0]]])
+            found = kind_of(cells[self.codes[rows[0]]])
+            raise InputError(
+                Subject(),
+                f" must hold {kind}, but has {found} such as {value!r:.60} at ",
+                *(Row(int(rows[0])), ", ", Col(self.name)),
             )
-        return table
-
-    def fits_as_it_is(self, X: Data) -> bool:
-        """A quick test for the commonest input, which spares a single row most of its time."""
-        is_floats = type(X) is np.ndarray and X.dtype in _FLOATS and X.flags.aligned
-        return bool(is_floats and X.shape[1:] == (self.width,) and len(X))
-
-    def in_files(self, j: int) -> str | Categories:
-        """How a file's column is read: as a kind of fastml.io, or as categories."""
-        return "number"
-
-    def state(self) -> State:
-        return {"width": self.width, "names": self.names}
-
-    @staticmethod
-    def _restored_shape(state: State) -> tuple[int, tuple[Hashable, ...] | None]:
-        width, names = field(state, "width", int), state["names"]
-        require(width > 0 and (names is None or len(set(names)) == len(names) == width), "columns")
-        return width, None if names is None else tuple(names)
-
-    def check_values(self, matrix: Array) -> None:
-        """Raise an error that names the first cell which the kernels refuse."""
-        check_usable(matrix, "X", lambda index: self._place(*index), self.takes_gaps)
-
-    def feature_names(self) -> Array:
-        if self.names is None or not all(isinstance(name, str) for name in self.names):
-            raise AttributeError("the model was not fitted on a frame with string column names")
-        return np.array(self.names, dtype=object)
-
-    def _check_kind(self, j: int, kind: str, kind_in_fit: str) -> None:
-        if kind != kind_in_fit:
-            raise ValueError(
-                f"{self._column(j)} of X holds {KIND_NAMES[kind]}, "
-                f"but held {KIND_NAMES[kind_in_fit]} in fit"
-            )
-
-    def _column(self, j: int) -> str:
-        return f"column {self.names[j]!r}" if self.names else f"column {j}"
-
-    def _place(self, row: int, column: int) -> str:
-        return f"row {row}, {self._column(column)}"
+        return [None if other else cell for cell, other in zip(cells, is_other, strict=True)]
 
 
-def _check_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) == 2 and 0 not in shape:
-        return
-    if 0 in shape:
-        lacking = "sample" if shape[0] == 0 else "feature"
-        raise ValueError(
-            f"X is empty: it has 0 {lacking}(s) (shape={shape}) while a minimum of 1 is required."
-        )
-    advice = (
-        ". Reshape your data with X.reshape(-1, 1) if it is one column, "
-        "or X.reshape(1, -1) if it is one row"
+Column: TypeAlias = Numbers | Times | Coded
+
+
+def time_of(naive: Any, kind: str) -> Any:
+    """The plain value for a datetime or timedelta that an array of this kind holds."""
+    if kind == ZONED_DATES and isinstance(naive, dt.datetime):
+        return naive.replace(tzinfo=dt.UTC)
+    return (dt.datetime.min + naive).time() if kind == TIMES_OF_DAY else naive
+
+
+def _naive(time: Any) -> Any:
+    """The reverse of `time_of`."""
+    if isinstance(time, dt.time):
+        return dt.datetime.combine(dt.date.min, time, None) - dt.datetime.min
+    return time.replace(tzinfo=None) if isinstance(time, dt.datetime) else time
+
+
+def _nanoseconds(value: Any) -> int:
+    """What Python's own types drop from pandas' and NumPy's times, and from text."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        rest = value - value.astype(f"{value.dtype.kind}8[us]")
+        return 0 if np.isnat(rest) else int(rest // np.timedelta64(1, "ns"))
+    if isinstance(value, str):
+        digits = _NANOSECOND_DIGITS.search(value)
+        return int(digits[1].ljust(3, "0")) if digits else 0
+    return int(getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0))
+
+
+def _unless_nan(cell: Any) -> Any:
+    is_spelt_out = isinstance(cell, str) and cell.lower() in ("nan", "nat")
+    return None if is_spelt_out else cell
+
+
+def _dtype_kind(kind: str) -> str:
+    return "m" if kind in (DURATIONS, TIMES_OF_DAY) else "M"
+
+
+def _is_of_kind(found: str, kind: str) -> bool:
+    return found == kind or (kind == ANY_DATES and found in (DATES, ZONED_DATES))
+
+
+def _other_kind(name: Hashable, found: str, fitted: str) -> InputError:
+    is_of_zones = {found, fitted} == {DATES, ZONED_DATES}
+    advice = ": give both a zone, or neither" if is_of_zones else ""
+    return InputError(
+        Col(name), " of ", Subject(), f" holds {found}, but held {fitted} in fit{advice}"
     )
-    raise ValueError(
-        f"X must be a 2-D array of rows and columns, but is {len(shape)}-D"
-        + (advice if len(shape) == 1 else "")
-    )
+
+
+def _integer_dtype(integers: list[Any]) -> type:
+    low, high = min(integers), max(integers)
+    if low >= -(2**63) and high < 2**63:
+        return np.int64
+    return np.uint64 if low >= 0 and high < 2**64 else object
+
+
+def _factorize(values: Array, is_known: Flags) -> tuple[Array, Array]:
+    """The sorted known values, and each row's code."""
+    distinct = np.unique(values[is_known])
+    return distinct, np.where(is_known, np.searchsorted(distinct, values), MISSING)
+
+
+def _sorts_with(value: Any) -> tuple[str, bool]:
+    kind = kind_of(value)
+    return NUMBERS if kind == BOOLEANS else kind, isinstance(value, dt.datetime)
+
+
+def _sorted(values: set[Any]) -> list[Any]:
+    try:
+        return sorted(values)
+    except TypeError:  # objects without an order, such as members of an enum
+        return sorted(values, key=repr)

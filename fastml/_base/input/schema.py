@@ -1,207 +1,299 @@
 """What `fit` learns about the columns of X, so that later input is read in the same way."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.input.arrays import as_real
-from fastml._base.input.categories import Categories, Coded, is_gap
-from fastml._base.input.columns import Columns, as_table
-from fastml._base.input.frames import Frame
-from fastml._base.input.mixed import MixedColumns, keeping_types, plain_matrix
-from fastml._base.input.numbers import (
-    KINDS_IN_FILES,
-    choose_origin,
-    kernel_dtype,
-    kind_of,
-    measure_from,
-    needs_origin,
-)
-from fastml._base.persistence.fields import State, require
+from fastml._base.errors import warn
+from fastml._base.estimator.parameters import is_integer
+from fastml._base.input.arrays import check_usable
+from fastml._base.input.columns import Coded, Column, Numbers
+from fastml._base.input.encoders import Categorical, Encoder, Numeric
+from fastml._base.input.numbers import are_large_integers, for_kernels, kernel_dtype
+from fastml._base.input.series import read_series
+from fastml._base.input.tables import Names, Table, as_table
 from fastml._base.types import Array, Data
+from fastml._errors import Col, InputError, Option, Row, Subject
 
-# A matrix, or an array for each column.
-Cells = Array | list[Array]
+# A learner's choice of encoder for a column.
+Pick: TypeAlias = Callable[[Column], Encoder]
+
+_FLOATS: frozenset[np.dtype[Any]] = frozenset([np.dtype(np.float32), np.dtype(np.float64)])
 
 
-@dataclass
-class Schema(Columns):
-    """Its matrices are ready for the kernels, which check the values as they read them."""
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The columns that a model was fitted on: their names, and an encoder for each.
 
-    # By column number: those that hold dates or durations, and those measured from an origin.
-    time_kinds: dict[int, str] = field(default_factory=dict)
-    origins: dict[int, int] = field(default_factory=dict)
+    It turns X, in any container, into one matrix for the kernels, which check the values as they
+    read them. Learners differ only in which encoders they pick.
+    """
+
+    encoders: tuple[Encoder, ...]
+    # Of the table's columns, if they had names. A column of vectors has an encoder for each place.
+    names: Names | None = None
+    vector_lengths: Mapping[Hashable, int] = field(default_factory=dict)
+    # The estimator, as errors and warnings call it.
+    owner: str = "fastml"
 
     @classmethod
-    def learn(cls, X: Data, may_shift: bool = True) -> tuple["Schema", Array]:
-        """`may_shift` lets a column be measured from an origin near its values."""
-        table = as_table(X)
-        schema = cls(table.shape[1], getattr(table, "names", None))
-        return schema, schema._learn_cells(_cells_of(table), may_shift)
+    def learn(
+        cls,
+        table: Table,
+        pick: Pick,
+        owner: str,
+        categorical_features: Any = None,
+        rows: Array | None = None,
+    ) -> tuple["Schema", Array]:
+        """The schema, and the table encoded by it.
 
-    def encode(self, X: Data, estimator_name: str) -> Array:
-        if self.fits_as_it_is(X) and not (self.origins or self.time_kinds):
+        `categorical_features` is None, "all", a mask, or column names or numbers. With `rows`, only
+        those are learnt from and encoded.
+        """
+        parts = _parts(table, table.names, by_column=categorical_features is not None)
+        lengths = _vector_lengths(parts, table.names)
+        if isinstance(parts, np.ndarray) or (len(parts) == 1 and _is_plain_matrix(parts[0])):
+            matrix = parts if isinstance(parts, np.ndarray) else np.asarray(parts[0])
+            if not are_large_integers(matrix) and categorical_features is None:
+                # One encoder serves every column, however many there are.
+                encoders = (pick(Numbers(0, matrix[:1, 0])),) * matrix.shape[1]
+                schema = cls(encoders, table.names, lengths, owner)
+                return schema, for_kernels(matrix if rows is None else matrix[rows])
+
+        columns = _columns(parts, table.names)
+        for j, is_by_position in _chosen(categorical_features, columns).items():
+            columns[j] = coded = columns[j].as_coded()
+            if is_by_position:
+                _check_not_quantities(coded)
+        if rows is not None:
+            columns = [column.take(rows) for column in columns]
+        schema = cls(tuple(map(pick, columns)), table.names, lengths, owner)
+        return schema, schema._encode_columns(columns)
+
+    @property
+    def width(self) -> int:
+        return len(self.encoders)
+
+    @cached_property
+    def labels(self) -> Names:
+        """Each encoder's column, by name or else by number."""
+        if self.names is None:
+            return tuple(range(self.width))
+        return tuple(
+            label
+            for name in self.names
+            for label in (
+                _element_names(name, self.vector_lengths[name])
+                if name in self.vector_lengths
+                else [name]
+            )
+        )
+
+    @cached_property
+    def distinct_encoders(self) -> tuple[Encoder, ...]:
+        first = self.encoders[0]
+        is_uniform = self.encoders.count(first) == self.width
+        return (first,) if is_uniform else tuple(dict.fromkeys(self.encoders))
+
+    @cached_property
+    def categorical_columns(self) -> list[int]:
+        if not any(isinstance(encoder, Categorical) for encoder in self.distinct_encoders):
+            return []
+        return [j for j, encoder in enumerate(self.encoders) if isinstance(encoder, Categorical)]
+
+    @cached_property
+    def has_text_names(self) -> bool:
+        return self.names is not None and all(isinstance(name, str) for name in self.names)
+
+    def encode(self, X: Data) -> Array:
+        """X as a matrix of uint8, float32 or float64."""
+        # The commonest input is ready as it is, which spares a single row most of its time.
+        is_ready = type(X) is np.ndarray and X.dtype in self._ready_dtypes and X.flags.aligned
+        if is_ready and X.shape[1:] == (len(self.encoders),) and len(X) and self.names is None:
             return X  # type: ignore[no-any-return]
-        return self._encode_cells(_cells_of(self.match(X, estimator_name)))
+        parts = self._read(X)
+        if isinstance(parts, list):
+            return self._encode_columns(parts)
+        if parts.dtype not in self._ready_dtypes:
+            parts = self.encoders[0].encode(Numbers(0, parts))
+        return for_kernels(parts)
 
-    def extended(self, X: Data, estimator_name: str) -> tuple["Schema", Array]:
-        """`encode` for more rows to fit, with the schema that knows them too."""
-        return self, self.encode(X, estimator_name)
+    def extended(self, X: Data) -> tuple["Schema", Array]:
+        """`encode` for more rows to fit, with the schema that knows their categories too."""
+        if not self.categorical_columns:
+            return self, self.encode(X)
+        encoders, cells = list(self.encoders), []
+        for j, (encoder, column) in enumerate(zip(self.encoders, self.columns(X), strict=True)):
+            if isinstance(encoder, Categorical):
+                encoders[j], encoded = encoder.including(column)
+            else:
+                encoded = encoder.encode(column)
+            cells.append(encoded)
+        return self.with_encoders(encoders), _joined(cells)
 
-    def in_files(self, j: int) -> str | Categories:
-        is_plain = j not in self.time_kinds and j not in self.origins
-        return "number" if is_plain else KINDS_IN_FILES[self.time_kinds.get(j, "")]
+    def match(self, X: Data) -> Table:
+        """X with these columns in this order: by name if both have names, else by position."""
+        table = as_table(X, self.names, tuple(self.vector_lengths))
+        if table.names is not None and self.names is not None:
+            return table.select(self.names)
+        if not self.has_text_names or table.is_by_position:
+            return table
+        # A matrix can stand for a lone column of vectors in only one way.
+        if not (self.vector_lengths and len(self.names or ()) == 1):
+            warn(
+                f"X does not have valid feature names, but {self.owner} was fitted with "
+                "feature names"
+            )
+        return replace(table, is_by_position=True)
 
-    def state(self) -> State:
-        return super().state() | {"time_kinds": self.time_kinds, "origins": self.origins}
+    def columns(self, X: Data) -> list[Column]:
+        """The column of X for each encoder."""
+        parts = self._read(X)
+        return parts if isinstance(parts, list) else _matrix_columns(parts, self.labels)
 
-    @classmethod
-    def restored(cls, state: State) -> Self:
-        schema = cls(*cls._restored_shape(state))
-        schema.time_kinds, schema.origins = dict(state["time_kinds"]), dict(state["origins"])
-        schema._check_positions(schema.time_kinds | schema.origins)
-        require(set(schema.time_kinds.values()) <= {"M", "m"}, "kinds of columns")
-        require(
-            all(type(each) is int and abs(each) <= 2**64 for each in schema.origins.values()),
-            "origins",
-        )
-        return schema
+    def encoders_by_column(self) -> list[Encoder | None]:
+        """For each of the table's columns. A column of vectors has None."""
+        if not self.vector_lengths:
+            return list(self.encoders)
+        encoder_of = dict(zip(self.labels, self.encoders, strict=True))
+        return [encoder_of.get(name) for name in self.names or ()]
 
-    def _check_positions(self, positions: Iterable[Any]) -> None:
-        require(all(type(j) is int and 0 <= j < self.width for j in positions), "columns")
+    def with_encoders(self, encoders: Iterable[Encoder]) -> "Schema":
+        return replace(self, encoders=tuple(encoders))
 
-    def _learn_cells(self, cells: Cells, may_shift: bool) -> Array:
-        cells = self._as_real(cells)
-        if may_shift and (isinstance(cells, list) or needs_origin(cells)):
-            columns = enumerate(_columns_of(cells))
-            self.origins = {
-                j: choose_origin(column) for j, column in columns if needs_origin(column)
-            }
-        self.time_kinds = _time_kinds(cells)
-        return self._as_matrix(cells)
+    def check_values(self, matrix: Array, allow_nan: bool) -> None:
+        """Raise an error that names the first cell which the kernels refuse."""
+        check_usable(matrix, "X", lambda at: (Row(at[0]), ", ", Col(self.labels[at[1]])), allow_nan)
 
-    def _encode_cells(self, cells: Cells) -> Array:
-        cells = self._as_real(cells)
-        self._check_kinds(_time_kinds(cells))
-        return self._as_matrix(cells)
+    @cached_property
+    def _takes_matrices(self) -> bool:
+        """Whether one encoder of numbers serves every column."""
+        return len(self.distinct_encoders) == 1 and isinstance(self.encoders[0], Numeric)
 
-    def _as_real(self, cells: Cells) -> Cells:
-        if isinstance(cells, list) or kind_of(cells):
-            return [self._column_as_real(column, j) for j, column in enumerate(_columns_of(cells))]
-        return as_real(cells, "X", lambda index: self._place(*index))
+    @cached_property
+    def _ready_dtypes(self) -> frozenset[np.dtype[Any]]:
+        """Those that encoding would leave as they are."""
+        first = self.encoders[0]
+        if not (self._takes_matrices and isinstance(first, Numeric)) or first.origin:
+            return frozenset()
+        return _FLOATS & {np.dtype(first.float_type)} if first.float_type else _FLOATS
 
-    def _column_as_real(self, column: Array, j: int) -> Array:
-        if kind_of(column):
-            return column
-        return as_real(column, "X", lambda index: self._place(index[0], j))
+    def _read(self, X: Data) -> Array | list[Column]:
+        table = self.match(X)
+        # A file or a Polars frame spells the names out, but errors should give the fitted ones.
+        is_by_name = self.names is not None and table.shape[1] == len(self.names)
+        names = self.names if is_by_name else table.names
+        parts = _parts(table, names, by_column=False)
+        if isinstance(parts, list) and len(parts) == 1 and _is_plain_matrix(parts[0]):
+            parts = np.asarray(parts[0])
+        if isinstance(parts, np.ndarray):
+            self._check_width(parts.shape[1])
+            return parts if self._takes_matrices else _matrix_columns(parts, self.labels)
+        if is_by_name:
+            self._check_vector_lengths(_vector_lengths(parts, names))
+        columns = _columns(parts, names)
+        self._check_width(len(columns))
+        return columns
 
-    def _check_kinds(self, time_kinds: dict[int, str]) -> None:
-        for j in sorted(time_kinds | self.time_kinds):
-            self._check_kind(j, time_kinds.get(j, ""), self.time_kinds.get(j, ""))
+    def _check_width(self, width: int) -> None:
+        if width != self.width:
+            vectors = "".join(
+                f"; column {name!r} had vectors of length {length} in fit"
+                for name, length in self.vector_lengths.items()
+            )
+            raise ValueError(
+                f"X has {width} features, but {self.owner} is expecting {self.width} features as "
+                f"input{vectors}"
+            )
 
-    def _as_matrix(self, cells: Cells) -> Array:
-        if isinstance(cells, np.ndarray) and not self.origins:
-            matrix = cells.view(np.uint8) if cells.dtype == bool else cells
-            return matrix.astype(kernel_dtype(matrix.dtype), copy=not matrix.flags.aligned)
-        columns = [
-            measure_from(self.origins.get(j, 0), column)
-            for j, column in enumerate(_columns_of(cells))
-        ]
-        dtype = np.result_type(*{kernel_dtype(column.dtype) for column in columns})
-        return np.array(columns, dtype).T
+    def _check_vector_lengths(self, lengths: Mapping[Hashable, int]) -> None:
+        for name in {**self.vector_lengths, **lengths}:
+            found, fitted = (
+                f"vectors of length {each[name]}" if name in each else "single values"
+                for each in (lengths, self.vector_lengths)
+            )
+            if found != fitted:
+                problem = f" holds {found}, but held {fitted} in fit"
+                raise InputError(Col(name), " of ", Subject(), problem)
 
-
-@dataclass
-class MixedSchema(Schema, MixedColumns):
-    """It also takes columns of categories, as their codes."""
-
-    categories: dict[int, Categories] = field(default_factory=dict)
-
-    @classmethod
-    def learn_mixed(
-        cls, X: Data, categorical_features: Any, takes_gaps: bool
-    ) -> tuple["MixedSchema", Array]:
-        table = keeping_types(X, as_table(X))
-        schema = cls(table.shape[1], getattr(table, "names", None), takes_gaps)
-        chosen = schema._positions(categorical_features)
-        cells: Cells | None = None if chosen else plain_matrix(table)
-        if cells is None:
-            columns = [schema._read(table, j, j in chosen or None) for j in range(schema.width)]
-            schema.categories = {
-                j: Categories(str(j), column.values)
-                for j, column in enumerate(columns)
-                if isinstance(column, Coded)
-            }
-            cells = schema._with_codes(columns)
-        return schema, schema._learn_cells(cells, may_shift=True)
-
-    def encode(self, X: Data, estimator_name: str) -> Array:
-        return self._encode_cells(self._with_codes(self._columns(X, estimator_name)))
-
-    def extended(self, X: Data, estimator_name: str) -> tuple["MixedSchema", Array]:
-        columns, categories = self._columns(X, estimator_name), dict(self.categories)
-        for j, column in enumerate(columns if categories else ()):
-            if isinstance(column, Coded):
-                categories[j] = categories[j].including(column.values)
-        schema = replace(self, categories=categories)
-        return schema, schema._encode_cells(schema._with_codes(columns))
-
-    def joined(self, other: "MixedSchema") -> "MixedSchema":
-        """With the categories of both."""
-        return replace(
-            self,
-            categories={
-                j: each.including(other.categories[j].values) for j, each in self.categories.items()
-            },
-        )
-
-    def in_files(self, j: int) -> str | Categories:
-        return self.categories.get(j) or super().in_files(j)
-
-    def state(self) -> State:
-        return super().state() | {
-            "categories": {j: each.values for j, each in self.categories.items()}
-        }
-
-    @classmethod
-    def restored(cls, state: State) -> Self:
-        schema = super().restored(state)
-        schema.categories = {
-            j: Categories.restored(str(j), values) for j, values in state["categories"].items()
-        }
-        schema._check_positions(schema.categories)
-        return schema
-
-    def _columns(self, X: Data, estimator_name: str) -> Array | list[Array | Coded]:
-        table = keeping_types(X, self.match(X, estimator_name))
-        if not (self.categories or self.time_kinds) and (matrix := plain_matrix(table)) is not None:
-            return matrix
-        return [self._read(table, j, j in self.categories) for j in range(self.width)]
-
-    def _with_codes(self, columns: Array | list[Array | Coded]) -> Cells:
-        if not isinstance(columns, list):
-            return columns
-        cells = []
-        for j, column in enumerate(columns):
-            if isinstance(column, Coded):
-                column = self.categories[j].encode(column)
-            elif j in self.time_kinds and is_gap(column).all():
-                column = np.full(len(column), "NaT", f"{self.time_kinds[j]}8[s]")
-            cells.append(column)
-        return cells
+    def _encode_columns(self, columns: list[Column]) -> Array:
+        pairs = zip(self.encoders, columns, strict=True)
+        return _joined([encoder.encode(column) for encoder, column in pairs])
 
 
-def _cells_of(table: Frame | Array) -> Cells:
-    return table if isinstance(table, np.ndarray) else table.cells()
+def _parts(table: Table, names: Names | None, by_column: bool) -> Array | list[Column | Array]:
+    """One matrix of numbers if the table has that, or else each column."""
+    matrix = None if by_column else table.matrix()
+    return table.parts(names) if matrix is None else matrix
 
 
-def _columns_of(cells: Cells) -> list[Array]:
-    return cells if isinstance(cells, list) else list(cells.T)
+def _is_plain_matrix(part: Column | Array) -> bool:
+    return isinstance(part, np.ndarray) and part.ndim == 2 and part.dtype.kind in "biuf"
 
 
-def _time_kinds(cells: Cells) -> dict[int, str]:
-    if not isinstance(cells, list):
+def _vector_lengths(parts: Array | list[Column | Array], names: Names | None) -> dict[Any, int]:
+    if names is None or isinstance(parts, np.ndarray):
         return {}
-    return {j: kind for j, column in enumerate(cells) if (kind := kind_of(column))}
+    pairs = zip(names, parts, strict=True)
+    return {name: part.shape[1] for name, part in pairs if isinstance(part, np.ndarray)}
+
+
+def _element_names(name: Hashable, length: int) -> list[str]:
+    return [f"{name}[{i}]" for i in range(length)]
+
+
+def _columns(parts: Array | list[Column | Array], names: Names | None) -> list[Column]:
+    """With a column for each place of a vector."""
+    if isinstance(parts, np.ndarray):
+        return _matrix_columns(parts, names or range(parts.shape[1]))
+    columns: list[Column] = []
+    for name, part in zip(names or range(len(parts)), parts, strict=True):
+        if not isinstance(part, np.ndarray):
+            columns.append(part)
+        elif part.ndim == 2 and part.shape[1]:
+            columns += _matrix_columns(part, _element_names(name, part.shape[1]))
+        else:
+            problem = f" holds arrays of shape {part.shape[1:]}, but only vectors are supported"
+            raise InputError(Col(name), " of ", Subject(), problem)
+    return columns
+
+
+def _matrix_columns(matrix: Array, labels: Iterable[Hashable]) -> list[Column]:
+    parts = [read_series(label, cells) for label, cells in zip(labels, matrix.T, strict=True)]
+    return _columns(parts, None)
+
+
+def _joined(cells: list[Array]) -> Array:
+    dtype = np.result_type(*{kernel_dtype(column.dtype) for column in cells})
+    return np.array(cells, dtype).T
+
+
+def _chosen(categorical_features: Any, columns: list[Column]) -> dict[int, bool]:
+    """The position of each column that is named, and whether it was named by its position."""
+    chosen, width = categorical_features, len(columns)
+    if chosen is None or (isinstance(chosen, str) and chosen == "all"):
+        return {} if chosen is None else dict.fromkeys(range(width), False)
+    chosen = [chosen] if isinstance(chosen, str) else list(chosen)
+    if len(chosen) == width and all(isinstance(each, bool | np.bool) for each in chosen):
+        return dict.fromkeys(np.flatnonzero(chosen).tolist(), True)
+    position_of = {column.name: j for j, column in enumerate(columns)}
+    for each in chosen:
+        if each not in position_of and not (is_integer(each) and 0 <= each < width):
+            raise ValueError(f"categorical_features has {each!r}, which is not a column of X")
+    return {position_of.get(each, each): is_integer(each) for each in chosen}
+
+
+def _check_not_quantities(column: Coded) -> None:
+    """An ensemble that draws some of the columns moves another one into a named position."""
+    if not column.float_type or column.is_declared:
+        return
+    fractions = sum(value % 1 != 0 for value in column.values)
+    if fractions > max(np.count_nonzero(column.codes >= 0) / 2, 2):
+        raise InputError(
+            *(Option("categorical_features"), " has the position of ", Col(column.name)),
+            f", but that holds {fractions:,} different fractions, which are no categories. If a "
+            "pipeline or an ensemble moves the columns, give the categories as text",
+        )

@@ -94,6 +94,10 @@ class Vocabulary:
             for key, code in zip(keys, codes, strict=True)
         ]
 
+    def unknown(self, texts: list[str]) -> list[str]:
+        """Those that are not among the values as they are spelt."""
+        return [text for text in texts if self._code_of.get(text, self._size) >= self._size]
+
     def including(
         self, values: list[Any], float_type: FloatType | None, subject: tuple[object, ...]
     ) -> tuple["Vocabulary", list[int]]:

@@ -1,15 +1,19 @@
 """Sample and class weights, joined into one weight for each row."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from fastml._base.input.arrays import as_array, as_floats
-from fastml._base.input.targets import Labels
+from fastml._base.input.classes import Classes
+from fastml._base.input.vocabulary import UNSEEN
 from fastml._base.types import Array, Data, Floats
+from fastml._errors import InputError, Row, Subject
 
-ClassWeight: TypeAlias = str | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None
+ClassWeight: TypeAlias = (
+    Literal["balanced"] | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None
+)
 
 
 def read_sample_weight(sample_weight: Data, rows: int) -> Floats | None:
@@ -20,38 +24,34 @@ def read_sample_weight(sample_weight: Data, rows: int) -> Floats | None:
         raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {rows} rows")
     weights = as_floats(np.broadcast_to(weights, rows), "sample_weight")
     if weights.min() < 0:
-        row = np.argmax(weights < 0)
-        raise ValueError(f"sample_weight is negative ({weights[row]:g}) at row {row}")
+        row = int(np.argmax(weights < 0))
+        raise InputError(Subject("sample_weight"), f" is negative ({weights[row]:g}) at ", Row(row))
     return _not_all_zero(weights, "sample_weight")
 
 
 def apply_class_weight(
-    class_weight: ClassWeight, labels: Labels, weights: Floats | None
+    class_weight: ClassWeight, outputs: Sequence[tuple[Classes, Array]], weights: Floats | None
 ) -> Floats | None:
-    """`weights` times the weight of each row's class, in every output."""
+    """`weights` times the weight of each row's class. Each output has its classes and codes."""
     if class_weight is None:
         return weights
-    outputs = len(labels.classes)
-    rules = class_weight if isinstance(class_weight, list | tuple) else [class_weight] * outputs
-    if len(rules) != outputs:
-        raise ValueError(f"class_weight has {len(rules)} entries, but y has {outputs} outputs")
-    product = np.ones(len(labels.codes[0])) if weights is None else weights
-    for rule, classes, codes in zip(rules, labels.classes, labels.codes, strict=True):
+    is_by_output = isinstance(class_weight, list | tuple)
+    rules: Any = class_weight if is_by_output else [class_weight] * len(outputs)
+    if len(rules) != len(outputs):
+        raise ValueError(f"class_weight has {len(rules)} entries, but y has {len(outputs)} outputs")
+    product = np.ones(len(outputs[0][1])) if weights is None else weights
+    for rule, (classes, codes) in zip(rules, outputs, strict=True):
         if isinstance(rule, Mapping):
-            by_class = _look_up(rule, classes)
+            by_row = _look_up(rule, classes, codes)
         elif isinstance(rule, str) and rule == "balanced":
             totals = np.bincount(codes, weights)
-            by_class = np.divide(
-                totals.sum() / np.count_nonzero(totals),
-                totals,
-                out=np.zeros(len(totals)),
-                where=totals > 0,
-            )
+            mean = totals.sum() / np.count_nonzero(totals)
+            by_row = np.divide(mean, totals, out=np.zeros(len(totals)), where=totals > 0)[codes]
         else:
             raise ValueError(
                 f"class_weight must be None, 'balanced', a dict or a list of dicts, not {rule!r}"
             )
-        product = _not_all_zero(product * by_class[codes], "class_weight")
+        product = _not_all_zero(product * by_row, "class_weight")
     return product
 
 
@@ -60,16 +60,21 @@ def relative(weights: Floats | None) -> Floats | None:
     return None if weights is None else np.ldexp(weights, -np.frexp(weights.max())[1])
 
 
-def _look_up(class_weight: Mapping[Any, float], classes: Array) -> Floats:
-    known = dict.fromkeys(classes.tolist())
-    unknown = [label for label in class_weight if label not in known]
-    # A fold of a cross-validation may lack a class, so a spare label alone is no mistake.
-    if unknown and any(label not in class_weight for label in known):
-        raise ValueError(f"class_weight names {unknown[0]!r}, which is not a class of y")
+def _look_up(class_weight: Mapping[Any, float], classes: Classes, codes: Array) -> Floats:
+    """Each row's weight, in time that does not grow with the classes that are not named."""
     for label, weight in class_weight.items():
         if not isinstance(weight, int | float | np.number) or not 0 <= weight < np.inf:
             raise ValueError(f"class_weight of {label!r} must be 0 or more, not {weight!r}")
-    return np.array([class_weight.get(label, 1) for label in known], np.float64)
+    named = classes.find(list(class_weight), "class_weight")
+    # A fold of a cross-validation may lack a class, so a spare label alone is no mistake.
+    if UNSEEN in named and len(set(named)) <= len(classes):
+        label = list(class_weight)[named.index(UNSEEN)]
+        raise ValueError(f"class_weight names {label!r}, which is not a class of y")
+    order = np.argsort(named)
+    keys = np.append(np.array(named, int)[order], len(classes))
+    values = np.append(np.array(list(class_weight.values()), np.float64)[order], 1)
+    places = np.searchsorted(keys, codes)
+    return np.where(keys[places] == codes, values[places], 1)
 
 
 def _not_all_zero(weights: Floats, name: str) -> Floats:

@@ -44,6 +44,6 @@ def weights(state: State, name: str, length: int) -> Floats | None:
 def classes(value: Any) -> Array:
     """Sorted labels."""
     require(isinstance(value, np.ndarray) and value.ndim == 1 and len(value), "classes")
-    require(all(isinstance(each, str | int | float | bytes) for each in value.tolist()), "classes")
+    require(not any(isinstance(each, list | dict | tuple | None) for each in value), "classes")
     require((value[1:] > value[:-1]).all(), "classes")
     return value  # type: ignore[no-any-return]

@@ -1,0 +1,78 @@
+"""Keeping each row beside its own label and weight, when they come as separate arguments."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from fastml._base.errors import warn
+from fastml._base.types import Data
+
+
+def aligned(**arguments: Data) -> tuple[Data, ...]:
+    """The arguments in memory, once it is clear that their rows may be paired by position."""
+    values = materialized(*arguments.values())
+    indexed = [
+        (name, value)
+        for name, value in zip(arguments, values, strict=True)
+        if hasattr(value, "iloc")
+    ]
+    for name, value in indexed[1:]:
+        _check_order(*indexed[0], name, value)
+    return values
+
+
+def has_plain_index(data: Any) -> bool:
+    """Whether a pandas object's index is 0, 1, 2..."""
+    index = data.index
+    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+
+
+def materialized(*arguments: Data) -> tuple[Data, ...]:
+    """With Dask's collections computed, all in one pass."""
+    if "dask" not in sys.modules or not any(map(is_dask, arguments)):
+        return arguments
+    lazy = [delayed_blocks(each) for each in arguments if is_dask(each)]
+    wholes = map(concatenated, sys.modules["dask"].compute(*lazy))
+    return tuple(next(wholes) if is_dask(each) else each for each in arguments)
+
+
+def is_dask(data: Data) -> bool:
+    return hasattr(type(data), "__dask_graph__") and hasattr(data, "to_delayed")
+
+
+def delayed_blocks(collection: Any) -> list[Any]:
+    """A Dask array's or frame's blocks of whole rows.
+
+    They are not optimised. That would give X and y a shuffle each, and a shuffle may order its rows
+    anew every time that it runs.
+    """
+    if hasattr(collection, "map_partitions"):
+        return list(collection.to_delayed(optimize_graph=False))
+    whole_rows = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
+    return list(whole_rows.to_delayed(optimize_graph=False).ravel())
+
+
+def concatenated(blocks: list[Any]) -> Any:
+    if hasattr(blocks[0], "iloc"):
+        return sys.modules["pandas"].concat(blocks)
+    library: Any = np.ma if hasattr(blocks[0], "mask") else np
+    return library.concatenate(blocks)
+
+
+def _check_order(first_name: str, first: Any, name: str, other: Any) -> None:
+    index, other_index = first.index, other.index
+    if index.equals(other_index) or len(index) != len(other_index):
+        return
+    if index.nlevels != other_index.nlevels:
+        return
+    if not (index.isin(other_index).all() and other_index.isin(index).all()):
+        return
+    message = (
+        f"{name} has the index of {first_name} in another order. Pass "
+        f"{name}.loc[{first_name}.index] to pair the rows by index, or {name}.to_numpy() to pair "
+        "them by position"
+    )
+    if not (has_plain_index(first) or has_plain_index(other)):
+        raise ValueError(message)
+    warn(f"{message}, as is done now")

@@ -1,0 +1,205 @@
+"""Reading one column from NumPy, pandas, Polars or Arrow. A column of vectors gives several."""
+
+import datetime as dt
+from collections.abc import Hashable
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from fastml._base.input.arrays import as_array, as_real, is_arrow_dictionary
+from fastml._base.input.columns import MISSING, Coded, Column, Numbers, Times
+from fastml._base.input.numbers import are_large_integers
+from fastml._base.input.values import (
+    DATES,
+    DURATIONS,
+    FLOAT_TYPES,
+    TIME_KINDS,
+    ZONED_DATES,
+    FloatType,
+    is_missing,
+    kind_of,
+    plain,
+    plain_values,
+)
+from fastml._base.types import Array, Data
+from fastml._errors import Col, InputError, InputTypeError, Row, Subject
+from fastml.io import check_polars_usable
+
+_TIME_TYPES = dt.date, dt.time, dt.timedelta, np.datetime64, np.timedelta64
+
+
+def read_series(name: Hashable, series: Data) -> Column | Array:
+    """The column or, if its cells are vectors, the matrix of them."""
+    match type(series).__module__.partition(".")[0]:
+        case "pandas":
+            return _from_pandas(name, series)
+        case "polars":
+            return _from_polars(name, series)
+        case "pyarrow":
+            return _from_arrow(name, series)
+    if isinstance(series, list | tuple):
+        return _from_objects(name, list(series))
+    return _from_array(name, as_array(series, "X"))
+
+
+def declared_categories(series: Data) -> tuple[Array, list[Any]] | None:
+    """The codes of a pandas categorical or a Polars enum, and its values in their order."""
+    categories: Any = getattr(getattr(series, "dtype", None), "categories", None)
+    if not hasattr(categories, "to_list"):
+        return None
+    if hasattr(series, "to_physical"):
+        codes = series.to_physical().cast(int).fill_null(MISSING).to_numpy()
+    else:
+        codes = (series.array if hasattr(series, "array") else series).codes
+    return codes, categories.to_list()
+
+
+def _from_array(name: Hashable, array: Array) -> Column | Array:
+    if array.ndim > 1:
+        return array
+    if array.dtype.kind in "Mm":
+        return Times(name, array, DATES if array.dtype.kind == "M" else DURATIONS)
+    if array.dtype.kind in "OUST":
+        return _from_objects(name, array.tolist())
+    return Numbers(name, as_real(array, "X", lambda at: (Row(at[0]), ", ", Col(name))))
+
+
+def _from_pandas(name: Hashable, series: Any) -> Column | Array:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_array(name, series.to_numpy())
+    if declared := declared_categories(series):
+        column = _declared(name, *declared, _float_type(dtype.categories.dtype))
+        if column.values and (kind := kind_of(column.values[0])) in TIME_KINDS:
+            column.times = Coded(name, *declared).as_times(kind)
+        return column
+    values = getattr(series, "array", series)
+    if hasattr(dtype, "pyarrow_dtype"):
+        return _from_arrow(name, values.__arrow_array__())
+    if dtype.type is str:
+        codes, texts = values.factorize()
+        return Coded.of(name, codes, texts.tolist())
+    if dtype.kind == "M":
+        return Times(name, values.tz_convert(None).to_numpy(), ZONED_DATES)
+    if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
+        return _with_gaps(name, values.to_numpy(dtype.numpy_dtype, na_value=0), values.isna())
+    return _from_array(name, np.asarray(values))
+
+
+def _from_polars(name: Hashable, series: Any) -> Column | Array:
+    import polars as pl
+
+    check_polars_usable()
+    dtype = series.dtype
+    if dtype.is_float():
+        return Numbers(name, series.to_numpy())
+    if declared := declared_categories(series):
+        return _declared(name, *declared, None)
+    if dtype in (pl.String, pl.Categorical):
+        texts = series.cast(pl.String)
+        distinct = texts.drop_nulls().unique().sort()
+        codes = texts.cast(pl.Enum(distinct)).to_physical().cast(int).fill_null(MISSING)
+        return Coded(name, codes.to_numpy(), distinct.to_list())
+    if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
+        if not series.has_nulls():
+            return Numbers(name, series.to_numpy())
+        filled = series.fill_null(False if dtype == pl.Boolean else 0)
+        return _with_gaps(name, filled.to_numpy(), series.is_null().to_numpy())
+    if getattr(dtype, "time_zone", None):
+        return Times(name, series.to_numpy(), ZONED_DATES)
+    is_in_numpy = dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Array, pl.List)
+    return _from_array(name, series.to_numpy()) if is_in_numpy else read_series(name, list(series))
+
+
+def _from_arrow(name: Hashable, series: Any) -> Column | Array:
+    from pyarrow import chunked_array, types  # type: ignore[import-untyped]
+
+    dtype = series.type
+    if is_arrow_dictionary(series):
+        values = _from_arrow(name, series.cast(dtype.value_type))
+        return values if isinstance(values, np.ndarray) else values.as_coded()
+    if types.is_string(dtype) or types.is_large_string(dtype):
+        encoded = chunked_array(series if hasattr(series, "chunks") else [series])
+        encoded = encoded.dictionary_encode().combine_chunks()
+        codes = encoded.indices.fill_null(MISSING).to_numpy()
+        return Coded.of(name, codes, encoded.dictionary.to_pylist())
+    if types.is_boolean(dtype) or types.is_integer(dtype):
+        filled = series.fill_null(False if types.is_boolean(dtype) else 0)
+        return _with_gaps(name, np.asarray(filled), np.asarray(series.is_null()))
+    if getattr(dtype, "tz", None):
+        return Times(name, np.asarray(series), ZONED_DATES)
+    is_in_numpy = types.is_floating(dtype) or types.is_nested(dtype) or types.is_temporal(dtype)
+    if is_in_numpy and not types.is_time(dtype):
+        return _from_array(name, np.asarray(series))
+    return _from_objects(name, series.to_pylist())
+
+
+def _declared(
+    name: Hashable, codes: Array, values: list[Any], float_type: FloatType | None
+) -> Coded:
+    column = Coded.of(name, codes, values)
+    values = plain_values(values)
+    # Declared values keep their order, unless they mix types or some are the same.
+    if len(values) == len(column.values) and set(values) == set(column.values):
+        return Coded(name, codes, values, float_type, is_declared=True)
+    return column
+
+
+def _with_gaps(name: Hashable, values: Array, missing: Array) -> Numbers:
+    if not missing.any():
+        return Numbers(name, values)
+    if values.dtype == bool or are_large_integers(values):
+        return Numbers(name, values, missing)
+    return Numbers(name, np.where(missing, np.nan, values))
+
+
+def _from_objects(name: Hashable, cells: list[Any]) -> Column | Array:
+    types = set(map(type, cells))
+    if types <= {float, type(None)}:
+        return Numbers(name, np.array(cells, np.float64))
+    if any(issubclass(each, list | np.ndarray) for each in types):
+        return _stacked(name, cells)
+    try:
+        code_of = dict.fromkeys(cells, 0)
+    except TypeError:
+        raise _unusable(name, cells) from None
+    known = [value for value in code_of if not is_missing(value)]
+    types = set(map(type, known))
+    if any(issubclass(each, complex) for each in types):
+        raise _unusable(name, cells)
+    code_of = dict(zip(known, range(len(known)), strict=True))
+    codes = np.array([code_of.get(cell, MISSING) for cell in cells], np.int32)
+    if types and all(issubclass(each, _TIME_TYPES) or each.__name__ == "Period" for each in types):
+        return Coded(name, codes, known).as_times(kind_of(plain(known[0])))
+    if all(issubclass(each, Number | np.bool) for each in types):
+        float_type = _float_type(np.dtype(types.pop())) if len(types) == 1 else None
+        return Coded(name, codes, known, float_type).as_numbers()
+    return Coded.of(name, codes, known)
+
+
+def _stacked(name: Hashable, cells: list[Any]) -> Array:
+    """A missing vector has a missing value in every place."""
+    shape = np.shape(next(cell for cell in cells if isinstance(cell, list | np.ndarray)))
+    vectors = []
+    for row, cell in enumerate(cells):
+        is_gap = not isinstance(cell, list | np.ndarray) and is_missing(cell)
+        if not is_gap and np.shape(cell) != shape:
+            problem = f" has vectors of shape {shape}, but one of shape {np.shape(cell)} at "
+            raise InputError(Subject(), problem, Row(row), ", ", Col(name))
+        vectors.append(np.full(shape, np.nan, np.float32) if is_gap else cell)
+    return np.array(vectors)
+
+
+def _float_type(dtype: Any) -> FloatType | None:
+    return FLOAT_TYPES.get(dtype.itemsize) if dtype.kind == "f" else None
+
+
+def _unusable(name: Hashable, cells: list[Any]) -> InputTypeError:
+    row = next(
+        (i for i, c in enumerate(cells) if isinstance(c, complex) or not isinstance(c, Hashable)), 0
+    )
+    return InputTypeError(
+        *(Subject(), f" has {cells[row]!r:.60} at ", Row(row), ", ", Col(name)),
+        ": each argument must be a string, a date or a real number",
+    )

@@ -1,0 +1,206 @@
+"""X in any container, as one kind of table."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fastml._base.input.alignment import has_plain_index, materialized
+from fastml._base.input.arrays import as_array
+from fastml._base.input.columns import Column
+from fastml._base.input.series import read_series
+from fastml._base.types import Array, Data
+from fastml._errors import Col, InputError, Subject
+from fastml.io import check_polars_usable
+
+Names = tuple[Hashable, ...]
+
+
+@dataclass(slots=True)
+class Table:
+    """`series(j)` gives column j in its own container. `matrix()` gives all the cells at once, if
+    that is cheap and changes none of them, and otherwise None."""
+
+    shape: tuple[int, ...]
+    names: Names | None
+    series: Callable[[int], Data]
+    matrix: Callable[[], Array | None] = lambda: None
+    # A container may have a quicker way to some of its columns.
+    take_columns: Callable[[list[int]], "Table"] | None = None
+    # Whether it is settled that the columns have no names, so that no warning is due.
+    is_by_position: bool = False
+
+    @classmethod
+    def of_array(cls, array: Array) -> "Table":
+        matrix = array if array.dtype.kind in "biuf" else None
+        return cls(array.shape, None, lambda j: array[:, j], lambda: matrix)
+
+    @classmethod
+    def by_position(cls, array: Array) -> "Table":
+        return replace(cls.of_array(array), is_by_position=True)
+
+    @classmethod
+    def of_series(cls, series: Mapping[Hashable, Data]) -> "Table":
+        lengths = {name: len(each) for name, each in series.items()}
+        length = next(iter(lengths.values()), 0)
+        for name, other in lengths.items():
+            if other != length:
+                problem = f" has {other} rows, but the first column has {length}"
+                raise InputError(Col(name), " of ", Subject(), problem)
+        return cls((length, len(series)), tuple(series), list(series.values()).__getitem__)
+
+    def select(self, names: Names) -> "Table":
+        """The named columns, in that order."""
+        if names == self.names:
+            return self
+        position_of = {name: j for j, name in enumerate(self.names or ())}
+        # A file or a Polars frame can only spell out a name such as 0.
+        found = [position_of.get(name, position_of.get(str(name))) for name in names]
+        positions = [j for j in found if j is not None]
+        if len(positions) < len(names):
+            missing = [name for name, j in zip(names, found, strict=True) if j is None]
+            more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+            listed = ", ".join(map(repr, missing[:5]))
+            raise ValueError(f"X lacks columns that the model was fitted on: {listed}{more}")
+        if self.take_columns:
+            return self.take_columns(positions)
+        return Table.of_series(dict(zip(names, map(self.series, positions), strict=True)))
+
+    def parts(self, names: Names | None) -> list[Column | Array]:
+        """Each column under these names, or else its number. A column of vectors is a matrix."""
+        labels = enumerate(names or range(self.shape[1]))
+        return [read_series(name, self.series(j)) for j, name in labels]
+
+
+def is_frame(data: Data) -> bool:
+    """Of pandas, Polars, Arrow or their like. The test imports no library."""
+    return hasattr(type(data), "columns")
+
+
+def as_table(X: Data, names: Names | None = None, vector_names: Names = ()) -> Table:
+    """`names` are a fitted model's, which tell a pandas Series that is one row from a column.
+    `vector_names` tell a dict that is one row of vectors from a dict of columns."""
+    table = X if isinstance(X, Table) else _read(X, names, vector_names)
+    _check_shape(table.shape)
+    return table
+
+
+def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
+    # One of SciPy's sparse formats is a dict.
+    if type(X) is not np.ndarray and not hasattr(X, "nnz"):
+        (X,) = materialized(X)
+        if is_frame(X) and (table := _of_frame(X)):
+            return table
+        if isinstance(X, Mapping) and _holds_columns(X, vector_names):
+            return Table.of_series(X)
+        if isinstance(X, Mapping) or (names and _is_record(X) and _has_all(X, names)):
+            return _of_records([X])
+        if isinstance(X, list | tuple) and X and _is_record(X[0]):
+            return _of_records(X)
+    array = as_array(X, "X")
+    if array.dtype.names and array.ndim == 1:
+        return Table.of_series({name: array[name] for name in array.dtype.names})
+    if array.dtype.kind in "USm" and isinstance(X, list | tuple):
+        # NumPy turns the numbers in mixed rows into text, or into durations.
+        array = np.array(X, object)
+    if array.dtype == object and array.ndim == 1:
+        vectors = read_series(0, array)
+        array = vectors if isinstance(vectors, np.ndarray) else array
+    return Table.of_array(array)
+
+
+def _of_frame(X: Data) -> Table | None:
+    import narwhals.stable.v2 as nw
+
+    if type(X).__name__ == "RecordBatch":
+        from pyarrow import table  # type: ignore[import-untyped]
+
+        X = table(X)
+    frame = nw.from_native(X, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        raise TypeError("X is a lazy frame: collect it first")
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    if frame.implementation.is_polars():
+        check_polars_usable()
+    return _of_narwhals(frame)
+
+
+def _of_narwhals(frame: Any) -> Table:
+    names = tuple(frame.columns)
+    return Table(
+        frame.shape,
+        names,
+        lambda j: frame.get_column(names[j]).to_native(),
+        lambda: _matrix_of(frame),
+        lambda positions: _of_narwhals(frame[:, positions]),
+    )
+
+
+def _matrix_of(frame: Any) -> Array | None:
+    """The cells, if the columns have one numeric type or, in Polars, all fit in float64."""
+    native = frame.to_native()
+    types = set(native.dtypes if hasattr(type(native), "dtypes") else native.schema.types)
+    matrix: Array | None = None
+    if all(isinstance(each, np.dtype) for each in types):
+        # narwhals would look at each of pandas' columns in turn.
+        matrix = native.to_numpy() if len(types) == 1 and types.pop().kind in "biuf" else None
+    elif frame.implementation.is_polars() and set(map(str, types)) <= {"Float64", "Int32"}:
+        matrix = native.to_numpy()
+    elif len(types) == 1:
+        dtype = frame.get_column(frame.columns[0]).dtype
+        # Making room for NaN would round large integers.
+        is_whole = dtype.is_integer() and "128" not in str(dtype)
+        if dtype.is_float() or (is_whole and not any(frame.null_count().row(0))):
+            matrix = frame.to_numpy()
+    return matrix if matrix is not None and matrix.dtype.kind in "biuf" else None
+
+
+def _holds_columns(X: Mapping[Hashable, Any], vector_names: Names) -> bool:
+    return all(
+        hasattr(cells, "__len__")
+        and not isinstance(cells, str | bytes)
+        and (name not in vector_names or hasattr(next(iter(cells), None), "__len__"))
+        for name, cells in X.items()
+    )
+
+
+def _is_record(row: Any) -> bool:
+    """A dict, or a pandas Series whose index names its cells."""
+    is_series = hasattr(row, "iloc") and row.ndim == 1
+    return isinstance(row, Mapping) or (is_series and not has_plain_index(row))
+
+
+def _has_all(record: Any, names: Names) -> bool:
+    return all(name in record.index for name in names)
+
+
+def _of_records(rows: Sequence[Any]) -> Table:
+    """A cell is missing where a row lacks its name."""
+    if not all(map(_is_record, rows)):
+        raise ValueError("X mixes rows that name their cells with rows that do not")
+    records = [
+        row if isinstance(row, Mapping) else dict(zip(row.index, row.to_numpy(), strict=True))
+        for row in rows
+    ]
+    names = dict.fromkeys(name for record in records for name in record)
+    return Table.of_series({name: [record.get(name) for record in records] for name in names})
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) == 2 and 0 not in shape:
+        return
+    if 0 in shape:
+        lacking = "sample" if shape[0] == 0 else "feature"
+        raise ValueError(
+            f"X is empty: it has 0 {lacking}(s) (shape={shape}) while a minimum of 1 is required."
+        )
+    advice = (
+        ". Reshape your data with X.reshape(-1, 1) if it is one column, "
+        "or X.reshape(1, -1) if it is one row"
+    )
+    raise ValueError(
+        f"X must be a 2-D array of rows and columns, but is {len(shape)}-D"
+        + (advice if len(shape) == 1 else "")
+    )

@@ -1,0 +1,218 @@
+"""The fitted rows of a neighbour model, and searching them for rows given in any container."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from fastml._base.estimator.parameters import check_count, check_number
+from fastml._base.growing import GrowingArray
+from fastml._base.input.columns import Numbers
+from fastml._base.input.encoders import Numeric
+from fastml._base.input.numbers import LARGE_INTEGER
+from fastml._base.input.schema import Schema
+from fastml._base.input.tables import Table
+from fastml._base.runtime import thread_count
+from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._errors import InputError, Row, Subject
+from fastml._kernels.native import BadValueError
+from fastml.neighbors._faiss import Algorithm, faiss_of
+from fastml.neighbors._index import Index, Searchable
+from fastml.neighbors._metrics import Metric
+from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._packing import unpacked
+
+# Below this many query cells times rows, counting the cores would take as long as the search.
+_SMALL_SEARCH = 100_000
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRows:
+    """Rows of weight zero are left out of the index, and the others keep their numbers.
+
+    A search gives positions in the index, by which labels and weights are kept too. `numbers_of`
+    turns those into the row numbers that the user knows. X=None makes each fitted row a query.
+    """
+
+    schema: Schema
+    metric: Metric
+    index: Index
+    n_rows: int = 0
+    weights: GrowingArray | None = None
+    # If rows are left out: the number of each row in the index, and the others, for X=None.
+    numbers: GrowingArray | None = None
+    left_out: GrowingArray | None = None
+
+    def nearest(
+        self, X: Data, k: Any, algorithm: Algorithm, n_jobs: int | None
+    ) -> tuple[Floats, RowNumbers]:
+        """The distances and positions of the k nearest rows."""
+        return self.nearest_to(self.encode(X), check_count("n_neighbors", k), algorithm, n_jobs)
+
+    def nearest_to(
+        self, queries: Array | None, k: int, algorithm: Algorithm, n_jobs: int | None
+    ) -> tuple[Floats, RowNumbers]:
+        """`nearest`, for queries that are already encoded."""
+        if k > self.index.n_rows - (queries is None):
+            raise self._too_few_rows(k, leaves_self_out=queries is None)
+        goal = k, faiss_of(algorithm)
+        distances, rows = self._search(self.index.nearest, queries, goal, n_jobs)
+        if queries is None and self.numbers:
+            left_out, order = self._left_out_queries()
+            more = self._search(self.index.nearest, left_out, goal, n_jobs)
+            distances, rows = np.vstack([distances, more[0]]), np.vstack([rows, more[1]])
+            distances, rows = distances[order], rows[order]
+        if self.metric.may_overflow:
+            ends = distances[:, 0 if self.metric.name == "inner_product" else -1]
+            if np.isinf(ends).any():
+                raise self._overflow(np.argmax(np.isinf(ends)))
+        return distances, rows
+
+    def within(self, X: Data, radius: Any, n_jobs: int | None) -> Neighborhoods:
+        """The distances and positions of the rows within a radius."""
+        queries, goal = self.encode(X), (checked_radius(radius, self.metric.name),)
+        found = self._search(self.index.within, queries, goal, n_jobs)
+        if queries is None and self.numbers:
+            left_out, order = self._left_out_queries()
+            more = self._search(self.index.within, left_out, goal, n_jobs)
+            found = Neighborhoods.stacked([found, more]).reordered(order)
+        if self.metric.may_overflow and (is_infinite := np.isinf(found.distances)).any():
+            raise self._overflow(found.queries()[np.argmax(is_infinite)])
+        return found
+
+    def indexed(self) -> "FittedRows":
+        """Only the rows in the index, numbered by their positions."""
+        return FittedRows(self.schema, self.metric, self.index, self.index.n_rows, self.weights)
+
+    def numbers_of(self, positions: RowNumbers) -> RowNumbers:
+        return self.numbers.array[positions] if self.numbers else positions
+
+    def encode(self, X: Data) -> Array | None:
+        if X is None:
+            return None
+        queries = self.schema.encode(X)
+        self.metric.check_rows(queries)
+        return queries
+
+    def ready_for(self, X: Data, threads: int) -> tuple["FittedRows", Array]:
+        """These rows under a schema that knows X's values too; and X encoded, for `added`."""
+        if self.metric.scale and self.metric.depends_on_origin:
+            raise ValueError(
+                f"partial_fit cannot rescale earlier rows under the metric {self.metric.name!r}: "
+                "scale the rows yourself, and pass scale=None"
+            )
+        table = self.schema.match(X)
+        rows, (schema, encoded) = self, self.schema.extended(table)
+        if encoded.dtype == np.float64 and (np.abs(encoded) >= LARGE_INTEGER).any():
+            rows = self._widened_for(table, threads)
+            schema, encoded = rows.schema.extended(table)
+        self.metric.check_rows(encoded)
+        return rows if schema is rows.schema else replace(rows, schema=schema), encoded
+
+    def added(self, encoded: Array, weights: Floats | None, threads: int) -> "FittedRows":
+        is_kept = None if weights is None or weights.all() else weights > 0
+        if is_kept is not None:
+            self.schema.check_values(encoded, self.metric.allow_nan)
+        try:
+            index = self.index.added(encoded if is_kept is None else encoded[is_kept], threads)
+        except BadValueError:
+            self.schema.check_values(encoded, self.metric.allow_nan)
+            raise
+        left_out = self.left_out
+        if is_kept is not None:
+            others = encoded[~is_kept]
+            left_out = left_out.appended(others) if left_out else GrowingArray(others)
+        return self.with_index(index, len(encoded), weights, left_out)
+
+    def with_index(
+        self, index: Searchable, count: int, weights: Floats | None, left_out: GrowingArray | None
+    ) -> "FittedRows":
+        """Once `count` more rows with these weights, but for any of zero, are in `index`."""
+        all_weights, numbers = self.weights, self.numbers
+        if weights is not None or all_weights:
+            all_weights = all_weights or GrowingArray(np.ones(self.index.n_rows))
+            weights = np.ones(count) if weights is None else weights
+            all_weights = all_weights.appended(weights[weights > 0])
+        if weights is not None and (numbers or not weights.all()):
+            numbers = numbers or GrowingArray(np.arange(self.n_rows))
+            numbers = numbers.appended(self.n_rows + np.flatnonzero(weights))
+        n_rows = self.n_rows + count
+        # An estimator whose index is only Searchable neither adds rows nor searches a radius.
+        whole = cast(Index, index)
+        return FittedRows(self.schema, self.metric, whole, n_rows, all_weights, numbers, left_out)
+
+    def _widened_for(self, table: Table, threads: int) -> "FittedRows":
+        """Where large integers follow small ones, the column gets the encoder that `fit` would pick
+        for both. That indexes all rows again, but at most once for each column."""
+        outgrown = {
+            j: numbers
+            for j, column in enumerate(self.schema.columns(table))
+            if self.schema.encoders[j] == Numeric()
+            and self.metric.encoder_for(numbers := column.as_numbers()) != Numeric()
+        }
+        if not outgrown:
+            return self
+        stored = unpacked(self.index.contents()[0], self.schema.width)
+        earlier = np.vstack(
+            [stored, *([self.left_out.array] if self.left_out else [])], dtype=float
+        )
+        encoders = list(self.schema.encoders)
+        for j, numbers in outgrown.items():
+            values = [*np.unique(earlier[:, j]).tolist(), *numbers.as_coded().values]
+            encoders[j] = self.metric.encoder_for(Numbers.of(numbers.name, values))
+            earlier[:, j] = encoders[j].encode(Numbers(numbers.name, earlier[:, j]))
+        return replace(
+            self,
+            schema=self.schema.with_encoders(encoders),
+            index=self.index.emptied().added(earlier[: len(stored)], threads),
+            left_out=self.left_out and GrowingArray(earlier[len(stored) :]),
+        )
+
+    def _left_out_queries(self) -> tuple[Array, RowNumbers]:
+        """The rows of weight zero, and the order that puts them back among the others."""
+        assert self.numbers
+        if not self.left_out or len(self.left_out.array) + self.index.n_rows != self.n_rows:
+            raise ValueError(
+                "X=None makes every fitted row a query, but a saved model does not keep the rows "
+                "of weight zero: pass the rows as X"
+            )
+        others = np.setdiff1d(np.arange(self.n_rows), self.numbers.array, assume_unique=True)
+        return self.left_out.array, np.argsort(np.append(self.numbers.array, others))
+
+    def _search(
+        self,
+        method: Callable[..., _Result],
+        queries: Array | None,
+        goal: tuple[Any, ...],
+        n_jobs: int | None,
+    ) -> _Result:
+        is_small = queries is not None and queries.size * self.n_rows < _SMALL_SEARCH
+        try:
+            return method(queries, *goal, 1 if is_small else thread_count(n_jobs))
+        except BadValueError:
+            if queries is not None:
+                self.schema.check_values(queries, self.metric.allow_nan)
+            raise
+
+    def _too_few_rows(self, k: int, leaves_self_out: bool) -> ValueError:
+        message = (
+            f"n_neighbors = {k} is more than there are rows to find: n_samples_fit = {self.n_rows}"
+        )
+        if self.numbers:
+            message += f", of which {self.n_rows - self.index.n_rows} have a weight of zero"
+        if leaves_self_out:
+            message += ", and a row is not its own neighbour"
+        return ValueError(message)
+
+    def _overflow(self, query: Any) -> InputError:
+        kind = "scaled distances" if self.metric.scale else "distances"
+        return InputError(
+            Row(int(query)), " of ", Subject(), f" is so far out that its {kind} overflow"
+        )
+
+
+def checked_radius(radius: Any, metric: str) -> float:
+    return check_number("radius", radius, -np.inf if metric == "inner_product" else 0)

@@ -1,0 +1,77 @@
+"""Which encoders the trees pick for their columns, and what a fitted tree keeps of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastml._base.input.columns import Coded, Column, Times
+from fastml._base.input.encoders import Categorical, Encoder, Numeric, Ordinal
+from fastml._base.input.schema import Schema
+from fastml._base.input.vocabulary import Vocabulary
+from fastml._base.types import Array
+from fastml.tree._structure import Tree
+
+
+class Feature(NamedTuple):
+    """A column as rules and exports show it."""
+
+    name: str
+    encoder: Numeric | Ordinal | Categorical
+
+
+def for_midpoints(column: Column) -> Encoder:
+    """For CART, whose thresholds lie between two values, and so suit floats of any width."""
+    if isinstance(column, Coded):
+        return Categorical.of(column)
+    if isinstance(column, Times) or column.are_large_integers:
+        return Ordinal.of(column)
+    return Numeric()
+
+
+def for_training_values(column: Column) -> Encoder:
+    """For C4.5, whose thresholds are training values, which a cast may move a row across."""
+    encoder = for_midpoints(column)
+    if not isinstance(encoder, Numeric):
+        return encoder
+    numbers = column.as_numbers()
+    # Every float holds a short integer exactly.
+    is_short = numbers.values.dtype.itemsize <= 2
+    return Numeric(float_type=numbers.float_type or (None if is_short else "float64"))
+
+
+def checked_cells(schema: Schema, cells: Array) -> Array:
+    """The walk down a tree would take infinity for a large number."""
+    if cells.dtype.kind == "f" and np.isinf(cells).any():
+        schema.check_values(cells, allow_nan=True)
+    return cells
+
+
+def features_of(schema: Schema) -> list[Feature]:
+    names = map(str, schema.labels) if schema.names else map("x{}".format, range(schema.width))
+    return list(map(Feature._make, zip(names, schema.encoders, strict=True)))
+
+
+def category_counts(schema: Schema) -> Array:
+    """0 for a column that is not categorical."""
+    counts = np.zeros(schema.width, np.int32)
+    for j in schema.categorical_columns:
+        counts[j] = max(len(schema.encoders[j].vocabulary), 1)  # type: ignore[union-attr]
+    return counts
+
+
+def trimmed(schema: Schema, *trees: Tree) -> Schema:
+    """Without the training values that the trees' tests do not need.
+
+    A tested column keeps all its categories, which tell a known value from an unseen one.
+    """
+    if all(isinstance(encoder, Numeric) for encoder in schema.distinct_encoders):
+        return schema
+    encoders = list(schema.encoders)
+    for j, encoder in enumerate(schema.encoders):
+        if isinstance(encoder, Ordinal | Categorical):
+            thresholds = np.concatenate([t.threshold[(t.feature == j) & ~t.is_leaf] for t in trees])
+            if isinstance(encoder, Ordinal):
+                encoders[j] = encoder.keeping(thresholds)
+            elif not len(thresholds):
+                encoders[j] = Categorical(Vocabulary([]))
+    return schema.with_encoders(encoders)

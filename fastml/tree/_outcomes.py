@@ -1,0 +1,78 @@
+"""What a node predicts, and what that loses on a row: a class, or a number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from fastml._base.input.classes import Classes
+from fastml._base.input.targets import read_labels, read_numbers
+from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml.tree._structure import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Majority:
+    """The heaviest class. Answers and y are codes among `classes`."""
+
+    classes: Classes
+    # The order in which tied classes win, and the difference in share that is still a tie.
+    precedence: Array
+    tolerance: float = 0.0
+
+    def encode(self, y: Data, rows: int) -> Array:
+        """A label that is no class becomes -1."""
+        labels = read_labels(y, rows)
+        check_one_output(len(labels))
+        codes = np.array(self.classes.codes_of(labels[0].classes))
+        if (codes < 0).all():
+            example = labels[0].classes.item(0)
+            raise ValueError(f"y holds labels such as {example!r}, and none is a class")
+        encoded: Array = codes[labels[0].codes]
+        return encoded
+
+    def winners(self, shares: Floats) -> Array:
+        is_best = shares >= shares.max(axis=1, keepdims=True) - self.tolerance
+        winners: Array = self.precedence[is_best[:, self.precedence].argmax(axis=1)]
+        return winners
+
+    def answers(self, tree: Tree) -> Array:
+        return by_node(tree, lambda nodes: self.winners(tree.shares(nodes)))
+
+    def losses(self, answers: Array, y: Array) -> Array:
+        is_wrong: Array = answers != y
+        return is_wrong
+
+
+@dataclass(frozen=True)
+class Value:
+    """The number that a regression node holds."""
+
+    has_absolute_loss: bool = False
+
+    def encode(self, y: Data, rows: int) -> Array:
+        targets = read_numbers(y, rows).reshape(rows, -1)
+        check_one_output(targets.shape[1])
+        return targets[:, 0]
+
+    def answers(self, tree: Tree) -> Array:
+        return tree.totals[:, 0]
+
+    def losses(self, answers: Array, y: Array) -> Array:
+        errors: Array = np.abs(answers - y)
+        return errors if self.has_absolute_loss else errors**2
+
+
+Outcome: TypeAlias = Majority | Value
+
+
+def by_node(tree: Tree, of_nodes: Callable[[RowNumbers], Array]) -> Array:
+    """In batches, since with many classes a copy of all the shares would be huge."""
+    batches = np.array_split(np.arange(tree.node_count), tree.totals.size // 2**17 + 1)
+    return np.concatenate([of_nodes(nodes) for nodes in batches if len(nodes)])
+
+
+def check_one_output(outputs: int) -> None:
+    if outputs != 1:
+        raise ValueError(f"y has {outputs} columns, but multi-output trees are not supported")
