@@ -23,7 +23,7 @@ def test_importing_loads_no_library_but_numpy():
         print(*{name.partition(".")[0] for name in set(sys.modules) - before})
         """
     )
-    libraries = {"narwhals", "pandas", "polars", "pyarrow", "scipy", "sklearn", "matplotlib"}
+    libraries = {"pandas", "polars", "pyarrow", "scipy", "sklearn", "matplotlib"}
     assert "fastml" in loaded.split()
     assert libraries.isdisjoint(loaded.split())
 

@@ -26,6 +26,7 @@ _SCALARS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda count: dt.timedelta(microseconds=count),
     ),
 }
+_JSON_TYPES = frozenset([str, int, bool, type(None)])
 # Fixed-width text gives each entry the room of the longest. Past this many times its own
 # characters, and this many more, it is read as objects instead.
 _MAX_PADDING, _FREE_CHARACTERS = 16, 2**18
@@ -33,6 +34,10 @@ _MAX_PADDING, _FREE_CHARACTERS = 16, 2**18
 
 def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
     """Arrays of numbers are added to `arrays`. Raises TypeError for what is not plain data."""
+    if type(value) in _JSON_TYPES:
+        return value
+    if type(value) is list and _JSON_TYPES.issuperset(map(type, value)):
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if (
@@ -52,7 +57,7 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
         items = [to_json(each, arrays) for each in value]
         return {"$tuple": items} if isinstance(value, tuple) else items
     if isinstance(value, Mapping):
-        if all(isinstance(key, str) and not key.startswith("$") for key in value):
+        if all(isinstance(key, str) and key[:1] != "$" for key in value):
             return {key: to_json(each, arrays) for key, each in value.items()}
         return {"$pairs": to_json([list(pair) for pair in value.items()], arrays)}
     for tag, (kind, write, _) in _SCALARS.items():
@@ -71,7 +76,8 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
 def from_json(value: Any, arrays: dict[int, NDArray[Any]]) -> Any:
     """Each array is taken out of `arrays`, so that a small file cannot use one many times."""
     if isinstance(value, list):
-        return [from_json(each, arrays) for each in value]
+        is_plain = _JSON_TYPES.issuperset(map(type, value))
+        return value if is_plain else [from_json(each, arrays) for each in value]
     if not isinstance(value, dict):
         return value
     tag = next(iter(value), "")

@@ -23,6 +23,8 @@ from fastml.neighbors._voting import (
 
 
 class ChoosingKMixin(NeighborEstimator):
+    _k_parameter = "max_neighbors"
+
     max_neighbors: int
     weights: Weights
 

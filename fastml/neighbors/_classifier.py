@@ -159,20 +159,22 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
         model = earlier or NeighborModel(rows, output_names=output_names(y))
         voter, weights = self._voter_with(model, y, sample_weight, classes, len(encoded))
         rows = rows.added(encoded, weights, thread_count(self.n_jobs))
-        return model._replace(rows=rows, voter=voter)
+        return NeighborModel(rows, voter, model.output_names, model.scores)
 
     def _voter_with(
         self, model: NeighborModel, y: Data, sample_weight: Data, classes: Data, count: int
     ) -> tuple[ClassVoter, Floats | None]:
         """The model's voter with the labels of `count` more rows; and those rows' weights."""
         labels = read_labels(y, count, model.output_names)
-        voter, codes = (model.voter or ClassVoter.empty(labels)).including(labels)
+        if model.voter:
+            voter, codes = model.voter.including(labels)
+        else:
+            voter, codes = ClassVoter.of(labels), [each.codes for each in labels]
         if classes is not None:
             by_output = classes if len(labels) > 1 else [classes]
             voter, _ = voter.including([read_labels(each, len(each))[0] for each in by_output])
         weights = read_sample_weight(sample_weight, count)
-        outputs = list(zip(voter.classes, codes, strict=True))
-        weights = apply_class_weight(self.class_weight, outputs, weights)
+        weights = apply_class_weight(self.class_weight, voter.classes, codes, weights)
         return voter.added(
             [each if weights is None else each[weights > 0] for each in codes]
         ), weights

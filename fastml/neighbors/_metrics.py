@@ -1,11 +1,11 @@
 """From an estimator's parameters to the one metric that they mean, and the columns it takes."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from fastml._base.caching import cached_property
 from fastml._base.estimator.parameters import check_choice, check_number
 from fastml._base.input.arrays import as_array, as_floats
 from fastml._base.input.columns import Coded, Column, Times
@@ -39,6 +39,7 @@ _ALIASES = {
     "infinity": "chebyshev",
     "p": "minkowski",
 }
+_SPELLINGS = (*NAMES, *_ALIASES)
 _NAME_OF_POWER = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 _PARAMETERS = {"minkowski": {"p", "w"}, "gower": {"categorical_features"}}
 
@@ -107,22 +108,25 @@ def learn_metric(
     X: Data, name: Any, p: Any, parameters: dict[str, Any] | None, scale: Any, owner: str
 ) -> tuple[Metric, Schema, Array]:
     """The metric, the schema that it needs, and X encoded by that."""
-    check_choice("metric", name, (*NAMES, *_ALIASES))
+    check_choice("metric", name, _SPELLINGS)
     check_choice("scale", scale, SCALES)
     name, parameters = _ALIASES.get(name, name), dict(parameters or {})
-    if unknown := parameters.keys() - _PARAMETERS.get(name, set()):
+    if parameters and (unknown := parameters.keys() - _PARAMETERS.get(name, set())):
         raise ValueError(f"metric_params has {unknown.pop()!r}, which {name!r} does not take")
     if scale and name in ("hamming", "haversine", "gower"):
         raise ValueError(f"scale must be None for {name} distance, which has its own units")
 
-    metric, chosen = Metric(name, scale=scale), parameters.get("categorical_features")
+    if name == "minkowski":
+        p = check_number("p", parameters.get("p", p), 0.01)
+        metric = Metric(_NAME_OF_POWER.get(p, name), p, scale)
+    else:
+        metric = Metric(name, scale=scale)
+    chosen = parameters.get("categorical_features")
     schema, rows = Schema.learn(as_table(X), metric.encoder_for, owner, chosen)
     if name == "gower":
         metric = gower_for(schema)
-    elif name == "minkowski":
-        p = check_number("p", parameters.get("p", p), 0.01)
-        factors = _factors(parameters.get("w"), p, schema.width)
-        metric = Metric(_NAME_OF_POWER.get(p, name), p, scale, factors)
+    elif parameters.get("w") is not None:
+        metric = replace(metric, factors=_factors(parameters["w"], p, schema.width))
     metric.check_rows(rows)
     return metric, schema, rows
 
@@ -133,10 +137,8 @@ def gower_for(schema: Schema) -> Metric:
     return Metric("gower", scale="minmax", is_categorical=is_categorical)
 
 
-def _factors(w: Data, p: float, width: int) -> Floats | None:
+def _factors(w: Data, p: float, width: int) -> Floats:
     """`w` weighs the powers of the differences, as in SciPy."""
-    if w is None:
-        return None
     weights = as_floats(as_array(w, "w"), "w")
     if weights.shape != (width,) or weights.min() < 0:
         raise ValueError(f"metric_params['w'] must hold {width} weights, none of them negative")

@@ -14,6 +14,8 @@ from fastml.neighbors._rows import checked_radius
 
 
 class KNeighborsMixin(NeighborEstimator):
+    _k_parameter = "n_neighbors"
+
     n_neighbors: int
 
     @overload
@@ -106,8 +108,7 @@ class KNeighborsMixin(NeighborEstimator):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        for name in self._defaults().keys() & {"n_neighbors", "max_neighbors"}:
-            check_count(name, getattr(self, name))
+        check_count(self._k_parameter, getattr(self, self._k_parameter))
 
     def _k(self, model: NeighborModel) -> int:
         return self.n_neighbors if model.scores is None else model.best_k

@@ -103,7 +103,7 @@ class NeighborRegressor(NeighborEstimator, Regressor[NeighborModel]):
         voter = model.voter or MeanVoter(GrowingArray(targets[:0]), is_flat=numbers.ndim == 1)
         voter = voter.added(targets if weights is None else targets[weights > 0])
         rows = rows.added(encoded, weights, thread_count(self.n_jobs))
-        return model._replace(rows=rows, voter=voter)
+        return NeighborModel(rows, voter, model.output_names, model.scores)
 
 
 @documented

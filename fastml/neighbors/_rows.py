@@ -12,7 +12,6 @@ from fastml._base.input.columns import Numbers
 from fastml._base.input.encoders import Numeric
 from fastml._base.input.numbers import LARGE_INTEGER
 from fastml._base.input.schema import Schema
-from fastml._base.input.tables import Table
 from fastml._base.runtime import thread_count
 from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._errors import InputError, Row, Subject
@@ -104,9 +103,9 @@ class FittedRows:
                 f"partial_fit cannot rescale earlier rows under the metric {self.metric.name!r}: "
                 "scale the rows yourself, and pass scale=None"
             )
-        table = self.schema.match(X)
+        table = X if self.schema.is_ready(X) else self.schema.match(X)
         rows, (schema, encoded) = self, self.schema.extended(table)
-        if encoded.dtype == np.float64 and (np.abs(encoded) >= LARGE_INTEGER).any():
+        if encoded.dtype == np.float64 and np.count_nonzero(np.abs(encoded) >= LARGE_INTEGER):
             rows = self._widened_for(table, threads)
             schema, encoded = rows.schema.extended(table)
         self.metric.check_rows(encoded)
@@ -144,7 +143,7 @@ class FittedRows:
         whole = cast(Index, index)
         return FittedRows(self.schema, self.metric, whole, n_rows, all_weights, numbers, left_out)
 
-    def _widened_for(self, table: Table, threads: int) -> "FittedRows":
+    def _widened_for(self, table: Data, threads: int) -> "FittedRows":
         """Where large integers follow small ones, the column gets the encoder that `fit` would pick
         for both. That indexes all rows again, but at most once for each column."""
         outgrown = {

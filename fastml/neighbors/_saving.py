@@ -121,11 +121,11 @@ def _restored_rows(state: State, algorithm: Algorithm, threads: int, owner: str)
 
 
 def _restored_labels(outputs: list[State], count: int) -> ClassVoter:
-    classes = tuple(Classes(fields.classes(each["classes"])) for each in outputs)
+    classes = [Classes(fields.classes(each["classes"])) for each in outputs]
     codes = [fields.array(each, "codes", np.int32, count) for each in outputs]
     pairs = zip(classes, codes, strict=True)
     require(codes and all(0 <= c.min() <= c.max() < len(known) for known, c in pairs), "labels")
-    return ClassVoter(classes, tuple(map(GrowingArray, codes)))
+    return ClassVoter(classes, list(map(GrowingArray, codes)))
 
 
 def _restored_metric(state: State, schema: Schema) -> Metric:

@@ -1,7 +1,6 @@
 """How much each neighbour's vote weighs, and what the votes decide."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
@@ -69,21 +68,20 @@ class Votes(NamedTuple):
         return self._replace(rows=np.arange(count), starts=starts, weights=amounts)
 
 
-@dataclass(frozen=True, eq=False)
-class ClassVoter:
+class ClassVoter(NamedTuple):
     """For each output, its classes and the code of each row in the index.
 
     A query without a voter gets `outlier_label`: a label, one for each output, "most_frequent",
     ALL_ROWS for the votes of all rows, or None for an error.
     """
 
-    classes: tuple[Classes, ...]
-    codes: tuple[GrowingArray, ...]
+    classes: list[Classes]
+    codes: list[GrowingArray]
 
     @classmethod
-    def empty(cls, labels: list[Labels]) -> "ClassVoter":
-        no_codes = tuple(GrowingArray(np.empty(0, np.int32)) for _ in labels)
-        return cls(tuple(Classes(each.classes) for each in labels), no_codes)
+    def of(cls, labels: list[Labels]) -> "ClassVoter":
+        """With these labels' classes, and no rows yet."""
+        return cls([Classes(each.classes) for each in labels], [])
 
     @property
     def n_outputs(self) -> int:
@@ -94,15 +92,15 @@ class ClassVoter:
         check_outputs(len(labels), self.n_outputs)
         classes, codes = [], []
         for known, more in zip(self.classes, labels, strict=True):
-            is_same = known.labels is more.classes
-            joined, recoded = (known, None) if is_same else known.including(more.classes)
+            joined, recoded = known.including(more.classes)
             classes.append(joined)
-            codes.append(more.codes if recoded is None else recoded[more.codes])
-        return ClassVoter(tuple(classes), self.codes), codes
+            codes.append(recoded[more.codes])
+        return ClassVoter(classes, self.codes), codes
 
     def added(self, codes: list[Array]) -> "ClassVoter":
-        pairs = zip(self.codes, codes, strict=True)
-        return ClassVoter(self.classes, tuple(known.appended(more) for known, more in pairs))
+        if not self.codes:
+            return ClassVoter(self.classes, list(map(GrowingArray, codes)))
+        return ClassVoter(self.classes, list(map(GrowingArray.appended, self.codes, codes)))
 
     def predict(self, votes: Votes, tie_break: TieBreak, outlier_label: Any) -> Array:
         outputs = []
@@ -174,8 +172,7 @@ class ClassVoter:
         return label, (classes.sorted == label).astype(float)
 
 
-@dataclass(frozen=True, eq=False)
-class MeanVoter:
+class MeanVoter(NamedTuple):
     """The targets of the rows in the index, with a column for each output."""
 
     targets: GrowingArray

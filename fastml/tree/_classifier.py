@@ -102,7 +102,7 @@ class TreeClassifier(TreeEstimator, Classifier[TreeModel]):
         check_one_output(len(labels))
         classes, codes = Classes(labels[0].classes), labels[0].codes
         weights = read_sample_weight(sample_weight, rows)
-        weights = apply_class_weight(self.class_weight, [(classes, codes)], weights)
+        weights = apply_class_weight(self.class_weight, [classes], [codes], weights)
         return Majority(classes, np.arange(len(classes))), codes, weights
 
     def _simplified_rules(self, model: TreeModel, X: Data, y: Data) -> RuleSet:

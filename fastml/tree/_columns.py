@@ -41,7 +41,7 @@ def for_training_values(column: Column) -> Encoder:
 
 def checked_cells(schema: Schema, cells: Array) -> Array:
     """The walk down a tree would take infinity for a large number."""
-    if cells.dtype.kind == "f" and np.isinf(cells).any():
+    if cells.dtype.kind == "f" and np.count_nonzero(np.isinf(cells)):
         schema.check_values(cells, allow_nan=True)
     return cells
 
@@ -67,11 +67,12 @@ def trimmed(schema: Schema, *trees: Tree) -> Schema:
     if all(isinstance(encoder, Numeric) for encoder in schema.distinct_encoders):
         return schema
     encoders = list(schema.encoders)
+    columns = np.concatenate([tree.feature[~tree.is_leaf] for tree in trees])
+    thresholds = np.concatenate([tree.threshold[~tree.is_leaf] for tree in trees])
+    tested = set(np.unique(columns).tolist())
     for j, encoder in enumerate(schema.encoders):
-        if isinstance(encoder, Ordinal | Categorical):
-            thresholds = np.concatenate([t.threshold[(t.feature == j) & ~t.is_leaf] for t in trees])
-            if isinstance(encoder, Ordinal):
-                encoders[j] = encoder.keeping(thresholds)
-            elif not len(thresholds):
-                encoders[j] = Categorical(Vocabulary([]))
+        if isinstance(encoder, Ordinal):
+            encoders[j] = encoder.keeping(thresholds[columns == j])
+        elif isinstance(encoder, Categorical) and j not in tested:
+            encoders[j] = Categorical(Vocabulary([]))
     return schema.with_encoders(encoders)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from copy import copy
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ class Classifier(Predictor[Fitted]):
             classes.as_fitted(truth.classes)[truth.codes] == guesses
             for truth, classes, guesses in outputs
         ]
-        return accuracy(np.all(are_right, axis=0), read_sample_weight(sample_weight, rows))
+        return accuracy(reduce(np.logical_and, are_right), read_sample_weight(sample_weight, rows))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags

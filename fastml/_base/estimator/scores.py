@@ -7,6 +7,8 @@ from fastml._base.types import Flags, Floats
 
 
 def accuracy(is_right: Flags, weights: Floats | None) -> float:
+    if weights is None:
+        return int(np.count_nonzero(is_right)) / len(is_right)
     return float(np.average(is_right, weights=relative(weights)))
 
 

@@ -8,9 +8,13 @@ import numpy as np
 from fastml._base.errors import warn
 from fastml._base.types import Data
 
+_PLAIN_TYPES = frozenset([np.ndarray, list, type(None)])
+
 
 def aligned(**arguments: Data) -> tuple[Data, ...]:
     """The arguments in memory, once it is clear that their rows may be paired by position."""
+    if _PLAIN_TYPES.issuperset(map(type, arguments.values())):
+        return tuple(arguments.values())
     values = materialized(*arguments.values())
     indexed = [
         (name, value)

@@ -85,7 +85,7 @@ def is_usable(values: Array, allow_nan: bool = False) -> Array:
 
 def check_usable(values: Array, name: str, place: Place, allow_nan: bool = False) -> None:
     usable = is_usable(values, allow_nan)
-    if usable.all():
+    if np.count_nonzero(usable) == usable.size:
         return
     index = tuple(map(int, np.unravel_index(np.argmin(usable), usable.shape)))
     if np.isnan(values[index]):

@@ -1,11 +1,11 @@
 """The classes of one output of a classifier."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastml._base.caching import cached_property
 from fastml._base.growing import GrowingArray
 from fastml._base.input.values import as_list
 from fastml._base.input.vocabulary import Vocabulary

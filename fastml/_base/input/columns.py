@@ -32,6 +32,7 @@ from fastml._base.input.values import (
 )
 from fastml._base.types import Array, Flags
 from fastml._errors import Col, InputError, Row, Subject
+from fastml._kernels.factorize import factorize_whole
 from fastml._kernels.native import LARGEST_VALUE
 
 MISSING = -1
@@ -89,6 +90,10 @@ class Numbers:
         return Times.unknown(self.name, len(self.values), kind)
 
     def as_coded(self) -> "Coded":
+        if self.values.dtype.kind != "b" and self.missing is None:
+            whole = factorize_whole(self.values.astype(np.float64, copy=False))
+            if whole:
+                return Coded(self.name, whole[1], whole[0], self.float_type)
         distinct, codes = _factorize(self.values, self.is_known())
         values = distinct.tolist()
         if self.float_type and np.isfinite(distinct).all() and (distinct % 1 == 0).all():
@@ -157,6 +162,17 @@ class Coded:
         code_of = dict(zip(distinct, range(len(distinct)), strict=True))
         recoded = np.array([*(code_of.get(value, MISSING) for value in values), MISSING], np.int32)
         return cls(name, recoded[codes], distinct)
+
+    @classmethod
+    def declared(
+        cls, name: Hashable, codes: Array, values: list[Any], float_type: FloatType | None
+    ) -> "Coded":
+        """The values keep their order, unless they mix types or some are the same."""
+        if set(map(type, values)) not in ({str}, {int}, {float}):
+            merged, values = cls.of(name, codes, values), plain_values(values)
+            if len(values) != len(merged.values) or set(values) != set(merged.values):
+                return merged
+        return cls(name, codes, values, float_type, is_declared=True)
 
     def take(self, rows: Array) -> "Coded":
         """Without the values that the rows lack, unless those are declared."""

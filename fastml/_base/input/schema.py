@@ -1,12 +1,13 @@
 """What `fit` learns about the columns of X, so that later input is read in the same way."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from fastml._base.caching import cached_property
 from fastml._base.errors import warn
 from fastml._base.estimator.parameters import is_integer
 from fastml._base.input.arrays import check_usable
@@ -21,7 +22,7 @@ from fastml._errors import Col, InputError, Option, Row, Subject
 # A learner's choice of encoder for a column.
 Pick: TypeAlias = Callable[[Column], Encoder]
 
-_FLOATS: frozenset[np.dtype[Any]] = frozenset([np.dtype(np.float32), np.dtype(np.float64)])
+_KERNEL_DTYPES: frozenset[np.dtype[Any]] = frozenset(map(np.dtype, ["uint8", "float32", "float64"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +109,19 @@ class Schema:
     def has_text_names(self) -> bool:
         return self.names is not None and all(isinstance(name, str) for name in self.names)
 
+    def is_ready(self, X: Data) -> bool:
+        """Whether X needs no encoding. The commonest input does not, which keeps one row quick."""
+        if type(X) is not np.ndarray or X.dtype not in self._ready_dtypes or self.has_text_names:
+            return False
+        return X.shape[1:] == (len(self.encoders),) and len(X) > 0 and X.flags.aligned
+
     def encode(self, X: Data) -> Array:
         """X as a matrix of uint8, float32 or float64."""
-        # The commonest input is ready as it is, which spares a single row most of its time.
-        is_ready = type(X) is np.ndarray and X.dtype in self._ready_dtypes and X.flags.aligned
-        if is_ready and X.shape[1:] == (len(self.encoders),) and len(X) and self.names is None:
+        if type(X) is list and self._ready_dtypes and self.names is None:
+            # These columns have no digits to lose, so a list of numbers needs no closer look.
+            with suppress(ValueError):
+                X = array if (array := np.array(X)).dtype.kind in "biuf" else X
+        if self.is_ready(X):
             return X  # type: ignore[no-any-return]
         parts = self._read(X)
         if isinstance(parts, list):
@@ -179,7 +188,7 @@ class Schema:
         first = self.encoders[0]
         if not (self._takes_matrices and isinstance(first, Numeric)) or first.origin:
             return frozenset()
-        return _FLOATS & {np.dtype(first.float_type)} if first.float_type else _FLOATS
+        return _KERNEL_DTYPES & {np.dtype(first.float_type)} if first.float_type else _KERNEL_DTYPES
 
     def _read(self, X: Data) -> Array | list[Column]:
         table = self.match(X)

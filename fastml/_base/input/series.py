@@ -1,7 +1,10 @@
 """Reading one column from NumPy, pandas, Polars or Arrow. A column of vectors gives several."""
 
 import datetime as dt
+import sys
 from collections.abc import Hashable
+from functools import cache
+from itertools import repeat
 from numbers import Number
 from typing import Any
 
@@ -20,7 +23,6 @@ from fastml._base.input.values import (
     is_missing,
     kind_of,
     plain,
-    plain_values,
 )
 from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, InputTypeError, Row, Subject
@@ -31,7 +33,7 @@ _TIME_TYPES = dt.date, dt.time, dt.timedelta, np.datetime64, np.timedelta64
 
 def read_series(name: Hashable, series: Data) -> Column | Array:
     """The column or, if its cells are vectors, the matrix of them."""
-    match type(series).__module__.partition(".")[0]:
+    match library_of(series):
         case "pandas":
             return _from_pandas(name, series)
         case "polars":
@@ -41,6 +43,18 @@ def read_series(name: Hashable, series: Data) -> Column | Array:
     if isinstance(series, list | tuple):
         return _from_objects(name, list(series))
     return _from_array(name, as_array(series, "X"))
+
+
+def library_of(data: Data) -> str:
+    """The package that the data's class, or the one that it derives from, belongs to."""
+    kind: type = type(data)
+    return _library_of(kind)
+
+
+@cache
+def _library_of(kind: type) -> str:
+    packages = [base.__module__.partition(".")[0] for base in kind.__mro__]
+    return next((name for name in ("pandas", "polars", "pyarrow") if name in packages), packages[0])
 
 
 def declared_categories(series: Data) -> tuple[Array, list[Any]] | None:
@@ -70,7 +84,7 @@ def _from_pandas(name: Hashable, series: Any) -> Column | Array:
     if isinstance(dtype, np.dtype):
         return _from_array(name, series.to_numpy())
     if declared := declared_categories(series):
-        column = _declared(name, *declared, _float_type(dtype.categories.dtype))
+        column = Coded.declared(name, *declared, _float_type(dtype.categories.dtype))
         if column.values and (kind := kind_of(column.values[0])) in TIME_KINDS:
             column.times = Coded(name, *declared).as_times(kind)
         return column
@@ -92,18 +106,17 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
 
     check_polars_usable()
     dtype = series.dtype
-    if dtype.is_float():
+    is_integer = dtype.is_integer() and "128" not in str(dtype)
+    if dtype.is_float() or (is_integer and not series.has_nulls()):
         return Numbers(name, series.to_numpy())
     if declared := declared_categories(series):
-        return _declared(name, *declared, None)
+        return Coded.declared(name, *declared, None)
     if dtype in (pl.String, pl.Categorical):
         texts = series.cast(pl.String)
         distinct = texts.drop_nulls().unique().sort()
         codes = texts.cast(pl.Enum(distinct)).to_physical().cast(int).fill_null(MISSING)
         return Coded(name, codes.to_numpy(), distinct.to_list())
-    if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
-        if not series.has_nulls():
-            return Numbers(name, series.to_numpy())
+    if is_integer or dtype == pl.Boolean:
         filled = series.fill_null(False if dtype == pl.Boolean else 0)
         return _with_gaps(name, filled.to_numpy(), series.is_null().to_numpy())
     if getattr(dtype, "time_zone", None):
@@ -113,18 +126,19 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
 
 
 def _from_arrow(name: Hashable, series: Any) -> Column | Array:
-    from pyarrow import chunked_array, types  # type: ignore[import-untyped]
-
-    dtype = series.type
+    arrow, dtype = sys.modules["pyarrow"], series.type
+    types = arrow.types
     if is_arrow_dictionary(series):
         values = _from_arrow(name, series.cast(dtype.value_type))
         return values if isinstance(values, np.ndarray) else values.as_coded()
     if types.is_string(dtype) or types.is_large_string(dtype):
-        encoded = chunked_array(series if hasattr(series, "chunks") else [series])
+        encoded = arrow.chunked_array(series if hasattr(series, "chunks") else [series])
         encoded = encoded.dictionary_encode().combine_chunks()
         codes = encoded.indices.fill_null(MISSING).to_numpy()
         return Coded.of(name, codes, encoded.dictionary.to_pylist())
     if types.is_boolean(dtype) or types.is_integer(dtype):
+        if not series.null_count:
+            return Numbers(name, np.asarray(series))
         filled = series.fill_null(False if types.is_boolean(dtype) else 0)
         return _with_gaps(name, np.asarray(filled), np.asarray(series.is_null()))
     if getattr(dtype, "tz", None):
@@ -133,17 +147,6 @@ def _from_arrow(name: Hashable, series: Any) -> Column | Array:
     if is_in_numpy and not types.is_time(dtype):
         return _from_array(name, np.asarray(series))
     return _from_objects(name, series.to_pylist())
-
-
-def _declared(
-    name: Hashable, codes: Array, values: list[Any], float_type: FloatType | None
-) -> Coded:
-    column = Coded.of(name, codes, values)
-    values = plain_values(values)
-    # Declared values keep their order, unless they mix types or some are the same.
-    if len(values) == len(column.values) and set(values) == set(column.values):
-        return Coded(name, codes, values, float_type, is_declared=True)
-    return column
 
 
 def _with_gaps(name: Hashable, values: Array, missing: Array) -> Numbers:
@@ -155,23 +158,25 @@ def _with_gaps(name: Hashable, values: Array, missing: Array) -> Numbers:
 
 
 def _from_objects(name: Hashable, cells: list[Any]) -> Column | Array:
-    types = set(map(type, cells))
-    if types <= {float, type(None)}:
-        return Numbers(name, np.array(cells, np.float64))
-    if any(issubclass(each, list | np.ndarray) for each in types):
-        return _stacked(name, cells)
+    if cells and not isinstance(cells[0], str):
+        types = set(map(type, cells))
+        if types <= {float, type(None)}:
+            return Numbers(name, np.array(cells, np.float64))
+        if any(issubclass(each, list | np.ndarray) for each in types):
+            return _stacked(name, cells)
     try:
-        code_of = dict.fromkeys(cells, 0)
+        distinct = set(cells)
     except TypeError:
         raise _unusable(name, cells) from None
-    known = [value for value in code_of if not is_missing(value)]
+    known = [value for value in distinct if not is_missing(value)]
     types = set(map(type, known))
     if any(issubclass(each, complex) for each in types):
         raise _unusable(name, cells)
     code_of = dict(zip(known, range(len(known)), strict=True))
-    codes = np.array([code_of.get(cell, MISSING) for cell in cells], np.int32)
+    codes = np.fromiter(map(code_of.get, cells, repeat(MISSING)), np.int32, len(cells))
     if types and all(issubclass(each, _TIME_TYPES) or each.__name__ == "Period" for each in types):
-        return Coded(name, codes, known).as_times(kind_of(plain(known[0])))
+        first = known[codes[np.argmax(codes != MISSING)]]
+        return Coded(name, codes, known).as_times(kind_of(plain(first)))
     if all(issubclass(each, Number | np.bool) for each in types):
         float_type = _float_type(np.dtype(types.pop())) if len(types) == 1 else None
         return Coded(name, codes, known, float_type).as_numbers()

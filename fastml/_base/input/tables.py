@@ -1,5 +1,7 @@
 """X in any container, as one kind of table."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +11,7 @@ import numpy as np
 from fastml._base.input.alignment import has_plain_index, materialized
 from fastml._base.input.arrays import as_array
 from fastml._base.input.columns import Column
-from fastml._base.input.series import read_series
+from fastml._base.input.series import library_of, read_series
 from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, Subject
 from fastml.io import check_polars_usable
@@ -90,8 +92,8 @@ def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
     # One of SciPy's sparse formats is a dict.
     if type(X) is not np.ndarray and not hasattr(X, "nnz"):
         (X,) = materialized(X)
-        if is_frame(X) and (table := _of_frame(X)):
-            return table
+        if is_frame(X):
+            return _of_frame(X)
         if isinstance(X, Mapping) and _holds_columns(X, vector_names):
             return Table.of_series(X)
         if isinstance(X, Mapping) or (names and _is_record(X) and _has_all(X, names)):
@@ -110,51 +112,73 @@ def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
     return Table.of_array(array)
 
 
-def _of_frame(X: Data) -> Table | None:
-    import narwhals.stable.v2 as nw
-
-    if type(X).__name__ == "RecordBatch":
-        from pyarrow import table  # type: ignore[import-untyped]
-
-        X = table(X)
-    frame = nw.from_native(X, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        raise TypeError("X is a lazy frame: collect it first")
-    if not isinstance(frame, nw.DataFrame):
-        return None
-    if frame.implementation.is_polars():
-        check_polars_usable()
-    return _of_narwhals(frame)
-
-
-def _of_narwhals(frame: Any) -> Table:
-    names = tuple(frame.columns)
-    return Table(
-        frame.shape,
-        names,
-        lambda j: frame.get_column(names[j]).to_native(),
-        lambda: _matrix_of(frame),
-        lambda positions: _of_narwhals(frame[:, positions]),
+def _of_frame(X: Data) -> Table:
+    match library_of(X):
+        case "polars" if hasattr(X, "height"):
+            return _of_polars(X)
+        case "pyarrow":
+            return _of_arrow(X)
+        case _ if hasattr(X, "iloc"):  # pandas, or a library with its interface
+            return _of_pandas(X)
+    raise TypeError(
+        f"X is a {type(X).__name__}, which is lazy or unknown: collect it into a pandas, Polars or "
+        "Arrow frame first"
     )
 
 
-def _matrix_of(frame: Any) -> Array | None:
-    """The cells, if the columns have one numeric type or, in Polars, all fit in float64."""
-    native = frame.to_native()
-    types = set(native.dtypes if hasattr(type(native), "dtypes") else native.schema.types)
-    matrix: Array | None = None
-    if all(isinstance(each, np.dtype) for each in types):
-        # narwhals would look at each of pandas' columns in turn.
-        matrix = native.to_numpy() if len(types) == 1 and types.pop().kind in "biuf" else None
-    elif frame.implementation.is_polars() and set(map(str, types)) <= {"Float64", "Int32"}:
-        matrix = native.to_numpy()
-    elif len(types) == 1:
-        dtype = frame.get_column(frame.columns[0]).dtype
+def _of_pandas(frame: Any) -> Table:
+    def matrix() -> Array | None:
+        dtype, *others = set(frame.dtypes.to_numpy())
+        is_plain = isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        return frame.to_numpy() if is_plain and not others else None
+
+    names = _distinct(frame.columns.tolist())
+    return Table(
+        frame.shape,
+        names,
+        lambda j: frame[names[j]] if frame.columns.nlevels == 1 else frame.iloc[:, j],
+        matrix,
+        lambda positions: _of_pandas(frame.iloc[:, positions]),
+    )
+
+
+def _of_polars(frame: Any) -> Table:
+    def matrix() -> Array | None:
+        types = {kind.__name__ for kind in set(map(type, frame.dtypes))}
+        if types <= {"Float64", "Int32"} or types == {"Float32"}:
+            return frame.to_numpy()  # type: ignore[no-any-return]
         # Making room for NaN would round large integers.
-        is_whole = dtype.is_integer() and "128" not in str(dtype)
-        if dtype.is_float() or (is_whole and not any(frame.null_count().row(0))):
-            matrix = frame.to_numpy()
-    return matrix if matrix is not None and matrix.dtype.kind in "biuf" else None
+        is_whole = len(types) == 1 and re.fullmatch(r"U?Int\d\d?", types.pop())
+        return frame.to_numpy() if is_whole and not any(frame.null_count().row(0)) else None
+
+    check_polars_usable()
+    return Table(
+        frame.shape,
+        tuple(frame.columns),
+        frame.to_series,
+        matrix,
+        lambda positions: _of_polars(frame[:, positions]),
+    )
+
+
+def _of_arrow(table: Any) -> Table:
+    def matrix() -> Array | None:
+        dtype, *others = set(table.schema.types)
+        if others or not re.fullmatch(r"float|double|u?int\d+", str(dtype)):
+            return None
+        columns = table.columns
+        if str(dtype) not in ("float", "double") and any(each.null_count for each in columns):
+            return None
+        return np.array([each.to_numpy(zero_copy_only=False) for each in columns]).T
+
+    return Table(table.shape, _distinct(table.schema.names), table.column, matrix)
+
+
+def _distinct(names: list[Hashable]) -> Names:
+    if len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise InputError(Subject(), " has more than one ", Col(repeated))
+    return tuple(names)
 
 
 def _holds_columns(X: Mapping[Hashable, Any], vector_names: Names) -> bool:

@@ -15,6 +15,7 @@ from fastml._base.input.tables import Names, Table, as_table, is_frame
 from fastml._base.input.values import is_missing
 from fastml._base.types import Array, Data, Floats
 from fastml._errors import InputError, Row, Subject
+from fastml._kernels.factorize import factorize_whole
 
 _Y = Subject("y")
 
@@ -55,8 +56,8 @@ def read_labels(y: Data, rows: int, names: Names | None = None) -> list[Labels]:
     if dtype.kind == "U" and isinstance(y, list | tuple):
         # NumPy has turned any number or NaN among the strings into text.
         labels = np.array(y, dtype=object)
-    outputs = map(_factorize, labels.reshape(rows, -1).T)
-    return [Labels(classes.astype(dtype), codes) for classes, codes in outputs]
+    outputs = map(_factorize, labels.T if labels.ndim == 2 else [labels])
+    return [Labels(classes.astype(dtype, copy=False), codes) for classes, codes in outputs]
 
 
 def check_outputs(given: int, fitted: int) -> None:
@@ -94,10 +95,8 @@ def _factorize(labels: Array) -> tuple[Array, NDArray[np.int32]]:
         raise _no_label(None, int(np.argmax(np.isnat(labels))))
     if labels.dtype.kind not in "biuUSTMm":
         _check_whole(labels)
-    if labels.dtype.kind in "iu" and labels.min() >= 0 and labels.max() < len(labels):
-        is_present = np.bincount(labels.astype(np.intp, copy=False)) > 0
-        code_of = np.cumsum(is_present, dtype=np.int32) - 1
-        return np.flatnonzero(is_present), code_of[labels]
+    if labels.dtype.kind in "biuf" and (whole := factorize_whole(labels.astype(np.float64))):
+        return np.array(whole[0], labels.dtype), whole[1]
     classes = np.unique(labels)
     return classes, np.searchsorted(classes, labels).astype(np.int32)
 

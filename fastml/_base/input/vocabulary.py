@@ -3,11 +3,11 @@
 import datetime as dt
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fastml._base.caching import cached_property
 from fastml._base.input.values import (
     BOOLEANS,
     NUMBERS,
@@ -83,6 +83,8 @@ class Vocabulary:
         Raises an InputError about `subject` if a value could be any of several, or is of a kind
         that none could ever be.
         """
+        if float_type == self.float_type and len(values) == self._size and values == self.values:
+            return list(range(self._size))
         keys, code_of, size = self._keys(values), self._code_of, self._size
         if rounding := self._rounding(keys, float_type):
             return [self._find_by_meaning(key, rounding, subject) for key in keys]

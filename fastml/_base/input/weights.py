@@ -30,17 +30,20 @@ def read_sample_weight(sample_weight: Data, rows: int) -> Floats | None:
 
 
 def apply_class_weight(
-    class_weight: ClassWeight, outputs: Sequence[tuple[Classes, Array]], weights: Floats | None
+    class_weight: ClassWeight,
+    classes_by_output: list[Classes],
+    outputs: list[Array],
+    weights: Floats | None,
 ) -> Floats | None:
-    """`weights` times the weight of each row's class. Each output has its classes and codes."""
+    """`weights` times the weight of each row's class. `outputs` has each output's codes."""
     if class_weight is None:
         return weights
     is_by_output = isinstance(class_weight, list | tuple)
     rules: Any = class_weight if is_by_output else [class_weight] * len(outputs)
     if len(rules) != len(outputs):
         raise ValueError(f"class_weight has {len(rules)} entries, but y has {len(outputs)} outputs")
-    product = np.ones(len(outputs[0][1])) if weights is None else weights
-    for rule, (classes, codes) in zip(rules, outputs, strict=True):
+    product = np.ones(len(outputs[0])) if weights is None else weights
+    for rule, classes, codes in zip(rules, classes_by_output, outputs, strict=True):
         if isinstance(rule, Mapping):
             by_row = _look_up(rule, classes, codes)
         elif isinstance(rule, str) and rule == "balanced":

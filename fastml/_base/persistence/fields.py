@@ -44,6 +44,9 @@ def weights(state: State, name: str, length: int) -> Floats | None:
 def classes(value: Any) -> Array:
     """Sorted labels."""
     require(isinstance(value, np.ndarray) and value.ndim == 1 and len(value), "classes")
-    require(not any(isinstance(each, list | dict | tuple | None) for each in value), "classes")
+    are_labels = value.dtype != object or {list, dict, tuple, type(None)}.isdisjoint(
+        map(type, value)
+    )
+    require(are_labels, "classes")
     require((value[1:] > value[:-1]).all(), "classes")
     return value  # type: ignore[no-any-return]
