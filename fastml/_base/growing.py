@@ -18,8 +18,6 @@ class GrowingArray:
 
     def appended(self, more: Array) -> "GrowingArray":
         """As `np.concatenate`. This array stays as it is."""
-        if not len(self.array):
-            return GrowingArray(more)
         # Only the first caller may write into the room. Popping the buffer is atomic.
         buffer = vars(self).pop("_buffer", None)
         start, end = len(self.array), len(self.array) + len(more)

@@ -38,6 +38,10 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
         return value
     if type(value) is list and _JSON_TYPES.issuperset(map(type, value)):
         return value
+    if isinstance(value, Mapping):
+        if all(isinstance(key, str) and key[:1] != "$" for key in value):
+            return {key: to_json(each, arrays) for key, each in value.items()}
+        return {"$pairs": to_json([list(pair) for pair in value.items()], arrays)}
     if isinstance(value, np.generic):
         value = value.item()
     if (
@@ -56,10 +60,6 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
     if isinstance(value, list | tuple | range):
         items = [to_json(each, arrays) for each in value]
         return {"$tuple": items} if isinstance(value, tuple) else items
-    if isinstance(value, Mapping):
-        if all(isinstance(key, str) and key[:1] != "$" for key in value):
-            return {key: to_json(each, arrays) for key, each in value.items()}
-        return {"$pairs": to_json([list(pair) for pair in value.items()], arrays)}
     for tag, (kind, write, _) in _SCALARS.items():
         if isinstance(value, kind):
             return {tag: write(value)}
@@ -75,6 +75,8 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
 
 def from_json(value: Any, arrays: dict[int, NDArray[Any]]) -> Any:
     """Each array is taken out of `arrays`, so that a small file cannot use one many times."""
+    if type(value) in _JSON_TYPES:
+        return value
     if isinstance(value, list):
         is_plain = _JSON_TYPES.issuperset(map(type, value))
         return value if is_plain else [from_json(each, arrays) for each in value]

@@ -9,7 +9,6 @@ from fastml._base.estimator.predictors import Classifier
 from fastml._base.input.alignment import aligned
 from fastml._base.input.targets import output_names, read_labels
 from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sample_weight
-from fastml._base.runtime import thread_count
 from fastml._base.types import Array, ByOutput, Data, Floats
 from fastml.neighbors._docstrings import documented
 from fastml.neighbors._estimator import NeighborEstimator
@@ -158,7 +157,7 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
         rows, encoded = self._rows_for(earlier, X)
         model = earlier or NeighborModel(rows, output_names=output_names(y))
         voter, weights = self._voter_with(model, y, sample_weight, classes, len(encoded))
-        rows = rows.added(encoded, weights, thread_count(self.n_jobs))
+        rows = rows.added(encoded, weights, self.n_jobs)
         return NeighborModel(rows, voter, model.output_names, model.scores)
 
     def _voter_with(

@@ -75,7 +75,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
         """The rows that X is to join, which are none in a first fit; and X encoded."""
         self._check_parameters()
         if earlier:
-            return earlier.rows.ready_for(X, thread_count(self.n_jobs))
+            return earlier.rows.ready_for(X, self.n_jobs)
         settings = self.metric, self.p, self.metric_params, self.scale
         metric, schema, encoded = learn_metric(X, *settings, type(self).__name__)
         return FittedRows(schema, metric, self._index_type(metric, self.algorithm)), encoded

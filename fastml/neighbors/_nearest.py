@@ -3,7 +3,6 @@
 from typing import Any, Literal, Self
 
 from fastml._base.input.alignment import materialized
-from fastml._base.runtime import thread_count
 from fastml._base.types import Data
 from fastml.neighbors._docstrings import documented
 from fastml.neighbors._faiss import Algorithm
@@ -84,7 +83,7 @@ class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin):
 
     def _learn(self, earlier: NeighborModel | None, X: Data) -> NeighborModel:
         rows, encoded = self._rows_for(earlier, X)
-        return NeighborModel(rows.added(encoded, None, thread_count(self.n_jobs)))
+        return NeighborModel(rows.added(encoded, None, self.n_jobs))
 
 
 @documented

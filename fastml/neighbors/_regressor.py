@@ -8,7 +8,6 @@ from fastml._base.growing import GrowingArray
 from fastml._base.input.alignment import aligned
 from fastml._base.input.targets import output_names, read_numbers
 from fastml._base.input.weights import read_sample_weight
-from fastml._base.runtime import thread_count
 from fastml._base.types import Data, Floats
 from fastml.neighbors._docstrings import documented
 from fastml.neighbors._estimator import NeighborEstimator
@@ -100,9 +99,12 @@ class NeighborRegressor(NeighborEstimator, Regressor[NeighborModel]):
         numbers = read_numbers(y, len(encoded), model.output_names)
         targets = numbers.reshape(len(encoded), -1)
         weights = read_sample_weight(sample_weight, len(encoded))
-        voter = model.voter or MeanVoter(GrowingArray(targets[:0]), is_flat=numbers.ndim == 1)
-        voter = voter.added(targets if weights is None else targets[weights > 0])
-        rows = rows.added(encoded, weights, thread_count(self.n_jobs))
+        targets = targets if weights is None else targets[weights > 0]
+        if earlier:
+            voter = earlier.voter.added(targets)
+        else:
+            voter = MeanVoter(GrowingArray(targets), is_flat=numbers.ndim == 1)
+        rows = rows.added(encoded, weights, self.n_jobs)
         return NeighborModel(rows, voter, model.output_names, model.scores)
 
 

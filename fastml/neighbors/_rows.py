@@ -22,8 +22,8 @@ from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods
 from fastml.neighbors._packing import unpacked
 
-# Below this many query cells times rows, counting the cores would take as long as the search.
-_SMALL_SEARCH = 100_000
+# Below this many cells, or query cells times rows, a job is not worth counting the cores for.
+_SMALL_FIT, _SMALL_SEARCH = 5000, 100_000
 
 _Result = TypeVar("_Result")
 
@@ -96,22 +96,26 @@ class FittedRows:
         self.metric.check_rows(queries)
         return queries
 
-    def ready_for(self, X: Data, threads: int) -> tuple["FittedRows", Array]:
+    def ready_for(self, X: Data, n_jobs: int | None) -> tuple["FittedRows", Array]:
         """These rows under a schema that knows X's values too; and X encoded, for `added`."""
         if self.metric.scale and self.metric.depends_on_origin:
             raise ValueError(
                 f"partial_fit cannot rescale earlier rows under the metric {self.metric.name!r}: "
                 "scale the rows yourself, and pass scale=None"
             )
-        table = X if self.schema.is_ready(X) else self.schema.match(X)
+        # Matched once, since that may warn, or compute a Dask frame.
+        is_plain = self.schema.names is None and self.schema.is_ready(X)
+        table = X if is_plain else self.schema.match(X)
         rows, (schema, encoded) = self, self.schema.extended(table)
         if encoded.dtype == np.float64 and np.count_nonzero(np.abs(encoded) >= LARGE_INTEGER):
-            rows = self._widened_for(table, threads)
+            rows = self._widened_for(table, thread_count(n_jobs))
             schema, encoded = rows.schema.extended(table)
         self.metric.check_rows(encoded)
         return rows if schema is rows.schema else replace(rows, schema=schema), encoded
 
-    def added(self, encoded: Array, weights: Floats | None, threads: int) -> "FittedRows":
+    def added(self, encoded: Array, weights: Floats | None, n_jobs: int | None) -> "FittedRows":
+        is_small = n_jobs is None and self.n_rows + len(encoded) < _SMALL_FIT / encoded.shape[1]
+        threads = 1 if is_small else thread_count(n_jobs)
         is_kept = None if weights is None or weights.all() else weights > 0
         if is_kept is not None:
             self.schema.check_values(encoded, self.metric.allow_nan)

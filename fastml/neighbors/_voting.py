@@ -34,6 +34,8 @@ class Votes(NamedTuple):
     # The compiled `votes` or its twin in NumPy, and the rows that were searched.
     kernels: ModuleType
     fitted: FittedRows
+    # Whether some query may have no voter. Looking for one takes a sixth of a single prediction.
+    may_be_empty: bool
 
     @classmethod
     def of(
@@ -53,7 +55,14 @@ class Votes(NamedTuple):
             of_rows = kernels.normalised(fitted.weights.array[found.rows], found.starts)
             of_rows = of_rows.clip(1e-300) * (1 if amounts is None else amounts)
             amounts = kernels.normalised(of_rows, found.starts)
-        return cls(found.rows, found.starts, amounts, kernels, fitted)
+        return cls(
+            found.rows,
+            found.starts,
+            amounts,
+            kernels,
+            fitted,
+            not found.k or fitted.metric.allow_nan,
+        )
 
     @property
     def row_weights(self) -> Floats | None:
@@ -106,7 +115,7 @@ class ClassVoter(NamedTuple):
         outputs = []
         for output, classes in enumerate(self.classes):
             winners, labels = self._winners(votes, output, tie_break), classes.sorted
-            if (voteless := (winners < 0).nonzero()[0]).size:
+            if votes.may_be_empty and (voteless := (winners < 0).nonzero()[0]).size:
                 label = self._without_votes(votes, voteless, output, outlier_label)[0]
                 # The winner -1 then picks the last.
                 labels = np.concatenate([labels, label], dtype=exact_dtype(labels, label))
@@ -117,7 +126,7 @@ class ClassVoter(NamedTuple):
         outputs = []
         for output in range(self.n_outputs):
             shares = self._shares(votes, output)
-            if (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
+            if votes.may_be_empty and (voteless := np.isnan(shares[:, 0]).nonzero()[0]).size:
                 shares[voteless] = self._without_votes(votes, voteless, output, outlier_label)[1]
             outputs.append(shares)
         return outputs if outputs[1:] else outputs[0]
@@ -127,7 +136,7 @@ class ClassVoter(NamedTuple):
         is_right = np.ones(len(votes.starts) - 1, bool)
         for output, (classes, codes) in enumerate(zip(self.classes, self.codes, strict=True)):
             winners = self._winners(votes, output, tie_break)
-            if (winners < 0).any():
+            if votes.may_be_empty and (winners < 0).any():
                 winners[winners < 0] = self._shares(votes.of_all_rows(), output).argmax()
             is_right &= winners == classes.ranks[codes.array]
         return accuracy(is_right, votes.row_weights)
@@ -189,7 +198,7 @@ class MeanVoter(NamedTuple):
     def predict(self, votes: Votes, all_rows_stand_in: bool) -> Floats:
         """A query without a voter gets the mean of all rows, or else NaN and a warning."""
         means: Floats = votes.kernels.average(*votes[:3], self.targets.array)
-        if (voteless := np.isnan(means[:, 0]).nonzero()[0]).size:
+        if votes.may_be_empty and (voteless := np.isnan(means[:, 0]).nonzero()[0]).size:
             if all_rows_stand_in:
                 means[voteless] = votes.kernels.average(
                     *votes.of_all_rows()[:3], self.targets.array

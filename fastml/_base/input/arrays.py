@@ -104,5 +104,6 @@ def row_and_column(index: tuple[int, ...]) -> tuple[object, ...]:
 def as_floats(array: Array, name: str) -> Array:
     """A checked, C-ordered float64 copy."""
     floats = np.array(as_real(array, name, row_and_column), np.float64, order="C")
-    check_usable(floats, name, row_and_column)
+    if array.dtype.kind not in "biu":
+        check_usable(floats, name, row_and_column)
     return floats

@@ -111,7 +111,7 @@ class Schema:
 
     def is_ready(self, X: Data) -> bool:
         """Whether X needs no encoding. The commonest input does not, which keeps one row quick."""
-        if type(X) is not np.ndarray or X.dtype not in self._ready_dtypes or self.has_text_names:
+        if type(X) is not np.ndarray or X.dtype not in self._ready_dtypes:
             return False
         return X.shape[1:] == (len(self.encoders),) and len(X) > 0 and X.flags.aligned
 
@@ -122,6 +122,8 @@ class Schema:
             with suppress(ValueError):
                 X = array if (array := np.array(X)).dtype.kind in "biuf" else X
         if self.is_ready(X):
+            if self.names:
+                self._warn_of_lost_names()
             return X  # type: ignore[no-any-return]
         parts = self._read(X)
         if isinstance(parts, list):
@@ -148,14 +150,9 @@ class Schema:
         table = as_table(X, self.names, tuple(self.vector_lengths))
         if table.names is not None and self.names is not None:
             return table.select(self.names)
-        if not self.has_text_names or table.is_by_position:
+        if self.names is None or table.is_by_position:
             return table
-        # A matrix can stand for a lone column of vectors in only one way.
-        if not (self.vector_lengths and len(self.names or ()) == 1):
-            warn(
-                f"X does not have valid feature names, but {self.owner} was fitted with "
-                "feature names"
-            )
+        self._warn_of_lost_names()
         return replace(table, is_by_position=True)
 
     def columns(self, X: Data) -> list[Column]:
@@ -206,6 +203,14 @@ class Schema:
         columns = _columns(parts, names)
         self._check_width(len(columns))
         return columns
+
+    def _warn_of_lost_names(self) -> None:
+        # A matrix can stand for a lone column of vectors in only one way.
+        if self.has_text_names and not (self.vector_lengths and len(self.names or ()) == 1):
+            warn(
+                f"X does not have valid feature names, but {self.owner} was fitted with "
+                "feature names"
+            )
 
     def _check_width(self, width: int) -> None:
         if width != self.width:
