@@ -13,9 +13,10 @@ from uuid import uuid4
 
 import numpy as np
 
-from fastml._base.estimator.predictors import Classifier, Predictor
+from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
-from fastml.batch._models import classes_by_output, frozen_predictor
+from fastml._base.input.classes import Classes, in_one_dtype
+from fastml.batch._models import class_labels, frozen_predictor
 
 _Tag = TypeVar("_Tag")
 
@@ -88,13 +89,14 @@ def _new_key() -> str:
 
 
 def _no_predictions(model: Predictor[Any]) -> Any:
-    dtype = (
-        np.result_type(*classes_by_output(model))
-        if isinstance(model, Classifier)
-        else np.dtype(float)
-    )
-    if getattr(model, "outlier_label", None) not in (None, "most_frequent"):
-        dtype = np.result_type(dtype, np.asarray(model.outlier_label))  # type: ignore[attr-defined]
+    """An empty array of the dtype that holds every prediction, outlier labels included."""
+    labels = class_labels(model) or [np.zeros(1)]
+    outliers = getattr(model, "outlier_label", None)
+    if outliers is not None and not (isinstance(outliers, str) and outliers == "most_frequent"):
+        by_output = outliers if np.ndim(outliers) else [outliers] * len(labels)
+        pairs = zip(labels, by_output, strict=False)
+        labels += [Classes(known).as_fitted(label, "outlier_label") for known, label in pairs]
+    dtype = in_one_dtype(labels)[0].dtype
     return np.empty((0, model.n_outputs_) if model.n_outputs_ > 1 else 0, dtype)
 
 

@@ -15,7 +15,7 @@ from fastml._base.input.values import as_list, plain_values
 from fastml._base.progress import Progress, reporting
 from fastml._base.types import Array
 from fastml.batch._dask import on_cluster
-from fastml.batch._models import classes_by_output, frozen_predictor
+from fastml.batch._models import class_labels, frozen_predictor
 from fastml.batch._reading import Batch, read_batches
 from fastml.io import FilePath, check_distinct, check_polars_usable
 from fastml.io._writers import output_format, write_frames
@@ -116,7 +116,7 @@ def answered(
 
 
 def _answers(model: Predictor[Any], X: Any, proba: bool) -> pl.DataFrame:
-    classes = classes_by_output(model)
+    classes = class_labels(model)
     if len(X) == 0:
         labels = [each[:1] for each in classes] or [np.zeros(1)] * model.n_outputs_
         shares: Any = [np.zeros((1, len(each))) for each in classes]
@@ -151,7 +151,7 @@ def _series(labels: Array) -> pl.Series:
 
 
 def _longest_label(model: Predictor[Any]) -> int:
-    classes = classes_by_output(model)
+    classes = class_labels(model)
     labels = [
         *(label for each in classes for label in each.tolist()),
         getattr(model, "outlier_label", None) or "",

@@ -16,8 +16,8 @@ def frozen_predictor(model: Any) -> Predictor[Any]:
     return frozen
 
 
-def classes_by_output(model: Predictor[Any]) -> list[Array]:
-    """Empty for a regressor."""
+def class_labels(model: Predictor[Any]) -> list[Array]:
+    """For each output. A regressor has none."""
     if not isinstance(model, Classifier):
         return []
     return list(model.classes_) if model.n_outputs_ > 1 else [model.classes_]

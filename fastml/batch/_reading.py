@@ -134,7 +134,7 @@ def _read_column(
     name: str,
     reading: Reading,
 ) -> pl.Series:
-    if reading is None:
+    if reading is None or chunk.frame[name].dtype == pl.Binary:
         return chunk.frame[name]
     cells = converter.convert(chunk, name, _kind_in_files(reading))
     if cells.dtype != pl.String or not isinstance(reading, Categorical):

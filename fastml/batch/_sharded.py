@@ -2,6 +2,7 @@
 
 import itertools
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -13,8 +14,9 @@ from fastml._base.errors import placing_rows
 from fastml._base.extras import import_extra
 from fastml._base.input.alignment import aligned, concatenated, delayed_blocks, is_dask
 from fastml._base.input.columns import Coded
-from fastml._base.input.encoders import Categorical, Encoder, Numeric, Time
+from fastml._base.input.encoders import Categorical, Encoder
 from fastml._base.input.schema import Schema
+from fastml._base.input.tables import as_table
 from fastml._base.input.targets import output_names
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
@@ -27,7 +29,7 @@ from fastml.neighbors._faiss import Algorithm
 from fastml.neighbors._index import NativeIndex, as_stored, nearest_of_all
 from fastml.neighbors._metrics import Metric, gower_for, learn_metric
 from fastml.neighbors._model import NeighborModel
-from fastml.neighbors._rows import FittedRows
+from fastml.neighbors._rows import FittedRows, unknown_columns
 from fastml.neighbors._scaling import Summary
 
 _NAME = "ShardedKNeighborsClassifier"
@@ -80,7 +82,7 @@ class ShardedKNeighborsClassifier(KNeighborsClassifier):
             raise ValueError(f"{_NAME} cannot add rows: fit it again")
         self._check_parameters()
         blocks, y, sample_weight = _persisted(X, y, sample_weight)
-        counts = _on_each(len, blocks)
+        counts = _on_each(_count_rows, blocks)
         blocks = [block for block, count in zip(blocks, counts, strict=True) if count]
         starts = np.cumsum([0, *filter(None, counts)]).tolist()
         if not blocks:
@@ -211,9 +213,15 @@ def _cut_into_blocks(X: Data) -> list[Any]:
         count = len(import_extra("distributed", "dask").get_client().nthreads()) or 1
     except ValueError:  # there is no cluster
         count = 1
+    if isinstance(X, Mapping):
+        return [import_extra("dask", "dask").delayed(X, traverse=False)]
     delayed, rows = import_extra("dask", "dask").delayed, X.iloc if hasattr(X, "iloc") else X
     bounds = [len(X) * i // count for i in range(count + 1)]
     return [delayed(rows[a:b], traverse=False) for a, b in itertools.pairwise(bounds)]
+
+
+def _count_rows(block: Data) -> int:
+    return as_table(block).shape[0] if isinstance(block, Mapping) else len(block)
 
 
 def _learn_schema(
@@ -221,9 +229,12 @@ def _learn_schema(
 ) -> tuple[Metric, Schema]:
     """The one metric and schema that hold for every block."""
     learnt = _on_each(_learn_from, blocks, starts, itertools.repeat(_Opaque(*settings)))
-    metric, first = learnt[0]
-    by_column = zip(*(schema.encoders for _, schema in learnt), strict=True)
-    schema = first.with_encoders(map(_widest, by_column))
+    metric, first, _ = learnt[0]
+    # A block with no known cell in a column says nothing of its kind.
+    schema = first.with_encoders(
+        _widest([each.encoders[j] for _, each, unknown in learnt if j not in unknown] or [encoder])
+        for j, encoder in enumerate(first.encoders)
+    )
     if not schema.categorical_columns:
         return metric, schema
     # A column may be categorical in some blocks only, so every block is read again for its values.
@@ -236,22 +247,18 @@ def _learn_schema(
     return gower_for(schema) if metric.name == "gower" else metric, schema
 
 
-def _widest(encoders: tuple[Encoder, ...]) -> Encoder:
-    """Of one column's encoders in the blocks, the one that serves them all.
-
-    A block with no known cell looks numeric. Of origins, the nearest to 0 loses least.
-    """
+def _widest(encoders: list[Encoder]) -> Encoder:
+    """Of one column's encoders in the blocks, the one that serves them all."""
     if categorical := [each for each in encoders if isinstance(each, Categorical)]:
-        return max(categorical, key=lambda each: len(each.vocabulary))
-    if times := [each for each in encoders if isinstance(each, Time)]:
-        return max(times, key=lambda each: each.origin != 0)
-    numeric = [each for each in encoders if isinstance(each, Numeric)]
-    return min(numeric, key=lambda each: abs(each.origin or 0))
+        return categorical[0]
+    # The origin nearest to 0 makes no value larger.
+    return min(encoders, key=lambda each: abs(getattr(each, "origin", 0) or 0))
 
 
-def _learn_from(block: Data, start: int, settings: _Opaque) -> tuple[Metric, Schema]:
+def _learn_from(block: Data, start: int, settings: _Opaque) -> tuple[Metric, Schema, set[int]]:
     with placing_rows(lambda row: Row(start + row)):
-        return learn_metric(block, *settings.values)[:2]
+        metric, schema, rows = learn_metric(block, *settings.values)
+    return metric, schema, set(unknown_columns(rows, range(schema.width)))
 
 
 def _categories_of(block: Data, known: _Opaque) -> list[Coded]:

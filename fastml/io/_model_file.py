@@ -73,6 +73,8 @@ def read_model_file(path: FilePath) -> tuple[int, Any]:
         layouts = [(np.dtype(str(each["dtype"])), each["shape"]) for each in manifest["arrays"]]
         is_plain = all(t.kind in "biufMm" and min(shape) >= 0 for t, shape in layouts)
         _expect(is_plain, path, "it has an array that is not of numbers")
+        # An array of no bytes could still have any number of rows to iterate over.
+        _expect(all(max(shape) <= size for _, shape in layouts), path, "an array is too long")
         alignment, expected = ALIGNMENT if version > 1 else 1, file.tell()
         for dtype, shape in layouts:
             expected += -expected % alignment + dtype.itemsize * math.prod(map(int, shape))

@@ -42,6 +42,8 @@ def to_json(value: Any, arrays: list[NDArray[Any]]) -> Any:
         if all(isinstance(key, str) and key[:1] != "$" for key in value):
             return {key: to_json(each, arrays) for key, each in value.items()}
         return {"$pairs": to_json([list(pair) for pair in value.items()], arrays)}
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]")  # nanoseconds would become an integer
     if isinstance(value, np.generic):
         value = value.item()
     if (
@@ -98,9 +100,10 @@ def from_json(value: Any, arrays: dict[int, NDArray[Any]]) -> Any:
         case "$pairs":
             return dict(inner)
         case "$interval":
-            pandas, (left, right, closed) = import_module("pandas"), inner
-            # pandas takes dates and durations only in its own types.
-            return pandas.Interval(*pandas.Index([left, right]).tolist(), closed)
+            pandas, (*ends, closed) = import_module("pandas"), inner
+            # pandas takes times only in its own types, and both ends in one zone.
+            ends = [end.astimezone(dt.UTC) if getattr(end, "tzinfo", None) else end for end in ends]
+            return pandas.Interval(*pandas.Index(ends).tolist(), closed)
         case "$period":
             return import_module("pandas").Period(ordinal=inner[0], freq=inner[1])
     return _SCALARS[tag][2](inner)

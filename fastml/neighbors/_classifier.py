@@ -70,7 +70,8 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
         -------
         {self}
         """
-        if "balanced" in np.ravel(np.array([self.class_weight], object)).tolist():
+        rules = self.class_weight
+        if "balanced" in (rules if isinstance(rules, list | tuple) else [rules]):
             raise ValueError(
                 "partial_fit cannot take class_weight='balanced', which needs all rows: pass a dict"
             )
@@ -169,8 +170,8 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
             voter, codes = model.voter.including(labels)
         else:
             voter, codes = ClassVoter.of(labels), [each.codes for each in labels]
-        if classes is not None:
-            by_output = classes if len(labels) > 1 else [classes]
+        if classes is not None and (declared := list(classes)):
+            by_output = map(list, declared) if np.ndim(declared[0]) else [declared]
             voter, _ = voter.including([read_labels(each, len(each))[0] for each in by_output])
         weights = read_sample_weight(sample_weight, count)
         weights = apply_class_weight(self.class_weight, voter.classes, codes, weights)

@@ -54,8 +54,8 @@ class Index(Searchable, Protocol):
 
     def added(self, rows: Array, threads: int) -> "Index": ...
 
-    def emptied(self) -> "Index":
-        """An index of the same kind with no rows."""
+    def emptied(self, metric: Metric) -> "Index":
+        """An index of the same kind with no rows, for this metric."""
 
     def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods: ...
 
@@ -164,8 +164,8 @@ class NativeIndex:
     def contents(self) -> tuple[list[State], Summary | None]:
         return [packed(*each.native.stored_rows()) for each in self.segments], self._summary
 
-    def emptied(self) -> "NativeIndex":
-        return NativeIndex(self._metric, self._algorithm)
+    def emptied(self, metric: Metric) -> "NativeIndex":
+        return NativeIndex(metric, self._algorithm)
 
     def added(self, rows: Array, threads: int) -> "NativeIndex":
         metric, summary, kept = self._metric, self._summary, list(self.segments)
@@ -182,7 +182,7 @@ class NativeIndex:
         if last.proposer:
             last.proposer.prepare(threads)
 
-        index = self.emptied()
+        index = NativeIndex(metric, self._algorithm)
         index._summary, index.n_rows = summary, self.n_rows + len(rows)
         index._layout = (*kept, last), weights if kept and metric.scale else None
         return index

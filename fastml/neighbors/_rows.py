@@ -1,7 +1,8 @@
 """The fitted rows of a neighbour model, and searching them for rows given in any container."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.growing import GrowingArray
 from fastml._base.input.columns import Numbers
-from fastml._base.input.encoders import Numeric
+from fastml._base.input.encoders import Encoder, Numeric
 from fastml._base.input.numbers import LARGE_INTEGER
 from fastml._base.input.schema import Schema
 from fastml._base.runtime import thread_count
@@ -18,7 +19,7 @@ from fastml._errors import InputError, Row, Subject
 from fastml._kernels.native import BadValueError
 from fastml.neighbors._faiss import Algorithm, faiss_of
 from fastml.neighbors._index import Index, Searchable
-from fastml.neighbors._metrics import Metric
+from fastml.neighbors._metrics import Metric, gower_for
 from fastml.neighbors._neighborhoods import Neighborhoods
 from fastml.neighbors._packing import unpacked
 
@@ -44,6 +45,8 @@ class FittedRows:
     # If rows are left out: the number of each row in the index, and the others, for X=None.
     numbers: GrowingArray | None = None
     left_out: GrowingArray | None = None
+    # The columns that have had only missing cells, so that their kind is still open.
+    unknown: tuple[int, ...] = ()
 
     def nearest(
         self, X: Data, k: Any, algorithm: Algorithm, n_jobs: int | None
@@ -106,9 +109,10 @@ class FittedRows:
         # Matched once, since that may warn, or compute a Dask frame.
         is_plain = self.schema.names is None and self.schema.is_ready(X)
         table = X if is_plain else self.schema.match(X)
-        rows, (schema, encoded) = self, self.schema.extended(table)
+        rows = self._with_kinds_from(table, n_jobs) if self.unknown else self
+        schema, encoded = rows.schema.extended(table)
         if encoded.dtype == np.float64 and np.count_nonzero(np.abs(encoded) >= LARGE_INTEGER):
-            rows = self._widened_for(table, thread_count(n_jobs))
+            rows = rows._widened_for(table, n_jobs)
             schema, encoded = rows.schema.extended(table)
         self.metric.check_rows(encoded)
         return rows if schema is rows.schema else replace(rows, schema=schema), encoded
@@ -128,7 +132,11 @@ class FittedRows:
         if is_kept is not None:
             others = encoded[~is_kept]
             left_out = left_out.appended(others) if left_out else GrowingArray(others)
-        return self.with_index(index, len(encoded), weights, left_out)
+        rows = self.with_index(index, len(encoded), weights, left_out)
+        if not self.metric.allow_nan:
+            return rows
+        candidates = self.unknown if self.n_rows else range(self.schema.width)
+        return replace(rows, unknown=unknown_columns(encoded, candidates))
 
     def with_index(
         self, index: Searchable, count: int, weights: Floats | None, left_out: GrowingArray | None
@@ -147,32 +155,46 @@ class FittedRows:
         whole = cast(Index, index)
         return FittedRows(self.schema, self.metric, whole, n_rows, all_weights, numbers, left_out)
 
-    def _widened_for(self, table: Data, threads: int) -> "FittedRows":
-        """Where large integers follow small ones, the column gets the encoder that `fit` would pick
-        for both. That indexes all rows again, but at most once for each column."""
+    def _with_kinds_from(self, table: Data, n_jobs: int | None) -> "FittedRows":
+        """A column that has had only missing cells takes the kind of its first known ones."""
+        columns, encoders = self.schema.columns(table), self.schema.encoders
+        picked = {
+            j: self.metric.encoder_for(columns[j]) for j in self.unknown if encoders[j] == Numeric()
+        }
+        return self._reindexed({j: each for j, each in picked.items() if each != Numeric()}, n_jobs)
+
+    def _widened_for(self, table: Data, n_jobs: int | None) -> "FittedRows":
+        """Where large integers follow small ones, the column gets `fit`'s encoder for both."""
         outgrown = {
             j: numbers
             for j, column in enumerate(self.schema.columns(table))
             if self.schema.encoders[j] == Numeric()
             and self.metric.encoder_for(numbers := column.as_numbers()) != Numeric()
         }
-        if not outgrown:
-            return self
-        stored = unpacked(self.index.contents()[0], self.schema.width)
-        earlier = np.vstack(
-            [stored, *([self.left_out.array] if self.left_out else [])], dtype=float
-        )
-        encoders = list(self.schema.encoders)
+        earlier = self._all_cells() if outgrown else np.empty(0)
+        encoders = {}
         for j, numbers in outgrown.items():
             values = [*np.unique(earlier[:, j]).tolist(), *numbers.as_coded().values]
             encoders[j] = self.metric.encoder_for(Numbers.of(numbers.name, values))
-            earlier[:, j] = encoders[j].encode(Numbers(numbers.name, earlier[:, j]))
-        return replace(
-            self,
-            schema=self.schema.with_encoders(encoders),
-            index=self.index.emptied().added(earlier[: len(stored)], threads),
-            left_out=self.left_out and GrowingArray(earlier[len(stored) :]),
-        )
+        return self._reindexed(encoders, n_jobs)
+
+    def _reindexed(self, encoders: dict[int, Encoder], n_jobs: int | None) -> "FittedRows":
+        """With these encoders for columns of plain numbers, which happens once for a column."""
+        if not encoders:
+            return self
+        cells, count = self._all_cells(), self.index.n_rows
+        for j, encoder in encoders.items():
+            cells[:, j] = encoder.encode(Numbers(j, cells[:, j]))
+        schema = self.schema.with_encoders(starmap(encoders.get, enumerate(self.schema.encoders)))
+        metric = gower_for(schema) if self.metric.name == "gower" else self.metric
+        index = self.index.emptied(metric).added(cells[:count], thread_count(n_jobs))
+        left_out = self.left_out and GrowingArray(cells[count:])
+        return replace(self, schema=schema, metric=metric, index=index, left_out=left_out)
+
+    def _all_cells(self) -> Floats:
+        """A copy of the rows in the index, and then of those left out."""
+        stored = unpacked(self.index.contents()[0], self.schema.width)
+        return np.vstack([stored, *([self.left_out.array] if self.left_out else [])], dtype=float)
 
     def _left_out_queries(self) -> tuple[Array, RowNumbers]:
         """The rows of weight zero, and the order that puts them back among the others."""
@@ -215,6 +237,12 @@ class FittedRows:
         return InputError(
             Row(int(query)), " of ", Subject(), f" is so far out that its {kind} overflow"
         )
+
+
+def unknown_columns(cells: Array, candidates: Iterable[int]) -> tuple[int, ...]:
+    """Those whose every cell is missing."""
+    first = cells[0].tolist()
+    return tuple(j for j in candidates if first[j] != first[j] and np.isnan(cells[:, j]).all())
 
 
 def checked_radius(radius: Any, metric: str) -> float:

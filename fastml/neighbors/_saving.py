@@ -18,7 +18,7 @@ from fastml.neighbors._index import NativeIndex, as_stored
 from fastml.neighbors._metrics import NAMES, SCALES, Metric, gower_for
 from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._packing import unpacked
-from fastml.neighbors._rows import FittedRows
+from fastml.neighbors._rows import FittedRows, unknown_columns
 from fastml.neighbors._scaling import Summary
 from fastml.neighbors._voting import ClassVoter, MeanVoter
 
@@ -103,12 +103,13 @@ def _restored_rows(state: State, algorithm: Algorithm, threads: int, owner: str)
         cells = as_stored(cells, metric, summary)
     index = NativeIndex.of(cells, metric, summary, algorithm, threads)
 
+    unknown = unknown_columns(cells, range(schema.width)) if metric.allow_nan else ()
     n_rows, weights = fields.field(state, "n_rows", int), None
     if state["row_weights"] is not None:
         weights = GrowingArray(fields.floats(state, "row_weights", len(cells), least=5e-324))
     if state["row_numbers"] is None:
         require(n_rows == len(cells), "n_rows")
-        return FittedRows(schema, metric, index, n_rows, weights)
+        return FittedRows(schema, metric, index, n_rows, weights, unknown=unknown)
     numbers = fields.array(state, "row_numbers", np.int64, len(cells))
     is_rising = numbers[0] >= 0 and (numbers[1:] > numbers[:-1]).all() and numbers[-1] < n_rows
     require(weights and is_rising and len(cells) < n_rows < 2**62, "row_numbers")
@@ -117,7 +118,9 @@ def _restored_rows(state: State, algorithm: Algorithm, threads: int, owner: str)
     if "left_out" in state:
         left_out = GrowingArray(unpacked(state["left_out"], schema.width))
         require(is_usable(left_out.array, metric.allow_nan).all(), "rows")
-    return FittedRows(schema, metric, index, n_rows, weights, GrowingArray(numbers), left_out)
+    return FittedRows(
+        schema, metric, index, n_rows, weights, GrowingArray(numbers), left_out, unknown
+    )
 
 
 def _restored_labels(outputs: list[State], count: int) -> ClassVoter:

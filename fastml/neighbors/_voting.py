@@ -10,7 +10,7 @@ from fastml._base.errors import warn
 from fastml._base.estimator.parameters import check_choice
 from fastml._base.estimator.scores import accuracy, r_squared
 from fastml._base.growing import GrowingArray
-from fastml._base.input.classes import Classes, exact_dtype, side_by_side
+from fastml._base.input.classes import Classes, as_objects, in_one_dtype, side_by_side
 from fastml._base.input.targets import Labels, check_outputs
 from fastml._base.types import Array, Floats, RowNumbers
 from fastml._errors import InputError, Option, Row, Subject
@@ -117,8 +117,8 @@ class ClassVoter(NamedTuple):
             winners, labels = self._winners(votes, output, tie_break), classes.sorted
             if votes.may_be_empty and (voteless := (winners < 0).nonzero()[0]).size:
                 label = self._without_votes(votes, voteless, output, outlier_label)[0]
-                # The winner -1 then picks the last.
-                labels = np.concatenate([labels, label], dtype=exact_dtype(labels, label))
+                # The label goes last, where the winner -1 finds it.
+                labels = np.concatenate(in_one_dtype([labels, label]))
             outputs.append(labels[winners])
         return side_by_side(outputs) if outputs[1:] else outputs[0]
 
@@ -143,8 +143,7 @@ class ClassVoter(NamedTuple):
 
     def _winners(self, votes: Votes, output: int, tie_break: TieBreak) -> Array:
         """Places among the sorted classes, or -1 for a query without a voter."""
-        if tie_break not in _TIE_BREAKS:
-            check_tie_break(tie_break)
+        check_tie_break(tie_break)
         labels = self.codes[output].array, self.classes[output].ranks
         winners: Array = votes.kernels.majority(*votes[:3], *labels, tie_break == "nearest")
         return winners
@@ -176,9 +175,9 @@ class ClassVoter(NamedTuple):
                 raise ValueError(
                     f"outlier_label must hold one label for each output, not {outlier_label!r}"
                 )
-            given = np.array([outlier_label[output] if np.ndim(outlier_label) else outlier_label])
+            given = outlier_label[output] if np.ndim(outlier_label) else outlier_label
             label = classes.as_fitted(given, "outlier_label")
-        return label, (classes.sorted == label).astype(float)
+        return label, np.equal(*map(as_objects, (classes.sorted, label))).astype(float)
 
 
 class MeanVoter(NamedTuple):

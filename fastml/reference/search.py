@@ -33,8 +33,8 @@ class PlainIndex:
     def added(self, rows: Array, threads: int) -> "PlainIndex":
         return PlainIndex(self.metric, "brute", (*self.batches, self.check(rows).copy()))
 
-    def emptied(self) -> "PlainIndex":
-        return PlainIndex(self.metric, "brute")
+    def emptied(self, metric: Metric) -> "PlainIndex":
+        return PlainIndex(metric, "brute")
 
     def nearest(
         self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int

@@ -34,12 +34,16 @@ class TreeModel:
     outcome: Outcome
     kernels: ModuleType  # `_kernels`, or its twin in NumPy
     output_names: Names | None = None
-    # CART's, as used.
+    # As used by CART, and None for the other learners.
     ccp_alpha: float | None = None
     max_features: int | None = None
     # Simplified rules start from these. Prediction does not need them, so no file holds them.
     unpruned: Tree | None = None
     samples: Samples | None = None
+
+    @property
+    def is_cart(self) -> bool:
+        return self.ccp_alpha is not None
 
     @property
     def n_outputs(self) -> int:
@@ -137,8 +141,7 @@ class TreeModel:
         leaves = [rule for ends, rule in rules if ends]
         # Only CART takes every row to a leaf. Elsewhere deeper nodes come first, since the rules of
         # those above them also hold.
-        is_cart = self.ccp_alpha is not None
-        fallbacks = [] if is_cart else [rule for ends, rule in reversed(rules) if not ends]
+        fallbacks = [] if self.is_cart else [rule for ends, rule in reversed(rules) if not ends]
         dtype = np.dtype(float) if tree.is_regression else self.majority.classes.labels.dtype
         return RuleSet(leaves, fallbacks, self.schema, dtype)
 

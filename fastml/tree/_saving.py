@@ -31,7 +31,7 @@ def model_state(model: TreeModel) -> State:
     if isinstance(model.outcome, Majority):
         state["classes"] = model.outcome.classes.labels
         state["precedence"] = model.outcome.precedence.astype(np.int64)
-    if model.ccp_alpha is not None:
+    if model.is_cart:
         state |= {"ccp_alpha": model.ccp_alpha, "max_features": model.max_features}
     return state
 

@@ -1,7 +1,9 @@
 """A column remembers what it was fitted as, so a value keeps its answer in another type."""
 
 import datetime as dt
+import enum
 import pickle
+from collections import namedtuple
 from decimal import Decimal
 from uuid import UUID
 
@@ -33,6 +35,7 @@ DAYS = ["2031-03-01", "2031-09-01"]
 ZONED = pd.to_datetime(DAYS).tz_localize("Asia/Tokyo")
 BINS = pd.cut([1, 9], [0, 5, 10])
 UUIDS = [UUID(int=1), UUID(int=2)]
+Colour = enum.Enum("Colour", {"RED": "r", "BLUE": "b"}, type=str)
 
 LEARNERS = {
     "cart": DecisionTreeClassifier,
@@ -72,6 +75,10 @@ SAME = {
     "text, zoned": (["2031-03-01T00:00+09:00", "2031-08-31T15:00Z"], ZONED),
     "text, periods": (["2031-03", "2031-09"], pd.PeriodIndex(DAYS, freq="M")),
     "text, bins": (["(0, 5]", "(5, 10]"], BINS),
+    "bins, bins beside a gap": (BINS, pd.cut([1, 9], [0.0, 5.0, 10.0])),
+    "bins, their text beside a gap": (BINS, ["(0.0, 5.0]", "(5.0, 10.0]"]),
+    "text, members of an enum": (["r", "b"], list(Colour)),
+    "uuids, their bytes": (UUIDS, [each.bytes for each in UUIDS]),
     "text, uuids": (list(map(str, UUIDS)), UUIDS),
     "categories, text": (pd.Categorical([11, 12]), ["11", "12"]),
     "categories, zoned": (pd.Categorical(ZONED), ZONED.tz_convert("America/Lima")),
@@ -357,3 +364,151 @@ def test_an_error_carries_its_place():
     with pytest.raises(InputError) as caught:
         DecisionTreeClassifier().fit(X, [0, 1, 0], sample_weight=[0, 1, 1])
     assert (caught.value.row, caught.value.column, caught.value.option) == (2, "row 7", None)
+
+
+def test_an_answer_does_not_depend_on_the_other_rows(learner):
+    day, pairs = (
+        dt.date(2031, 3, 1),
+        [(1.0, "1"), ("2", 2.0), ("07", 7), (dt.date(2031, 3, 1), DAYS[0])],
+    )
+    before, after = zip(
+        *pairs, (3, 3.0), (day.replace(2032), pd.Timestamp("2032-03-01")), strict=True
+    )
+    model = learner.fit({"c": [*before, "x"] * 3}, list(range(7)) * 3)
+    assert model.predict({"c": [*after, "x"]}).tolist() == list(range(7))
+    assert [model.predict({"c": [cell]}).item() for cell in after] == list(range(6))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "hamming"])
+def test_large_integers_beside_a_fraction(metric):
+    X = [[2**60], [2**60 + 1]]
+    model = KNeighborsClassifier(1, metric=metric).fit(X, [0, 1])
+    assert model.predict([*X, [0.5]])[:2].tolist() == [0, 1]
+    model = KNeighborsClassifier(1, metric="hamming").fit([[0.5]], [2]).partial_fit(X, [0, 1])
+    assert model.predict([*X, [0.5]]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("first", [None, np.nan])
+@pytest.mark.parametrize(
+    "later", [["10", "20"], pd.to_datetime(DAYS), [2**60, 2**60 + 1]], ids=range(3)
+)
+def test_a_column_takes_its_kind_from_its_first_known_cells(library, first, later, tmp_path):
+    model = library.NearestNeighbors(3, metric="gower").fit({"x": [0.0], "c": [first]})
+    whole = library.NearestNeighbors(3, metric="gower").fit({"x": [0, 1, 2], "c": [None, *later]})
+    X = {"x": [1, 2], "c": later}
+    for each in reloaded(model, tmp_path), model:
+        assert_array_equal(each.partial_fit(X).kneighbors(X), whole.kneighbors(X))
+
+
+@pytest.mark.parametrize("dtype", [pl.Categorical, pl.Enum(["b", "a"])], ids=str)
+def test_arrow_tables_that_other_libraries_made(learner, dtype):
+    cells = ["a"] * 6 + ["b"] * 4
+    X = pa.table(pl.DataFrame({"c": cells}, {"c": dtype}))
+    assert learner.fit(X, X["c"]).predict({"c": cells}).tolist() == cells
+    for name in "bins", "periods":
+        X = frame(EVERYDAY[name])
+        assert fitted(learner, X["depot"]).predict(pa.table(X)).tolist() == ["low", "high"]
+
+
+def test_a_declared_value_that_no_row_has_is_not_read():
+    asked = frame(pd.Categorical([1, 2, 1], [1, 2, "unknown"]))
+    assert fitted(ID3Classifier(), [1, 2]).predict(asked).tolist() == ["low", "high", "low"]
+
+
+def test_masked_arrays_keep_their_type():
+    X = np.repeat([[0.1], [0.3]], 5, axis=0)
+    model, masked = C45Classifier().fit(X, Y[1:] + Y[-1:]), np.ma.array(X, "f", mask=np.eye(10, 1))
+    expected = model.predict_proba(np.where(masked.mask, np.nan, X))
+    for each in masked, list(masked):
+        assert_array_equal(model.predict_proba(each), expected)
+    records = np.ma.array(np.rec.fromarrays([np.array(DAYS, "M8[ns]")], names="depot"), mask=[0, 1])
+    model = DecisionTreeClassifier().fit({"depot": [pd.Timestamp(DAYS[0]), None]}, [0, 1])
+    assert model.predict(records).tolist() == [0, 1]
+
+
+def test_other_rows_with_names():
+    model = DecisionTreeClassifier().fit(PEOPLE, LABELS)
+    assert model.predict([namedtuple("Row", "b a")(-5, 5)]).item() == "q"
+    with pytest.warns(UserWarning, match=r"X\['b'\] has the index of X\['a'\]"):
+        model.predict({"a": PEOPLE["a"], "b": PEOPLE["b"][::-1]})
+    unnamed = PEOPLE.set_axis([0, 1], axis=1)
+    assert model.fit(unnamed, LABELS).predict(unnamed.iloc[5]).item() == "q"
+
+
+def test_the_same_index_in_another_dtype():
+    X, y = PEOPLE.set_axis(pd.Index(range(5, 11), "Int64")), LABELS.set_axis(range(5, 11))
+    assert KNeighborsClassifier(1).fit(X, y).score(X, y) == 1
+
+
+def test_a_mask_of_another_length():
+    with pytest.raises(ValueError, match="2 flags for 3 columns"):
+        DecisionTreeClassifier(categorical_features=[False, False]).fit(np.eye(3), [0, 1, 2])
+
+
+THREE_DAYS = pd.date_range("2020", periods=3, unit="ns")
+SPELLINGS_OF_DAYS = [
+    pd.Series(THREE_DAYS),
+    list(THREE_DAYS),
+    list(THREE_DAYS.date),
+    pl.Series(THREE_DAYS.date.tolist()),
+    THREE_DAYS.strftime("%F"),
+]
+
+
+@pytest.mark.parametrize("before", SPELLINGS_OF_DAYS[:-1], ids=range(4))
+@pytest.mark.parametrize("after", SPELLINGS_OF_DAYS, ids=range(5))
+def test_date_labels_in_any_spelling(before, after, tmp_path):
+    model = reloaded(KNeighborsClassifier(1).fit(np.eye(3)[:2], before[:2]), tmp_path)
+    assert model.score(np.eye(3), after) == 2 / 3
+    assert len(model.partial_fit(np.eye(3), after).classes_) == 3
+    assert model.score(np.eye(3), before) == 1
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        pl.Series(ZONED),
+        pa.array(ZONED),
+        list(Colour),
+        UUIDS,
+        [Decimal(1), Decimal(2)],
+        pl.Series([1, 2**100], dtype=pl.Int128),
+        pd.cut(
+            ZONED,
+            pd.to_datetime(["2031-01", "2031-06", "2031-12"])
+            .tz_localize("Europe/Oslo")
+            .tz_convert("Asia/Tokyo"),
+        ),
+    ],
+    ids=range(7),
+)
+def test_other_labels_come_back_as_given(y, tmp_path):
+    given = y.to_pylist() if isinstance(y, pa.Array) else list(y)
+    model = KNeighborsClassifier(1).fit(np.eye(2), y)
+    for each in model, reloaded(model, tmp_path):
+        assert each.predict(np.eye(2)).tolist() == given
+
+
+def test_outputs_keep_their_own_types():
+    y = pd.DataFrame({"n": [1, 2], "flag": [True, False], "day": THREE_DAYS[:2]})
+    (row,) = KNeighborsClassifier(1).fit(np.eye(2), y).predict(np.eye(2)[:1])
+    assert list(map(repr, row)) == ["1", "True", repr(dt.datetime(2020, 1, 1))]
+    with pytest.raises(InputError, match="y must hold numbers"):
+        KNeighborsRegressor(1).fit(np.eye(2), y)
+
+
+@pytest.mark.parametrize(
+    ("batches", "classes"),
+    [([["1"], [3.0], ["3"]], ["1", "3"]), ([[False], [1], [0]], [False, True])],
+    ids=str,
+)
+def test_a_new_class_takes_the_fitted_type(batches, classes):
+    model = KNeighborsClassifier(1)
+    for y in batches:
+        model.partial_fit([[0]], y)
+    assert list(map(repr, model.classes_.tolist())) == list(map(repr, classes))
+
+
+@pytest.mark.parametrize(("classes", "count"), [([[0, 1, 2]], 3), ({0, 1}, 2), ([], 1)], ids=str)
+def test_declared_classes_in_any_form(classes, count):
+    assert len(KNeighborsClassifier(1).partial_fit([[0]], [[0]], classes).classes_) == count

@@ -164,3 +164,25 @@ def test_shards_agree_on_columns_that_differ_between_blocks(client, metric):
     sharded = ShardedKNeighborsClassifier(4, metric=metric).fit(dd.from_pandas(X, 2), range(4))
     whole = fastml.KNeighborsClassifier(4, metric=metric).fit(X, range(4))
     assert_same(sharded.kneighbors(X), whole.kneighbors(X))
+
+
+def test_a_block_without_a_known_cell_does_not_choose_the_origin(client):
+    X = pd.DataFrame({"n": [None, None, 2**60, 2**60 + 1], "x": 0}, dtype="Int64")
+    model = ShardedKNeighborsClassifier(4, metric="gower").fit(dd.from_pandas(X, 2), range(4))
+    assert model.kneighbors(X[2:3])[0].tolist() == [[0, 0, 0, 0.5]]
+
+
+def test_blocks_with_different_categories_stay_categorical(client):
+    X = dd.from_pandas(pd.DataFrame({"zip": np.repeat([10, 20, 30, 40], 2)}), 2).astype("category")
+    assert "zip = 10" in fastml.C45Classifier().fit(X, [0, 0, 1, 1] * 2).export_text()
+
+
+@pytest.mark.parametrize(
+    ("y", "outlier_label"), [([1, 2], "1"), (np.uint64([2**63, 2**63 + 1]), -1), ([1, 2], [7])]
+)
+def test_outlier_labels_are_those_of_predict(client, y, outlier_label):
+    model = fastml.RadiusNeighborsClassifier(0.1, outlier_label=outlier_label).fit([[0], [1]], y)
+    X = np.array([[0], [1], [5]])
+    assert_array_equal(
+        predict_dask(model, da.from_array(X, 2)).compute(), model.predict(X), strict=True
+    )

@@ -1,11 +1,14 @@
 """predict_file."""
 
 import csv
+import datetime
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -15,8 +18,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastml
 from fastml import predict_file, read_table
+from fastml.batch._evaluation import evaluate_file
 from fastml.io import _streams
-from fastml.io.tables import _parquet
+from fastml.io.tables import Dialect, _parquet
 from tests.models.samples import LABELS, MIXED, SAMPLES, fitted
 from tests.support import run_python
 
@@ -60,7 +64,7 @@ def test_every_format_keeps_the_order(source, destination):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in SAMPLES if not name.startswith("search")])
+@pytest.mark.parametrize("name", [name for name in SAMPLES if not re.search("search|typed", name)])
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_every_model_reads_a_file_as_it_read_its_frame(name, suffix):
     model, X = (
@@ -189,3 +193,37 @@ def test_a_kill_harms_nothing(tmp_path, number):
     assert process.returncode != 0
     assert (tmp_path / "out.csv").read_text() == "old"
     assert len(list(tmp_path.glob(".*.part"))) == (number == signal.SIGKILL)
+
+
+@pytest.mark.parametrize("name", ["c45-typed", "knn-typed"])
+def test_zones_clocks_bins_and_narrow_floats_come_back_from_csv(name):
+    kind, parameters, X, y = SAMPLES[name]
+    X = X.drop(columns="vector")
+    model = getattr(fastml, kind)(**parameters).fit(X, y)
+    X.astype({"narrow": float}).to_csv("in.csv", index=False)
+    predict_file(model, "in.csv", "out.parquet")
+    assert_array_equal(pl.read_parquet("out.parquet").to_numpy(), model.predict(X).reshape(40, -1))
+
+
+def test_uuids_come_back_from_parquet():
+    X = pd.DataFrame({"id": [UUID(int=i) for i in range(4)]})
+    X.to_parquet("in.parquet")
+    predict_file(fastml.ID3Classifier().fit(X, range(4)), "in.parquet", "out.npy")
+    assert np.load("out.npy").tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [datetime.date(2020, 1, 1), datetime.date(2020, 1, 2)],
+        [datetime.time(9), datetime.time(17)],
+        pd.date_range("2020", periods=2, tz="Asia/Tokyo"),
+    ],
+    ids=["dates", "times", "zoned"],
+)
+def test_labels_that_are_times_are_evaluated(labels):
+    table = pd.DataFrame({"x": [0, 1], "y": labels})
+    table.to_csv("in.csv", index=False)
+    model = fastml.KNeighborsClassifier(1).fit(table[["x"]], table["y"])
+    counts = evaluate_file(model, "in.csv", "y", Dialect(), None).counts
+    assert counts == {(label, label): 1 for label in labels}

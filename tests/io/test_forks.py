@@ -48,6 +48,12 @@ def test_every_entry_is_refused_after_the_parent_read_a_table(outcomes):
     entries = [
         "fastml.read_table('t.csv')",
         "fastml.book.file2matrix('t.csv')",
+        "fastml.ID3Classifier().fit(table, [0] * 1000)",
+        "fastml.ID3Classifier().fit({'b': table['b']}, [0] * 1000)",
+        "fastml.KNeighborsClassifier().fit([[0]] * 1000, table['b'])",
+        "fastml.KNeighborsClassifier().fit([[0]] * 1000, labels)",
+        "fastml.KNeighborsClassifier().fit([[0]] * 1000, [0] * 1000, table['a'])",
+        "fastml.predict_file(fastml.ID3Classifier().fit([[1, 'x']], [0]), 't.csv', 'o.csv')",
         "fastml.WordVectors.read('v.txt')",
         "vectors.write('w.txt')",
         "vectors.embed(table['b'])",
@@ -58,6 +64,7 @@ def test_every_entry_is_refused_after_the_parent_read_a_table(outcomes):
     without_polars = "vectors.write('w.bin'); fastml.WordVectors.read('w.bin').embed(['tea'])"
     assert outcomes(
         "import fastml.book; table = fastml.read_table('t.csv')",
+        "import polars; labels = table['b'].cast(polars.Enum(['x', 'y']))",
         "vectors = fastml.WordVectors.read('v.txt')",
         "import fastml.io._forks; fastml.io._forks._PROBE_SECONDS = 99",  # longer than the alarm
         f"in_child(*{entries}, {without_polars!r}, 'in_child(READ)')",

@@ -209,6 +209,12 @@ def test_simplified_rules_survive(path, name):
     assert str(fastml.load(path).rules(True, X=MIXED, y=LABELS)) == str(model.rules(True))
 
 
+def test_an_empty_array_cannot_be_long(path):
+    write_model_file(path, {"$tuple": np.empty((10**9, 0))})
+    with pytest.raises(ModelFileError, match="an array is too long"):
+        fastml.load(path)
+
+
 def test_a_callable_is_refused_by_name_and_the_old_file_stays(path):
     path.write_text("old")
     with pytest.raises(ValueError, match="weights cannot be saved"):

@@ -190,3 +190,18 @@ def test_rows_of_weight_zero_are_still_queries(library):
         distances = np.linalg.norm(rows - rows[i], axis=1)
         near = np.flatnonzero((distances <= 0.3) & (weights > 0) & (np.arange(300) != i))
         assert_array_equal(found, near[np.argsort(distances[near], kind="stable")])
+
+
+@pytest.mark.parametrize(("fitted", "later"), [(str, int), (int, str), (int, np.float32)])
+def test_batches_of_another_type_cost_no_more_in_a_large_model(fitted, later):
+    costs = []
+    for count in 1000, 10_000:
+        y, options = np.arange(count), {"metric_params": {"categorical_features": [0]}}
+        model = fastml.KNeighborsClassifier(metric="gower", **options)
+        model.fit(y[:-200, None].astype(fitted), y[:-200].astype(fitted))
+        X, y = y[:, None].astype(later), y.astype(later)
+        first, *batches = np.split(np.arange(count - 200, count), 20)
+        model.partial_fit(X[first], y[first])
+        costs.append(lines_and_memory(partial(add_each, model, X, y, batches))[0])
+        assert len(model.classes_) == count
+    assert costs[1] < 1.5 * costs[0]

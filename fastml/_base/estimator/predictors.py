@@ -75,10 +75,7 @@ class Classifier(Predictor[Fitted]):
         labels = read_labels(y, rows, fitted.output_names)
         check_outputs(len(labels), fitted.n_outputs)
         outputs = zip(labels, fitted.classes_by_output, predicted.reshape(rows, -1).T, strict=True)
-        are_right = [
-            classes.as_fitted(truth.classes)[truth.codes] == guesses
-            for truth, classes, guesses in outputs
-        ]
+        are_right = [classes.are_predicted(*truth, guesses) for truth, classes, guesses in outputs]
         return accuracy(reduce(np.logical_and, are_right), read_sample_weight(sample_weight, rows))
 
     def __sklearn_tags__(self) -> Any:

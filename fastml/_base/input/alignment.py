@@ -1,6 +1,7 @@
 """Keeping each row beside its own label and weight, when they come as separate arguments."""
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,10 @@ def aligned(**arguments: Data) -> tuple[Data, ...]:
     if _PLAIN_TYPES.issuperset(map(type, arguments.values())):
         return tuple(arguments.values())
     values = materialized(*arguments.values())
-    indexed = [
-        (name, value)
-        for name, value in zip(arguments, values, strict=True)
-        if hasattr(value, "iloc")
-    ]
+    named = dict(zip(arguments, values, strict=True))
+    if isinstance(X := named.get("X"), Mapping):
+        named = {f"X[{name!r}]": column for name, column in X.items()} | named
+    indexed = [(name, value) for name, value in named.items() if hasattr(value, "iloc")]
     for name, value in indexed[1:]:
         _check_order(*indexed[0], name, value)
     return values
@@ -59,7 +59,8 @@ def delayed_blocks(collection: Any) -> list[Any]:
 
 def concatenated(blocks: list[Any]) -> Any:
     if hasattr(blocks[0], "iloc"):
-        return sys.modules["pandas"].concat(blocks)
+        # Unlike pandas' own, this keeps a categorical whose blocks have different categories.
+        return sys.modules["dask.dataframe.dispatch"].concat(blocks, uniform=True)
     library: Any = np.ma if hasattr(blocks[0], "mask") else np
     return library.concatenate(blocks)
 
@@ -71,6 +72,8 @@ def _check_order(first_name: str, first: Any, name: str, other: Any) -> None:
     if index.nlevels != other_index.nlevels:
         return
     if not (index.isin(other_index).all() and other_index.isin(index).all()):
+        return
+    if index.tolist() == other_index.tolist():  # the same order in another dtype
         return
     message = (
         f"{name} has the index of {first_name} in another order. Pass "

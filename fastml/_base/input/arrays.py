@@ -9,6 +9,7 @@ import numpy as np
 from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, InputTypeError, Row, Subject
 from fastml._kernels.native import LARGEST_VALUE
+from fastml.io import check_polars_usable
 
 # Turns a cell's index into the parts of a message, such as "row 3, column 'age'".
 Place: TypeAlias = Callable[[tuple[int, ...]], tuple[object, ...]]
@@ -21,16 +22,22 @@ def as_array(data: Data, name: str) -> Array:
     sparse = sys.modules.get("scipy.sparse")
     if sparse and sparse.issparse(data):
         raise TypeError(f"{name} is sparse, which is not supported: pass {name}.toarray()")
-    if hasattr(data, "filled") and np.ma.is_masked(data):
-        return np.where(data.mask, np.nan, data.data.astype(object))
-    if is_arrow_dictionary(data):
+    is_list = isinstance(data, list | tuple)
+    if is_list and data and hasattr(data[0], "filled"):
+        data = np.ma.stack(data)
+    if hasattr(data, "filled") and not data.dtype.names and np.ma.is_masked(data):
+        # None becomes NaN among floats, and NaT among times.
+        gap = np.array(None, data.dtype if data.dtype.kind in "fMm" else object)
+        return np.where(data.mask, gap, data.data)
+    if type(data).__module__.startswith("polars"):
+        check_polars_usable()
+    if is_arrow_dictionary(data) and data.null_count:
         # Arrow's own conversion gives each null the value of some category.
-        data = data.cast(data.type.value_type)
+        return np.array(data.to_pylist(), object)
     try:
         array = np.asarray(data)
     except ValueError as error:
         raise ValueError(f"{name} is ragged: {_first_uneven_row(data) or error}") from None
-    is_list = isinstance(data, list | tuple)
     return np.array(data, object) if is_list and _may_have_rounded(array) else array
 
 

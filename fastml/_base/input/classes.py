@@ -1,5 +1,7 @@
 """The classes of one output of a classifier."""
 
+import datetime as dt
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -7,9 +9,9 @@ from numpy.typing import NDArray
 
 from fastml._base.caching import cached_property
 from fastml._base.growing import GrowingArray
-from fastml._base.input.values import as_list
-from fastml._base.input.vocabulary import Vocabulary
-from fastml._base.types import Array
+from fastml._base.input.values import as_datetime, as_list, is_missing
+from fastml._base.input.vocabulary import UNSEEN, Vocabulary
+from fastml._base.types import Array, Flags
 from fastml._errors import InputError, Subject
 
 
@@ -49,17 +51,22 @@ class Classes:
     def codes_of(self, labels: Array, name: str = "y") -> list[int]:
         return self.find(as_list(labels), name)
 
-    def as_fitted(self, labels: Array, name: str = "y") -> Array:
-        """These distinct labels, with each that is a class in the type that was fitted."""
-        kinds = {labels.dtype.kind, self.labels.dtype.kind}
+    def as_fitted(self, label: Any, name: str) -> Array:
+        """An array of the one label: in the type that was fitted, if it is a class."""
+        (code,) = self.find([label], name) if not is_missing(label) else [UNSEEN]
+        return np.array([label]) if code == UNSEEN else self.labels[[code]]
+
+    def are_predicted(self, labels: Array, codes: Array, predicted: Array) -> Flags:
+        """Whether each of `labels[codes]` is what was predicted, in whatever type it is given."""
+        kinds = {labels.dtype.kind, predicted.dtype.kind}
         if kinds <= set("biuf") or (len(kinds) == 1 and kinds != {"O"}):
-            return labels
-        codes = np.array(self.codes_of(labels, name))
-        if codes.min() >= 0:
-            return self.labels.take(codes)
-        values, fitted = np.array(as_list(labels), object), as_list(self.labels[codes[codes >= 0]])
-        values[codes >= 0] = fitted
-        return values
+            return np.asarray(labels[codes] == predicted)
+        found = np.array(self.codes_of(labels))[codes]
+        is_right = np.asarray(self.labels[found] == predicted)
+        # A label that is no class can only be an outlier label.
+        others = np.flatnonzero(found == UNSEEN)
+        is_right[others] = as_objects(labels[codes[others]]) == as_objects(predicted[others])
+        return is_right
 
     def including(self, labels: Array, name: str = "y") -> tuple["Classes", NDArray[np.int32]]:
         """With any of these distinct labels that are new; and the code of each."""
@@ -98,23 +105,42 @@ def exact_dtype(*arrays: Array) -> np.dtype[Any]:
     return np.dtype(np.uint64 if is_unsigned else object)
 
 
+def as_objects(array: Array) -> Array:
+    """`astype(object)`, which would turn nanoseconds into integers."""
+    return np.fromiter(as_list(array), object, len(array))
+
+
+def in_one_dtype(arrays: list[Array]) -> list[Array]:
+    """Vectors in a dtype that changes none of their values, not even True into 1."""
+    kinds = {array.dtype.kind for array in arrays}
+    dtype = np.dtype(object) if "b" in kinds and len(kinds) > 1 else exact_dtype(*arrays)
+    return [as_objects(a) if dtype.kind == "O" else a.astype(dtype, copy=False) for a in arrays]
+
+
 def side_by_side(outputs: list[Array]) -> Array:
     """A column for each output."""
-    dtype = exact_dtype(*outputs)
-    return np.column_stack([output.astype(dtype, copy=False) for output in outputs])
+    return np.column_stack(in_one_dtype(outputs))
 
 
 def _like(fitted: Array, given: Array, plain: list[Any], name: str) -> Array:
     """New labels in the type of the fitted ones, so that all of them can be sorted together."""
-    example = as_list(fitted[:1])[0]
-    dtype = object if fitted.dtype == object else None
+    example, kind = as_list(fitted[:1])[0], fitted.dtype.kind
+    dtype = object if kind == "O" else None
+    if kind in "Mm":
+        return given if given.dtype.kind == kind else np.array(plain, f"{kind}8[us]")
     if type(as_list(given[:1])[0]) is type(example):
         return given if dtype is None and given.dtype != object else np.array(as_list(given), dtype)
     if isinstance(example, bytes):
         return np.array([text.encode("utf-8", "surrogateescape") for text in plain], dtype)
-    if isinstance(example, str) or fitted.dtype.kind in "Mm":
-        return np.array(plain, f"{fitted.dtype.kind}8[us]" if fitted.dtype.kind in "Mm" else dtype)
-    if isinstance(example, int | float) and all(label % 1 == 0 for label in plain):
+    if type(example) is dt.date:
+        days = [np.datetime64(label, "us") for label in plain]
+        if all(day == day.astype("M8[D]") for day in days):
+            return np.array(days, "M8[D]").astype(object)
+    elif isinstance(example, dt.datetime):
+        return np.array([as_datetime(label) for label in plain], object)
+    elif isinstance(example, str | dt.time | dt.timedelta):
+        return np.array(plain, dtype)
+    elif isinstance(example, Number) and all(label % 1 == 0 for label in plain):
         return np.array(plain, dtype or (None if max(map(abs, plain)) < 2**63 else object))
     raise InputError(
         Subject(name),

@@ -24,6 +24,7 @@ from fastml._base.input.values import (
     ZONED_DATES,
     FloatType,
     as_list,
+    is_bin,
     is_missing,
     kind_of,
     parsed,
@@ -57,12 +58,13 @@ class Numbers:
             row = next(i for i, cell in enumerate(cells) if cell and abs(cell) == largest)
             problem = f" contains a number beyond the limit of {LARGEST_VALUE:g} at "
             raise InputError(Subject(), problem, Row(row), ", ", Col(name))
-        is_large = largest >= LARGE_INTEGER and all(x % 1 == 0 for x in known)
+        is_large = largest >= LARGE_INTEGER and max(map(abs, known)) <= LARGEST_VALUE
         if not is_large and set(map(type, known)) != {bool}:
             return cls(name, np.array(cells, np.float64))
         missing = np.array([cell is None or cell != cell for cell in cells])
-        values: Array = np.zeros(len(cells), _integer_dtype(known) if is_large else bool)
-        values[~missing] = np.array(list(map(int, known)), values.dtype)
+        known = [int(cell) if cell % 1 == 0 else cell for cell in known]
+        values: Array = np.zeros(len(cells), _exact_dtype(known) if is_large else bool)
+        values[~missing] = np.array(known, values.dtype)
         return cls(name, values, missing if missing.any() else None)
 
     @property
@@ -155,9 +157,6 @@ class Coded:
         """From values of any types in any order, of which some may be the same or missing."""
         if set(map(type, values)) != {str}:
             values = [None if is_missing(value) else plain(value) for value in values]
-            # A column that mixes types is text, as it would be in a file.
-            if len({_sorts_with(value) for value in values if value is not None}) > 1:
-                values = [None if value is None else str(value) for value in values]
         distinct = _sorted(set(values) - {None})
         code_of = dict(zip(distinct, range(len(distinct)), strict=True))
         recoded = np.array([*(code_of.get(value, MISSING) for value in values), MISSING], np.int32)
@@ -167,7 +166,7 @@ class Coded:
     def declared(
         cls, name: Hashable, codes: Array, values: list[Any], float_type: FloatType | None
     ) -> "Coded":
-        """The values keep their order, unless they mix types or some are the same."""
+        """The values keep their order, unless some are the same or missing."""
         if set(map(type, values)) not in ({str}, {int}, {float}):
             merged, values = cls.of(name, codes, values), plain_values(values)
             if len(values) != len(merged.values) or set(values) != set(merged.values):
@@ -199,6 +198,8 @@ class Coded:
             return self.times.as_times(kind)
         cells = self._converted(kind, lambda found: _is_of_kind(found, kind))
         times = np.array(list(map(_naive, cells)), f"{_dtype_kind(kind)}8[us]")
+        if all(type(value) is dt.date for value in self.values) and times.dtype.kind == "M":
+            times = times.astype("M8[D]")
         nanoseconds = np.array([*map(_nanoseconds, self.values), 0], "m8[ns]")
         if nanoseconds.any():
             times = times + nanoseconds
@@ -213,7 +214,7 @@ class Coded:
         is_other = np.array([cell is not None and not accepts(kind_of(cell)) for cell in cells])
         if is_other.any() and (rows := np.flatnonzero(is_other[self.codes])).size:
             value = plain(self.values[self.codes[rows[0]]])
-            found = kind_of(cells[self.codes[rows[0]]])
+            found = kind_of(value if kind == NUMBERS or is_bin(str(value)) else parsed(value))
             raise InputError(
                 Subject(),
                 f" must hold {kind}, but has {found} such as {value!r:.60} at ",
@@ -271,8 +272,10 @@ def _other_kind(name: Hashable, found: str, fitted: str) -> InputError:
     )
 
 
-def _integer_dtype(integers: list[Any]) -> type:
-    low, high = min(integers), max(integers)
+def _exact_dtype(numbers: list[Any]) -> type:
+    if any(isinstance(each, float) for each in numbers):
+        return object
+    low, high = min(numbers), max(numbers)
     if low >= -(2**63) and high < 2**63:
         return np.int64
     return np.uint64 if low >= 0 and high < 2**64 else object
@@ -284,13 +287,12 @@ def _factorize(values: Array, is_known: Flags) -> tuple[Array, Array]:
     return distinct, np.where(is_known, np.searchsorted(distinct, values), MISSING)
 
 
-def _sorts_with(value: Any) -> tuple[str, bool]:
-    kind = kind_of(value)
-    return NUMBERS if kind == BOOLEANS else kind, isinstance(value, dt.datetime)
-
-
 def _sorted(values: set[Any]) -> list[Any]:
     try:
         return sorted(values)
-    except TypeError:  # objects without an order, such as members of an enum
-        return sorted(values, key=repr)
+    except TypeError:  # mixed types, or objects without an order; text goes last
+        return sorted(values, key=lambda each: (isinstance(each, str), *_sort_key(each)))
+
+
+def _sort_key(value: Any) -> tuple[str, Any]:
+    return ("", value) if isinstance(value, int | float) else (kind_of(value), str(value))

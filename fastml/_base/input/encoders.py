@@ -3,6 +3,7 @@
 An encoder remembers what its column was fitted as, and never changes. Missing cells become NaN.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -25,9 +26,9 @@ from fastml._base.input.values import (
     narrower,
     plain,
 )
-from fastml._base.input.vocabulary import Vocabulary
+from fastml._base.input.vocabulary import Vocabulary, without_synonyms
 from fastml._base.types import Array, Floats
-from fastml._errors import Col, Subject
+from fastml._errors import Col, InputError, Subject
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Ordinal:
         level = self.levels[np.searchsorted(self.ranks, threshold, "right") - 1]
         if self.kind == TIMES_OF_DAY:
             return time_of(plain(level), self.kind)
-        return int(level) if self.kind == NUMBERS else level
+        return plain(level) if self.kind == NUMBERS else level
 
     def keeping(self, thresholds: Floats) -> "Ordinal":
         """Without the levels that none of these thresholds needs."""
@@ -122,13 +123,18 @@ class Categorical:
 
     @classmethod
     def of(cls, column: Coded) -> "Categorical":
-        return cls(Vocabulary(column.values, column.float_type))
+        is_mixed = len(set(map(type, column.values))) > 1
+        values = without_synonyms(column.values) if is_mixed else column.values
+        return cls(Vocabulary(values, column.float_type))
 
     def encode(self, column: Column) -> Array:
         coded = column.as_coded()
-        if len(coded.codes) < len(coded.values):
-            # A few rows should not pay for thousands of declared values.
-            coded = coded.present_only()
+        if coded.is_declared and len(coded.values) <= len(coded.codes):
+            # Dropping the declared values that no row has takes a pass, so it is done only if they
+            # outnumber the rows, or one of them may be the cause of an error.
+            with suppress(InputError):
+                return self._cells(coded, self.vocabulary.find(*_question(coded)))
+        coded = coded.present_only() if coded.is_declared else coded
         return self._cells(coded, self.vocabulary.find(*_question(coded)))
 
     def including(self, column: Column) -> tuple["Categorical", Array]:

@@ -33,7 +33,7 @@ def relative_noise(dtype: np.dtype[Any]) -> float:
 
 
 def are_large_integers(values: Array) -> bool:
-    """An array of objects holds integers that need more than 64 bits."""
+    """An array of objects holds large integers beside fractions, or ones beyond 64 bits."""
     if values.dtype.kind in "iu" and values.dtype.itemsize == 8 and values.size:
         return max(-int(values.min()), int(values.max())) >= LARGE_INTEGER
     return values.dtype.kind == "O"

@@ -117,7 +117,13 @@ class Schema:
 
     def encode(self, X: Data) -> Array:
         """X as a matrix of uint8, float32 or float64."""
-        if type(X) is list and self._ready_dtypes and self.names is None:
+        if (
+            type(X) is list
+            and X
+            and type(X[0]) is list
+            and self._ready_dtypes
+            and self.names is None
+        ):
             # These columns have no digits to lose, so a list of numbers needs no closer look.
             with suppress(ValueError):
                 X = array if (array := np.array(X)).dtype.kind in "biuf" else X
@@ -290,8 +296,10 @@ def _chosen(categorical_features: Any, columns: list[Column]) -> dict[int, bool]
     chosen, width = categorical_features, len(columns)
     if chosen is None or (isinstance(chosen, str) and chosen == "all"):
         return {} if chosen is None else dict.fromkeys(range(width), False)
-    chosen = [chosen] if isinstance(chosen, str) else list(chosen)
-    if len(chosen) == width and all(isinstance(each, bool | np.bool) for each in chosen):
+    chosen = [chosen] if isinstance(chosen, str) or is_integer(chosen) else list(chosen)
+    if chosen and all(isinstance(each, bool | np.bool) for each in chosen):
+        if len(chosen) != width:
+            raise ValueError(f"categorical_features has {len(chosen)} flags for {width} columns")
         return dict.fromkeys(np.flatnonzero(chosen).tolist(), True)
     position_of = {column.name: j for j, column in enumerate(columns)}
     for each in chosen:
@@ -301,7 +309,7 @@ def _chosen(categorical_features: Any, columns: list[Column]) -> dict[int, bool]
 
 
 def _check_not_quantities(column: Coded) -> None:
-    """An ensemble that draws some of the columns moves another one into a named position."""
+    """Refuse measurements, which land in a categorical position when an ensemble draws columns."""
     if not column.float_type or column.is_declared:
         return
     fractions = sum(value % 1 != 0 for value in column.values)

@@ -4,7 +4,7 @@ import datetime as dt
 import sys
 from collections.abc import Hashable
 from functools import cache
-from itertools import repeat
+from itertools import accumulate, repeat
 from numbers import Number
 from typing import Any
 
@@ -45,6 +45,30 @@ def read_series(name: Hashable, series: Data) -> Column | Array:
     return _from_array(name, as_array(series, "X"))
 
 
+def as_labels(series: Data) -> Array:
+    """y's cells as they were given, in objects where NumPy's own conversion would change them."""
+    library = library_of(series)
+    if library == "polars":
+        check_polars_usable()
+        if getattr(series.dtype, "time_zone", None) or _is_128_bits(series):
+            return np.array(series.to_list(), object)
+    if library == "pyarrow" and (getattr(series.type, "tz", None) or is_arrow_dictionary(series)):
+        return as_labels(series.to_pylist())
+    labels = as_array(series, "y")
+    if labels.dtype.kind in "US" and isinstance(series, list | tuple):
+        # NumPy turns a number, a NaN or a member of an enum among strings into some text.
+        cells = np.array(series, object)
+        is_text = set(map(type, cells.flat)) in (
+            {str},
+            {bytes},
+            {np.str_},
+            {np.bytes_},
+            {str, np.str_},
+        )
+        return labels if is_text else cells
+    return labels.astype(object) if hasattr(labels.dtype, "na_object") else labels
+
+
 def library_of(data: Data) -> str:
     """The package that the data's class, or the one that it derives from, belongs to."""
     kind: type = type(data)
@@ -63,6 +87,7 @@ def declared_categories(series: Data) -> tuple[Array, list[Any]] | None:
     if not hasattr(categories, "to_list"):
         return None
     if hasattr(series, "to_physical"):
+        check_polars_usable()
         codes = series.to_physical().cast(int).fill_null(MISSING).to_numpy()
     else:
         codes = (series.array if hasattr(series, "array") else series).codes
@@ -106,7 +131,7 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
 
     check_polars_usable()
     dtype = series.dtype
-    is_integer = dtype.is_integer() and "128" not in str(dtype)
+    is_integer = dtype.is_integer() and not _is_128_bits(series)
     if dtype.is_float() or (is_integer and not series.has_nulls()):
         return Numbers(name, series.to_numpy())
     if declared := declared_categories(series):
@@ -121,16 +146,20 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
         return _with_gaps(name, filled.to_numpy(), series.is_null().to_numpy())
     if getattr(dtype, "time_zone", None):
         return Times(name, series.to_numpy(), ZONED_DATES)
-    is_in_numpy = dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Array, pl.List)
-    return _from_array(name, series.to_numpy()) if is_in_numpy else read_series(name, list(series))
+    if dtype in (pl.Array, pl.List) and dtype.inner.is_integer() and series.explode().has_nulls():
+        return _from_objects(name, series.to_list())  # making room for NaN would round them
+    if dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Array, pl.List):
+        return _from_array(name, series.to_numpy())
+    return _from_objects(name, series.to_list())
 
 
 def _from_arrow(name: Hashable, series: Any) -> Column | Array:
     arrow, dtype = sys.modules["pyarrow"], series.type
     types = arrow.types
     if is_arrow_dictionary(series):
-        values = _from_arrow(name, series.cast(dtype.value_type))
-        return values if isinstance(values, np.ndarray) else values.as_coded()
+        return _from_arrow_dictionary(name, series)
+    if getattr(dtype, "extension_name", "").startswith("pandas."):  # periods and intervals
+        return _from_array(name, np.asarray(dtype.to_pandas_dtype().__from_arrow__(series)))
     if types.is_string(dtype) or types.is_large_string(dtype):
         encoded = arrow.chunked_array(series if hasattr(series, "chunks") else [series])
         encoded = encoded.dictionary_encode().combine_chunks()
@@ -147,6 +176,34 @@ def _from_arrow(name: Hashable, series: Any) -> Column | Array:
     if is_in_numpy and not types.is_time(dtype):
         return _from_array(name, np.asarray(series))
     return _from_objects(name, series.to_pylist())
+
+
+def _from_arrow_dictionary(name: Hashable, series: Any) -> Column:
+    """Each chunk has its own values."""
+    chunks = getattr(series, "chunks", [series])
+    dictionaries = sys.modules["pyarrow"].chunked_array([chunk.dictionary for chunk in chunks])
+    values = _from_arrow(name, dictionaries)
+    if isinstance(values, np.ndarray):
+        raise InputError(Col(name), " of ", Subject(), " is a dictionary of vectors: decode it")
+    starts = accumulate((len(chunk.dictionary) for chunk in chunks), initial=0)
+    places = np.concatenate(
+        [
+            np.asarray(chunk.indices.cast("int64").fill_null(MISSING - start)) + start
+            for chunk, start in zip(chunks, starts, strict=False)
+        ]
+    )
+    # MISSING is -1, so it finds the missing cell that is put last.
+    coded = values.as_coded()
+    coded.codes = np.append(coded.codes, MISSING)
+    if coded.times:
+        gap = Times.unknown(name, 1, coded.times.kind).values.astype(coded.times.values.dtype)
+        coded.times = Times(name, np.append(coded.times.values, gap), coded.times.kind)
+    return coded.take(places)
+
+
+def _is_128_bits(series: Data) -> bool:
+    """Polars has such integers, and NumPy has none."""
+    return str(series.dtype) in ("Int128", "UInt128")
 
 
 def _with_gaps(name: Hashable, values: Array, missing: Array) -> Numbers:

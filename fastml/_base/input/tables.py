@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.input.alignment import has_plain_index, materialized
+from fastml._base.input.alignment import aligned, has_plain_index
 from fastml._base.input.arrays import as_array
 from fastml._base.input.columns import Column
 from fastml._base.input.series import library_of, read_series
@@ -91,18 +91,20 @@ def as_table(X: Data, names: Names | None = None, vector_names: Names = ()) -> T
 def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
     # One of SciPy's sparse formats is a dict.
     if type(X) is not np.ndarray and not hasattr(X, "nnz"):
-        (X,) = materialized(X)
+        (X,) = aligned(X=X)
         if is_frame(X):
             return _of_frame(X)
         if isinstance(X, Mapping) and _holds_columns(X, vector_names):
             return Table.of_series(X)
-        if isinstance(X, Mapping) or (names and _is_record(X) and _has_all(X, names)):
+        if isinstance(X, Mapping) or (names and _is_one_row(X, names)):
             return _of_records([X])
         if isinstance(X, list | tuple) and X and _is_record(X[0]):
             return _of_records(X)
+        if names and isinstance(X, list) and X and set(names) <= set(getattr(X[0], "_fields", ())):
+            return _of_records([row._asdict() for row in X])
+    if getattr(getattr(X, "dtype", None), "names", None) and X.ndim == 1:
+        return Table.of_series({name: X[name] for name in X.dtype.names})
     array = as_array(X, "X")
-    if array.dtype.names and array.ndim == 1:
-        return Table.of_series({name: array[name] for name in array.dtype.names})
     if array.dtype.kind in "USm" and isinstance(X, list | tuple):
         # NumPy turns the numbers in mixed rows into text, or into durations.
         array = np.array(X, object)
@@ -196,13 +198,16 @@ def _is_record(row: Any) -> bool:
     return isinstance(row, Mapping) or (is_series and not has_plain_index(row))
 
 
-def _has_all(record: Any, names: Names) -> bool:
-    return all(name in record.index for name in names)
+def _is_one_row(X: Data, names: Names) -> bool:
+    """A pandas Series with all the names. If those are 0, 1, 2..., it must have no others."""
+    if not (hasattr(X, "iloc") and all(name in X.index for name in names)):
+        return False
+    return len(X) == len(names) or not has_plain_index(X)
 
 
 def _of_records(rows: Sequence[Any]) -> Table:
     """A cell is missing where a row lacks its name."""
-    if not all(map(_is_record, rows)):
+    if len(rows) > 1 and not all(map(_is_record, rows)):
         raise ValueError("X mixes rows that name their cells with rows that do not")
     records = [
         row if isinstance(row, Mapping) else dict(zip(row.index, row.to_numpy(), strict=True))

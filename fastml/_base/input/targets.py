@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Hashable
-from numbers import Real
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastml._base.input.arrays import as_array, as_floats
 from fastml._base.input.classes import side_by_side
-from fastml._base.input.series import declared_categories
+from fastml._base.input.series import as_labels, declared_categories
 from fastml._base.input.tables import Names, Table, as_table, is_frame
 from fastml._base.input.values import is_missing
 from fastml._base.types import Array, Data, Floats
@@ -29,8 +29,8 @@ class Labels(NamedTuple):
 
 def output_names(y: Data) -> Names | None:
     """The columns of a frame, or the name of a series."""
-    if is_frame(y):
-        return as_table(y).names
+    if table := _as_table(y):
+        return table.names
     name: Hashable = getattr(y, "name", None)
     return (name,) if isinstance(name, str) and name else None
 
@@ -48,16 +48,11 @@ def read_labels(y: Data, rows: int, names: Names | None = None) -> list[Labels]:
         present, codes = _factorize(declared[0])
         examples = np.empty(len(present), np.intp)
         examples[codes] = np.arange(rows)
-        few = as_array(y.iloc[examples] if hasattr(y, "iloc") else y[examples], "y")
+        few = as_labels(y.iloc[examples] if hasattr(y, "iloc") else y[examples])
         classes, few_codes = _factorize(few)
-        return [Labels(classes.astype(few.dtype), few_codes[codes])]
+        return [Labels(classes, few_codes[codes])]
     labels = _read(y, rows, names)
-    dtype = labels.dtype
-    if dtype.kind == "U" and isinstance(y, list | tuple):
-        # NumPy has turned any number or NaN among the strings into text.
-        labels = np.array(y, dtype=object)
-    outputs = map(_factorize, labels.T if labels.ndim == 2 else [labels])
-    return [Labels(classes.astype(dtype, copy=False), codes) for classes, codes in outputs]
+    return [Labels(*_factorize(each)) for each in (labels.T if labels.ndim == 2 else [labels])]
 
 
 def check_outputs(given: int, fitted: int) -> None:
@@ -68,7 +63,10 @@ def check_outputs(given: int, fitted: int) -> None:
 def _read(y: Data, rows: int, names: Names | None) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None")
-    targets = _of_frame(as_table(y), names) if is_frame(y) else as_array(y, "y")
+    table = _as_table(y)
+    targets = (
+        _of_frame(table, names) if table else as_array(y, "y") if is_frame(y) else as_labels(y)
+    )
     if targets.ndim not in (1, 2) or targets.shape[1:] == (0,):
         raise ValueError(f"y must be a vector or a matrix, but has the shape {targets.shape}")
     if len(targets) != rows:
@@ -78,6 +76,14 @@ def _read(y: Data, rows: int, names: Names | None) -> Array:
     return targets
 
 
+def _as_table(y: Data) -> Table | None:
+    """None unless y is a frame whose columns can be told apart by name."""
+    if not is_frame(y):
+        return None
+    names = list(getattr(y, "column_names", y.columns))
+    return as_table(y) if len(set(names)) == len(names) > 0 and len(y) else None
+
+
 def _of_frame(table: Table, names: Names | None) -> Array:
     """By position only if the frame has none of the fitted names."""
     given = set(map(str, table.names or ()))
@@ -85,7 +91,7 @@ def _of_frame(table: Table, names: Names | None) -> Array:
         if missing := [name for name in names if str(name) not in given]:
             raise ValueError(f"y lacks the column {missing[0]!r}, which the model was fitted on")
         table = table.select(names)
-    return side_by_side([as_array(table.series(j), "y") for j in range(table.shape[1])])
+    return side_by_side([as_labels(table.series(j)) for j in range(table.shape[1])])
 
 
 def _factorize(labels: Array) -> tuple[Array, NDArray[np.int32]]:
@@ -134,10 +140,16 @@ def _family(label: Any) -> str | None:
     """Labels of one family can be sorted together. None is for what is no label."""
     if isinstance(label, str):
         return "text"
-    if isinstance(label, Real | np.bool):
+    if isinstance(label, Number | np.bool) and not isinstance(label, complex):
         return "numbers"
+    if isinstance(label, dt.datetime):
+        return "zoned datetimes" if label.tzinfo else "datetimes"
     is_time = isinstance(label, dt.date | dt.time | dt.timedelta)
-    if is_time or isinstance(label, bytes) or type(label).__name__ in ("Interval", "Period"):
+    if (
+        is_time
+        or isinstance(label, bytes)
+        or type(label).__name__ in ("Interval", "Period", "UUID")
+    ):
         return f"{'zoned ' if getattr(label, 'tzinfo', None) else ''}{type(label).__name__} objects"
     return None
 

@@ -43,6 +43,8 @@ _PARSERS: dict[str | None, Any] = {
     "date": lambda text: plain(dt.datetime.fromisoformat(text)),
     "time": dt.time.fromisoformat,
 }
+# As pandas prints an interval. Beside a missing cell, it prints (0, 5] as (0.0, 5.0].
+_BIN = re.compile(r"([(\[])([-\d][^,]*), ([-\di][^,]*)([)\]])")
 # Longer text spells no number or date, and would make the pattern backtrack.
 _LONGEST_SPELLING = 400
 
@@ -65,9 +67,15 @@ def plain(value: Any) -> Any:
         return float(value)
     if isinstance(value, np.generic):
         return plain(value.item())
+    if isinstance(value, str):  # such as a member of an enum, whose str() is its name
+        return str.__str__(value)
     if isinstance(value, bytes):
-        return value.decode("utf-8", "surrogateescape")
+        text = value.decode("utf-8", "surrogateescape")
+        # Parquet and Arrow hold a UUID as its 16 bytes.
+        return _uuid_text(value) if len(value) == 16 and not text.isprintable() else text
     if isinstance(value, dt.datetime):
+        if value != value:  # pandas' NaT
+            return None
         instant = dt.datetime.combine(value.date(), value.timetz())
         return instant.astimezone(dt.UTC) if instant.tzinfo else instant
     if isinstance(value, dt.timedelta):
@@ -93,6 +101,11 @@ def as_list(array: Array) -> list[Any]:
     return values
 
 
+def as_datetime(value: Any) -> Any:
+    """A date becomes its midnight."""
+    return dt.datetime.combine(value, dt.time()) if type(value) is dt.date else value
+
+
 def kind_of(value: Any) -> str:
     """Of a plain value."""
     match value:
@@ -112,19 +125,34 @@ def kind_of(value: Any) -> str:
 
 
 def parsed(value: Any) -> Any:
-    """The boolean, number or ISO 8601 date or time that text spells; or else the value itself."""
+    """What text spells: a boolean, a number, an ISO 8601 date or time, or a bin's ends as a tuple.
+
+    Anything else stays as it is.
+    """
     if not isinstance(value, str) or len(value) > _LONGEST_SPELLING:
         return value
     text = value.strip()
+    if edges := _BIN.fullmatch(text):
+        return edges[1], edges[4], *(parsed(edge) for edge in edges.group(2, 3))
     if spelling := _SPELLINGS.fullmatch(text):
         with suppress(ValueError, OverflowError):
             return _PARSERS[spelling.lastgroup](text)
     return _TRUTHS.get(text.lower(), value)
 
 
+def is_bin(text: str) -> bool:
+    return text[:1] in "([" and isinstance(parsed(text), tuple)
+
+
 def narrower(first: FloatType | None, second: FloatType | None) -> FloatType | None:
     """None stands for exact values, such as integers."""
     return min(first, second) if first and second else first or second
+
+
+def _uuid_text(raw: bytes) -> str:
+    from uuid import UUID
+
+    return str(UUID(bytes=raw))
 
 
 def _plain_number(value: Any) -> int | float:

@@ -13,6 +13,8 @@ from fastml._base.input.values import (
     NUMBERS,
     TEXT,
     FloatType,
+    as_datetime,
+    is_bin,
     kind_of,
     narrower,
     parsed,
@@ -21,7 +23,6 @@ from fastml._base.input.values import (
 from fastml._errors import InputError
 
 UNSEEN = -1
-_AMBIGUOUS = -2
 
 
 class Vocabulary:
@@ -48,11 +49,11 @@ class Vocabulary:
         float_type: FloatType | None = None,
         ignores_zones: bool = False,
     ) -> None:
-        # Longer vocabularies append to `_values` and `_code_of`, past `_size`.
+        # A longer vocabulary appends to `_values` and to the look-up tables, past `_size`.
         self._values, self._size = list(values), len(values)
         self.float_type, self.ignores_zones = float_type, ignores_zones
         self._may_append = True
-        self._by_meaning: dict[FloatType | None, dict[Any, int]] = {}
+        self._by_meaning: dict[FloatType | None, dict[Any, list[int]]] = {}
 
     def __len__(self) -> int:
         return self._size
@@ -69,7 +70,7 @@ class Vocabulary:
 
     @cached_property
     def kinds(self) -> frozenset[str]:
-        """What the values are. One of each type tells."""
+        """What the values are, judged by one of each type."""
         values = self.values
         examples = dict(zip(map(type, values), values, strict=True))
         examples.pop(type(None), None)
@@ -83,9 +84,10 @@ class Vocabulary:
         Raises an InputError about `subject` if a value could be any of several, or is of a kind
         that none could ever be.
         """
-        if float_type == self.float_type and len(values) == self._size and values == self.values:
-            return list(range(self._size))
-        keys, code_of, size = self._keys(values), self._code_of, self._size
+        size = self._size
+        if float_type == self.float_type and len(values) == size and values == self.values:
+            return list(range(size))
+        keys, code_of = self._keys(values), self._code_of
         if rounding := self._rounding(keys, float_type):
             return [self._find_by_meaning(key, rounding, subject) for key in keys]
         codes = [code_of.get(key, size) for key in keys]
@@ -118,15 +120,19 @@ class Vocabulary:
 
     @cached_property
     def _code_of(self) -> dict[Any, int]:
-        return dict(zip(self._keys(self.values), range(self._size), strict=True))
+        code_of = dict(zip(self._keys(self.values), range(self._size), strict=True))
+        code_of.pop(None, None)
+        return code_of
 
     @cached_property
-    def _readable_kinds(self) -> frozenset[str]:
-        """What the values are, and what they spell."""
-        meanings = self._codes_by_meaning(None)
-        kinds = self.kinds | set(map(kind_of, meanings))
-        # Booleans and the numbers 0 and 1 are one another's spellings.
-        return kinds | {BOOLEANS} if 0 in meanings or 1 in meanings else kinds
+    def _spelt_kinds(self) -> frozenset[str]:
+        return self._kinds_spelt_by(self.values)
+
+    def _kinds_spelt_by(self, values: list[Any]) -> frozenset[str]:
+        """0 and 1 spell booleans too."""
+        meanings = [self._meaning(key, None) for key in self._keys(values) if key is not None]
+        are_booleans = 0 in meanings or 1 in meanings
+        return frozenset([*map(kind_of, meanings), *[BOOLEANS] * are_booleans])
 
     def _keys(self, values: list[Any]) -> list[Any]:
         """Forms that are equal just when the values are the same."""
@@ -136,7 +142,7 @@ class Vocabulary:
     def _key(self, value: Any) -> Any:
         if isinstance(value, dt.datetime):
             return value.replace(tzinfo=None) if self.ignores_zones else value
-        return dt.datetime.combine(value, dt.time()) if isinstance(value, dt.date) else value
+        return as_datetime(value)
 
     def _rounding(self, keys: list[Any], float_type: FloatType | None) -> FloatType | None:
         """The width at which to compare, if exact comparison could miss a value."""
@@ -150,38 +156,46 @@ class Vocabulary:
     def _find_by_meaning(
         self, key: Any, rounding: FloatType | None, subject: tuple[object, ...]
     ) -> int:
-        if not rounding and self.kinds <= {kind_of(key)}:
+        is_exact_text = isinstance(key, str) and not is_bin(key)
+        is_comparable = not rounding and (is_exact_text or not isinstance(key, str))
+        if key is None or not self.kinds or (is_comparable and self.kinds == {kind_of(key)}):
             return UNSEEN
         meaning = self._meaning(key, rounding)
-        code = self._codes_by_meaning(rounding).get(meaning, UNSEEN)
-        if code == _AMBIGUOUS:
-            first, second, *_ = (
-                each for each in self._keys(self.values) if self._meaning(each, rounding) == meaning
-            )
+        codes = [
+            code
+            for code in self._codes_by_meaning(rounding).get(meaning, ())
+            if code < self._size and not (is_exact_text and isinstance(self[code], str | bytes))
+        ]
+        kinds = " and ".join(sorted(self.kinds))
+        if len(codes) > 1:
             raise InputError(
                 *subject,
-                f" holds {rounding or kind_of(key)} such as {key!r:.60}, which could be "
-                f"{first!r:.60} or {second!r:.60} among the {self._describe_kinds()} seen in fit: "
-                "pass the type that was fitted",
+                f" holds {rounding or kind_of(key)} such as {_shown(key)}, which could be "
+                f"{_shown(self[codes[0]])} or {_shown(self[codes[1]])} among the {kinds} seen in "
+                "fit: pass the type that was fitted",
             )
-        if code == UNSEEN and self.kinds and kind_of(meaning) not in self._readable_kinds:
+        asked = {kind_of(key), kind_of(meaning), *[BOOLEANS] * (meaning in (0, 1))}
+        if not codes and asked.isdisjoint(self.kinds) and kind_of(meaning) not in self._spelt_kinds:
             example = next(each for each in self._values if each is not None)
             raise InputError(
                 *subject,
-                f" holds {kind_of(key)} such as {_shown(key)}, but held "
-                f"{self._describe_kinds()} such as {_shown(example)} in fit",
+                f" holds {kind_of(key)} such as {_shown(key)}, but held {kinds} such as "
+                f"{_shown(example)} in fit",
             )
-        return code
+        return codes[0] if codes else UNSEEN
 
-    def _codes_by_meaning(self, rounding: FloatType | None) -> dict[Any, int]:
+    def _codes_by_meaning(self, rounding: FloatType | None) -> dict[Any, list[int]]:
         if rounding not in self._by_meaning:
-            codes: dict[Any, int] = {}
-            for code, key in enumerate(self._keys(self.values)):
-                if key is not None:
-                    meaning = self._meaning(key, rounding)
-                    codes[meaning] = _AMBIGUOUS if meaning in codes else code
-            self._by_meaning[rounding] = codes
+            self._by_meaning[rounding] = self._entered({}, rounding, self.values, 0)
         return self._by_meaning[rounding]
+
+    def _entered(
+        self, table: dict[Any, list[int]], rounding: FloatType | None, values: list[Any], first: int
+    ) -> dict[Any, list[int]]:
+        """The table, once these values are in it under their meanings, with codes from `first`."""
+        for code, key in enumerate(self._keys(values), first):
+            table.setdefault(self._meaning(key, rounding), []).append(code)
+        return table
 
     def _meaning(self, key: Any, rounding: FloatType | None) -> Any:
         meaning = self._key(parsed(key))
@@ -189,12 +203,16 @@ class Vocabulary:
 
     def _converted(self, value: Any, float_type: FloatType | None) -> Any:
         """A new plain value, as it would have come in fit."""
-        if isinstance(value, float) and float_type and float_type != self.float_type:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        elif isinstance(value, float) and float_type and float_type != self.float_type:
             # The shortest decimal is what a narrow float stood for.
             value = float(str(np.dtype(float_type).type(value)))
-        if self.kinds == {TEXT}:
-            return str(value)
+        if TEXT in self.kinds:
+            return str(value) if self.kinds == {TEXT} else value
         value = parsed(value)
+        if value in (0, 1):
+            return bool(value) if self.kinds == {BOOLEANS} else int(value)
         is_narrowed = self.float_type and isinstance(value, float)
         return _rounded(value, self.float_type) if is_narrowed else value
 
@@ -208,12 +226,20 @@ class Vocabulary:
         longer._size = self._size + len(more)
         keys = self._keys(more)
         longer.kinds = self.kinds | set(map(kind_of, keys))
+        if "_spelt_kinds" in vars(self):
+            longer._spelt_kinds = self._spelt_kinds | self._kinds_spelt_by(more)
         longer._values += more
         longer._code_of.update(zip(keys, range(self._size, longer._size), strict=True))
+        for rounding, table in owner._by_meaning.copy().items():
+            longer._by_meaning[rounding] = self._entered(table, rounding, more, self._size)
         return longer
 
-    def _describe_kinds(self) -> str:
-        return " and ".join(sorted(self.kinds))
+
+def without_synonyms(values: list[Any]) -> list[Any]:
+    """Of plain values of mixed types, all but those that a text among them spells, such as 1."""
+    spelt = {as_datetime(parsed(value)) for value in values if isinstance(value, str)}
+    by_key = {as_datetime(value): value for value in values}
+    return [each for key, each in by_key.items() if isinstance(each, str) or key not in spelt]
 
 
 def _is_beyond_float64(value: Any) -> bool:
