@@ -1,6 +1,6 @@
 """Which encoders the trees pick for their columns, and what a fitted tree keeps of them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from fastml._base.types import Array
 from fastml.tree._structure import Tree
 
 
-class Feature(NamedTuple):
+@dataclass(slots=True)
+class Feature:
     """A column as rules and exports show it."""
 
     name: str
@@ -48,7 +49,7 @@ def checked_cells(schema: Schema, cells: Array) -> Array:
 
 def features_of(schema: Schema) -> list[Feature]:
     names = map(str, schema.labels) if schema.names else map("x{}".format, range(schema.width))
-    return list(map(Feature._make, zip(names, schema.encoders, strict=True)))
+    return list(map(Feature, names, schema.encoders))  # type: ignore[arg-type]
 
 
 def category_counts(schema: Schema) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,9 +60,11 @@ class Schema:
         if isinstance(parts, np.ndarray) or (len(parts) == 1 and _is_plain_matrix(parts[0])):
             matrix = parts if isinstance(parts, np.ndarray) else np.asarray(parts[0])
             if not are_large_integers(matrix) and categorical_features is None:
-                # One encoder serves every column, however many there are.
-                encoders = (pick(Numbers(0, matrix[:1, 0])),) * matrix.shape[1]
-                schema = cls(encoders, table.names, lengths, owner)
+                encoder, width = pick(Numbers(0, matrix[:1, 0])), matrix.shape[1]
+                if table.names is None:
+                    schema = _uniform_schema(encoder, width, owner)
+                else:
+                    schema = cls((encoder,) * width, table.names, lengths, owner)
                 return schema, for_kernels(matrix if rows is None else matrix[rows])
 
         columns = _columns(parts, table.names)
@@ -242,6 +245,12 @@ class Schema:
     def _encode_columns(self, columns: list[Column]) -> Array:
         pairs = zip(self.encoders, columns, strict=True)
         return _joined([encoder.encode(column) for encoder, column in pairs])
+
+
+@lru_cache(16)
+def _uniform_schema(encoder: Encoder, width: int, owner: str) -> Schema:
+    """Models share it, since making one and its cached properties takes a tenth of a small fit."""
+    return Schema((encoder,) * width, owner=owner)
 
 
 def _parts(table: Table, names: Names | None, by_column: bool) -> Array | list[Column | Array]:
