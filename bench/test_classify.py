@@ -87,7 +87,9 @@ def test_classifier(race, interface, library):
 
 
 def import_job(module):
-    return partial(subprocess.call, [sys.executable, "-c", f"import {module}"])
+    # fastml loads each family at its first use, so a bare import would time too little.
+    code = "from fastml import KNeighborsClassifier" if module == "fastml" else f"import {module}"
+    return partial(subprocess.call, [sys.executable, "-c", code])
 
 
 @pytest.mark.parametrize("module", ["numpy", "fastml"])

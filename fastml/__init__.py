@@ -8,19 +8,6 @@ from fastml._base.runtime import show_config
 from fastml._errors import InputError
 from fastml._loading import load
 from fastml._version import __version__
-from fastml.neighbors import (
-    FaissIndex,
-    KNeighborsClassifier,
-    KNeighborsClassifierCV,
-    KNeighborsRegressor,
-    KNeighborsRegressorCV,
-    NearestNeighbors,
-    RadiusNeighborsClassifier,
-    RadiusNeighborsRegressor,
-    kneighbors_graph,
-    radius_neighbors_graph,
-)
-from fastml.tree import C45Classifier, DecisionTreeClassifier, DecisionTreeRegressor, ID3Classifier
 
 if TYPE_CHECKING:
     from fastml import batch
@@ -28,21 +15,41 @@ if TYPE_CHECKING:
     from fastml.io._model_file import ModelFileError
     from fastml.io._vectors import read_vectors
     from fastml.io.tables._reading import read_table
+    from fastml.neighbors import (
+        FaissIndex,
+        KNeighborsClassifier,
+        KNeighborsClassifierCV,
+        KNeighborsRegressor,
+        KNeighborsRegressorCV,
+        NearestNeighbors,
+        RadiusNeighborsClassifier,
+        RadiusNeighborsRegressor,
+        kneighbors_graph,
+        radius_neighbors_graph,
+    )
     from fastml.recommend import TagRecommender
+    from fastml.tree import (
+        C45Classifier,
+        DecisionTreeClassifier,
+        DecisionTreeRegressor,
+        ID3Classifier,
+    )
     from fastml.words import CooccurrenceEmbedding, UnknownWordError, Word2Vec, WordVectors
 
-# These wait for their first use, so that importing fastml loads no library but NumPy.
-_LATER = {
-    "TagRecommender": "fastml.recommend",
-    "CooccurrenceEmbedding": "fastml.words",
-    "UnknownWordError": "fastml.words",
-    "Word2Vec": "fastml.words",
-    "WordVectors": "fastml.words",
-    "ModelFileError": "fastml.io._model_file",
-    "predict_file": "fastml.batch",
-    "read_table": "fastml.io.tables._reading",
-    "read_vectors": "fastml.io._vectors",
+# Each module waits for its first use, so that a program pays only for what it calls.
+_NAMES_BY_MODULE = {
+    "neighbors": "FaissIndex KNeighborsClassifier KNeighborsClassifierCV KNeighborsRegressor "
+    "KNeighborsRegressorCV NearestNeighbors RadiusNeighborsClassifier RadiusNeighborsRegressor "
+    "kneighbors_graph radius_neighbors_graph",
+    "tree": "C45Classifier DecisionTreeClassifier DecisionTreeRegressor ID3Classifier",
+    "recommend": "TagRecommender",
+    "words": "CooccurrenceEmbedding UnknownWordError Word2Vec WordVectors",
+    "batch": "predict_file",
+    "io._model_file": "ModelFileError",
+    "io._vectors": "read_vectors",
+    "io.tables": "read_table",
 }
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
     "C45Classifier",
@@ -78,13 +85,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name in _NAMES_BY_MODULE:
+        return import_module(f"fastml.{name}")
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'fastml' has no attribute {name!r}")
-    return (
-        getattr(import_module(_LATER[name]), name)
-        if name in _LATER
-        else import_module(f"fastml.{name}")
-    )
+    value = globals()[name] = getattr(import_module(f"fastml.{_MODULE_OF[name]}"), name)
+    return value
 
 
 def __dir__() -> list[str]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State, require
-from fastml.neighbors._packing import packed, unpacked
 
 # Version 1 took dates without a zone for UTC, and did not record which it was fitted on.
 _TIME_KINDS = {"M": "any_date", "m": "duration"}
@@ -44,6 +43,8 @@ def _tree(state: State) -> State:
 
 
 def _neighbors(state: State) -> State:
+    from fastml.neighbors._packing import packed, unpacked
+
     old = state["schema"]
     rows = unpacked(state["rows"], fields.field(old, "width", int))
     special = {j: _numeric(origin) for j, origin in old["origins"].items()}

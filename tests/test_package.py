@@ -28,10 +28,12 @@ def test_importing_loads_no_library_but_numpy():
     assert libraries.isdisjoint(loaded.split())
 
 
-def test_words_and_tags_wait_for_their_first_use():
-    loaded = run_python(code="import fastml, sys; print(*sys.modules)").split()
-    assert "fastml.neighbors" in loaded
-    assert {"fastml.words", "fastml.recommend", "fastml.batch"}.isdisjoint(loaded)
+def test_each_family_waits_for_its_first_use():
+    loaded = run_python(code="import fastml, sys; fastml.tree.RuleSet; print(*sys.modules)").split()
+    assert "fastml.tree" in loaded
+    assert {"fastml.neighbors", "fastml.words", "fastml.recommend", "fastml.batch"}.isdisjoint(
+        loaded
+    )
 
 
 def test_an_unbuilt_checkout(tmp_path):

@@ -18,6 +18,14 @@ _MAX_THREADS = 1024
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+# Libraries whose thread pools do not survive a fork, if this process inherited them.
+_inherited: set[str] = set()
+os.register_at_fork(after_in_child=lambda: _inherited.update({"faiss"} & sys.modules.keys()))
+
+
+def was_loaded_before_fork(library: str) -> bool:
+    return library in _inherited
+
 
 def tier() -> str:
     """The tier that FASTML_ISA names, or else the fastest that this CPU has."""

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 # The classifier, and the regressor.
-_MODELS: dict[str, tuple[Any, Any]] = {
-    "knn": (fastml.KNeighborsClassifier, fastml.KNeighborsRegressor),
-    "cart": (fastml.DecisionTreeClassifier, fastml.DecisionTreeRegressor),
-    "c45": (fastml.C45Classifier, None),
-    "id3": (fastml.ID3Classifier, None),
+_MODELS: dict[str, tuple[str, str | None]] = {
+    "knn": ("KNeighborsClassifier", "KNeighborsRegressor"),
+    "cart": ("DecisionTreeClassifier", "DecisionTreeRegressor"),
+    "c45": ("C45Classifier", None),
+    "id3": ("ID3Classifier", None),
 }
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|序号")
 _MIN_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
@@ -68,7 +68,7 @@ def fit(
     if kind is None:
         raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
     check_distinct(output, train)
-    estimator = kind().set_params(**parameters)
+    estimator = getattr(fastml, kind)().set_params(**parameters)
     table = read_whole(train, Dialect(**dialect), text, drop)
     with naming(train):
         (target,) = find_columns(table.frame.columns, [target])

@@ -1,8 +1,6 @@
 """FAISS as a source of candidates, which the exact routine then reranks."""
 
-import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,22 +10,13 @@ import numpy as np
 
 from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
+from fastml._base.runtime import was_loaded_before_fork
 from fastml._base.types import Array, Floats, RowNumbers
 from fastml._kernels.native import Index
 
 _METRIC_OF_NORM = {"l2": "L2", "l1": "L1", "max": "Linf", "dot": "INNER_PRODUCT", "power": "Lp"}
 # FAISS squares coordinates in float32. Clipping moves no two points apart.
 _LARGEST_COORDINATE = 1e15
-
-_has_inherited_threads = False
-
-
-def _note_fork() -> None:
-    global _has_inherited_threads
-    _has_inherited_threads = "faiss" in sys.modules
-
-
-os.register_at_fork(after_in_child=_note_fork)
 
 
 @dataclass(init=False, repr=False)
@@ -149,7 +138,7 @@ class Proposer:
         faiss = import_extra("faiss", "faiss")
         before = faiss.omp_get_max_threads()
         # OpenMP's pool does not survive a fork, and the child would wait for it for ever.
-        faiss.omp_set_num_threads(1 if _has_inherited_threads else threads)
+        faiss.omp_set_num_threads(1 if was_loaded_before_fork("faiss") else threads)
         try:
             yield faiss
         except RuntimeError as error:

@@ -62,7 +62,7 @@ class Neighborhoods(NamedTuple):
         """A matrix if there is a k, and otherwise an array of arrays."""
         if self.k:
             return values.reshape(-1, self.k)
-        pieces = (values[start:end] for start, end in itertools.pairwise(self.starts.tolist()))
+        pieces = [values[start:end] for start, end in itertools.pairwise(self.starts.tolist())]
         return np.fromiter(pieces, object, len(self.starts) - 1)
 
     def graph(self, mode: GraphMode, n_rows: int) -> Any:

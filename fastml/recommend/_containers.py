@@ -6,9 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from fastml._base.input.arrays import check_if_polars
 from fastml._base.input.values import FLOAT_TYPES, FloatType
 from fastml._base.types import Array, Data
-from fastml.io import check_polars_usable
 
 # Arrow's "float" has 32 bits.
 _NARROW_FLOAT = re.compile(r"(?P<float16>float16|halffloat)|(?P<float32>float32|^float$)")
@@ -22,7 +22,7 @@ def as_list(ids: Data) -> list[Any]:
     if isinstance(ids, np.ndarray):
         # tolist would turn nanoseconds into integers.
         return list(ids) if ids.dtype.kind in "mM" else ids.tolist()
-    _check_if_polars(ids)
+    check_if_polars(ids)
     methods = (getattr(ids, name, None) for name in ("to_pylist", "to_list", "tolist"))
     return next(filter(None, methods), lambda: list(ids))()
 
@@ -31,7 +31,7 @@ def as_small_integers(ids: Data) -> Array | None:
     """The ids as an array, if they are integers small enough to index a table of counts."""
     if not (hasattr(ids, "dtype") and "int" in str(ids.dtype).lower() and len(ids)):
         return None
-    _check_if_polars(ids)
+    check_if_polars(ids)
     array = np.asarray(ids)
     if array.ndim != 1 or array.dtype.kind not in "iu" or np.any(_mask_of(ids)):
         return None
@@ -59,8 +59,3 @@ def float_type_of(ids: Data, cell_types: Iterable[type]) -> FloatType | None:
 
 def _mask_of(ids: Data) -> Any:
     return ids.mask if isinstance(ids, np.ndarray) and hasattr(ids, "mask") else False
-
-
-def _check_if_polars(ids: Data) -> None:
-    if type(ids).__module__.startswith("polars"):
-        check_polars_usable()

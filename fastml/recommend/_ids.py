@@ -1,14 +1,13 @@
 """Users, items and tags of any type, numbered from the commonest."""
 
 import datetime as dt
-import re
 from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastml._base.caching import cached_property
-from fastml._base.input.values import FLOAT_TYPES, FloatType, is_missing, plain
+from fastml._base.input.values import FLOAT_TYPES, FloatType, is_missing, nanoseconds_of, plain
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State
@@ -21,7 +20,6 @@ Scored: TypeAlias = list[tuple[Any, float]]
 _NOT_NARROW = (None, "float64")
 _FLOATS = (float, np.floating)
 _TIMES = (dt.datetime, dt.timedelta, np.datetime64, np.timedelta64)
-_NANOSECOND_DIGITS = re.compile(r":\d\d\.\d{6}(\d{1,3})")
 
 
 class Ids:
@@ -143,7 +141,7 @@ class Ids:
         if number == UNSEEN or not isinstance(found := self.values[number], _TIMES):
             return number
         # The vocabulary compares times to the microsecond.
-        return self._times.get((plain(found), _nanoseconds(value)), UNSEEN)
+        return self._times.get((plain(found), nanoseconds_of(value)), UNSEEN)
 
     @cached_property
     def _numbers(self) -> dict[Hashable, int]:
@@ -162,7 +160,7 @@ class Ids:
     @cached_property
     def _times(self) -> dict[tuple[Any, int], int]:
         return {
-            (plain(value), _nanoseconds(value)): number
+            (plain(value), nanoseconds_of(value)): number
             for number, value in enumerate(self.values)
             if isinstance(value, _TIMES)
         }
@@ -183,12 +181,3 @@ def _factorize(
     codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
     float_type = float_type_of(ids, set(map(type, distinct)))
     return codes, lambda some: [distinct[code] for code in some.tolist()], float_type
-
-
-def _nanoseconds(time: Any) -> int:
-    """The nanoseconds beyond the last whole microsecond."""
-    if isinstance(time, np.datetime64 | np.timedelta64):
-        return int((time - time.astype(f"{time.dtype.kind}8[us]")) // np.timedelta64(1, "ns"))
-    if isinstance(text := plain(time), str) and (digits := _NANOSECOND_DIGITS.search(text)):
-        return int(digits[1].ljust(3, "0"))
-    return int(getattr(time, "nanosecond", getattr(time, "nanoseconds", 0)))

@@ -69,8 +69,9 @@ Outcome: TypeAlias = Majority | Value
 
 def by_node(tree: Tree, of_nodes: Callable[[RowNumbers], Array]) -> Array:
     """In batches, since with many classes a copy of all the shares would be huge."""
-    batches = np.array_split(np.arange(tree.node_count), tree.totals.size // 2**17 + 1)
-    return np.concatenate([of_nodes(nodes) for nodes in batches if len(nodes)])
+    count, step = tree.node_count, 2**17 // tree.totals.shape[1] + 1
+    batches = (np.arange(first, min(first + step, count)) for first in range(0, count, step))
+    return np.concatenate([of_nodes(nodes) for nodes in batches])
 
 
 def check_one_output(outputs: int) -> None:

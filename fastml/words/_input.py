@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from fastml._base.input.arrays import check_if_polars
 from fastml._base.input.tables import is_frame
 from fastml._base.input.values import is_missing
 from fastml._errors import InputError, InputTypeError
-from fastml.io import check_polars_usable
 
 
 def check_several(texts: Any, name: str) -> None:
@@ -17,8 +17,7 @@ def check_several(texts: Any, name: str) -> None:
         raise TypeError(f"{name} is a frame: pass its column of text")
     if not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be text or a list of strings, not {texts!r:.40}")
-    if type(texts).__module__.startswith("polars"):
-        check_polars_usable()
+    check_if_polars(texts)
 
 
 def as_list(several: Any, name: str) -> list[Any]:

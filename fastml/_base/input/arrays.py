@@ -29,8 +29,7 @@ def as_array(data: Data, name: str) -> Array:
         # None becomes NaN among floats, and NaT among times.
         gap = np.array(None, data.dtype if data.dtype.kind in "fMm" else object)
         return np.where(data.mask, gap, data.data)
-    if type(data).__module__.startswith("polars"):
-        check_polars_usable()
+    check_if_polars(data)
     if is_arrow_dictionary(data) and data.null_count:
         # Arrow's own conversion gives each null the value of some category.
         return np.array(data.to_pylist(), object)
@@ -39,6 +38,12 @@ def as_array(data: Data, name: str) -> Array:
     except ValueError as error:
         raise ValueError(f"{name} is ragged: {_first_uneven_row(data) or error}") from None
     return np.array(data, object) if is_list and _may_have_rounded(array) else array
+
+
+def check_if_polars(data: Data) -> None:
+    """Reading one of Polars' objects would hang in some forked children."""
+    if type(data).__module__.startswith("polars"):
+        check_polars_usable()
 
 
 def is_arrow_dictionary(data: Data) -> bool:

@@ -5,7 +5,6 @@ the column and both types.
 """
 
 import datetime as dt
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -27,6 +26,7 @@ from fastml._base.input.values import (
     is_bin,
     is_missing,
     kind_of,
+    nanoseconds_of,
     parsed,
     plain,
     plain_values,
@@ -37,8 +37,6 @@ from fastml._kernels.factorize import factorize_whole
 from fastml._kernels.native import LARGEST_VALUE
 
 MISSING = -1
-
-_NANOSECOND_DIGITS = re.compile(r":\d\d\.\d{6}(\d{1,3})")
 
 
 @dataclass(slots=True)
@@ -200,7 +198,7 @@ class Coded:
         times = np.array(list(map(_naive, cells)), f"{_dtype_kind(kind)}8[us]")
         if all(type(value) is dt.date for value in self.values) and times.dtype.kind == "M":
             times = times.astype("M8[D]")
-        nanoseconds = np.array([*map(_nanoseconds, self.values), 0], "m8[ns]")
+        nanoseconds = np.array([*map(nanoseconds_of, self.values), 0], "m8[ns]")
         if nanoseconds.any():
             times = times + nanoseconds
         return Times(self.name, times[self.codes], kind)
@@ -238,17 +236,6 @@ def _naive(time: Any) -> Any:
     if isinstance(time, dt.time):
         return dt.datetime.combine(dt.date.min, time, None) - dt.datetime.min
     return time.replace(tzinfo=None) if isinstance(time, dt.datetime) else time
-
-
-def _nanoseconds(value: Any) -> int:
-    """What Python's own types drop from pandas' and NumPy's times, and from text."""
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        rest = value - value.astype(f"{value.dtype.kind}8[us]")
-        return 0 if np.isnat(rest) else int(rest // np.timedelta64(1, "ns"))
-    if isinstance(value, str):
-        digits = _NANOSECOND_DIGITS.search(value)
-        return int(digits[1].ljust(3, "0")) if digits else 0
-    return int(getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0))
 
 
 def _unless_nan(cell: Any) -> Any:

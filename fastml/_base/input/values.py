@@ -45,6 +45,7 @@ _PARSERS: dict[str | None, Any] = {
 }
 # As pandas prints an interval. Beside a missing cell, it prints (0, 5] as (0.0, 5.0].
 _BIN = re.compile(r"([(\[])([-\d][^,]*), ([-\di][^,]*)([)\]])")
+_NANOSECOND_DIGITS = re.compile(r":\d\d\.\d{6}(\d{1,3})")
 # Longer text spells no number or date, and would make the pattern backtrack.
 _LONGEST_SPELLING = 400
 
@@ -138,6 +139,17 @@ def parsed(value: Any) -> Any:
         with suppress(ValueError, OverflowError):
             return _PARSERS[spelling.lastgroup](text)
     return _TRUTHS.get(text.lower(), value)
+
+
+def nanoseconds_of(value: Any) -> int:
+    """What Python's own types drop from pandas' and NumPy's times, and from text."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        rest = value - value.astype(f"{value.dtype.kind}8[us]")
+        return 0 if np.isnat(rest) else int(rest // np.timedelta64(1, "ns"))
+    if isinstance(value, str | bytes):
+        digits = _NANOSECOND_DIGITS.search(plain(value))
+        return int(digits[1].ljust(3, "0")) if digits else 0
+    return int(getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0))
 
 
 def is_bin(text: str) -> bool:
