@@ -1,5 +1,6 @@
 """The tags most like a user's own, by the cosines of the tags' item counts."""
 
+from threading import Lock
 from types import ModuleType
 
 import numpy as np
@@ -20,6 +21,7 @@ class SimilarTags:
         self._n_common = min(_MAX_CACHED_COSINES // len(tags), len(tags))
         self._cache = np.empty((self._n_common, len(tags)))
         self._uncached = set(range(self._n_common))
+        self._writing = Lock()
 
     def expanded(
         self, tags: Array, counts: Floats, max_tags: int, kernels: ModuleType
@@ -41,11 +43,13 @@ class SimilarTags:
 
     def _cosines(self, common_tags: Array, kernels: ModuleType) -> Floats:
         for tag in self._uncached.intersection(common_tags.tolist()):
-            # The row is summed aside, so that threads racing for one tag write the same values.
             cosines = np.zeros(len(self._tags))
             kernels.add_rows(self._by_item, *self._units.row(tag), cosines)
-            self._cache[tag] = cosines
-            self._uncached.discard(tag)
+            # Of threads that race for one tag, only the first writes, since others may then read.
+            with self._writing:
+                if tag in self._uncached:
+                    self._cache[tag] = cosines
+                    self._uncached.discard(tag)
         return self._cache.take(common_tags, axis=0)
 
     def _sum(self, tags: Array, counts: Floats) -> tuple[Array, Array]:
