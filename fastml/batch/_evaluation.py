@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,38 +14,50 @@ from fastml._base.input.values import as_datetime, as_list, kind_of, plain_value
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary
 from fastml._base.progress import Progress
 from fastml._errors import Col, InputError
+from fastml.batch._auc import RocCounts
 from fastml.batch._files import answered
 from fastml.batch._models import class_labels, frozen_predictor
 from fastml.batch._reading import read_batches
 from fastml.io import FilePath
-from fastml.io.tables._source import Dialect
+from fastml.io.tables import Dialect
+
+# Each class's ROC curve takes a megabyte, and its probabilities a column of every batch.
+_MAX_CLASSES_FOR_AUC = 100
 
 
-@dataclass
 class Confusion:
-    # By (true label, predicted label).
-    counts: Counter[tuple[Any, Any]] = field(default_factory=Counter)
+    """Rows by (true label, predicted label). A label that is a class is as it was fitted."""
 
-    def add(self, truth: pl.Series, predicted: pl.Series) -> None:
-        pairs = pl.DataFrame({"truth": truth, "predicted": predicted}).group_by(pl.all()).len()
-        self.counts.update({(true, guess): count for true, guess, count in pairs.iter_rows()})
+    def __init__(self, classes: list[Any], target: str) -> None:
+        self.counts = Counter[tuple[Any, Any]]()
+        self._classes, self._target = Vocabulary(classes), target
+        self.roc = RocCounts(len(classes)) if len(classes) <= _MAX_CLASSES_FOR_AUC else None
 
-    def in_terms_of(self, classes: Vocabulary, target: str) -> "Confusion":
-        """With each label that is a class in the type that was fitted."""
-        labels = list({label for pair in self.counts for label in pair})
-        fitted = {label: label for label in labels}
-        for label in labels:
-            with suppress(InputError):
-                (code,) = classes.find([label], None, (Col(target),))
-                fitted[label] = label if code == UNSEEN else classes[code]
-        counts = Counter[tuple[Any, Any]]()
-        for (true, guess), count in self.counts.items():
-            counts[fitted[true], fitted[guess]] += count
-        return Confusion(counts)
+    def add(self, truth: pl.Series, answers: pl.DataFrame) -> None:
+        pairs = pl.DataFrame({"truth": truth, "predicted": answers["prediction"]})
+        for true, guess, count in pairs.group_by(pl.all()).len().iter_rows():
+            self.counts[self._as_fitted(true), self._as_fitted(guess)] += count
+        if self.roc:
+            labels = truth.unique()
+            codes = truth.replace_strict(labels, [self._code_of(each) for each in labels])
+            self.roc.add(codes.to_numpy(), answers[:, -len(self._classes) :].to_numpy())
 
     def labels(self) -> list[Any]:
         labels = {label for pair in self.counts for label in pair}
         return sorted(labels, key=lambda label: (kind_of(label), as_datetime(label)))
+
+    def areas(self) -> dict[Any, float]:
+        """The AUC of each class that some rows have and others lack."""
+        areas = self.roc.areas().tolist() if self.roc else []
+        return {self._classes[code]: area for code, area in enumerate(areas) if area == area}
+
+    def _code_of(self, label: Any) -> int:
+        with suppress(InputError):
+            return self._classes.find([label], None, (Col(self._target),))[0]
+        return UNSEEN
+
+    def _as_fitted(self, label: Any) -> Any:
+        return label if (code := self._code_of(label)) == UNSEEN else self._classes[code]
 
 
 @dataclass
@@ -57,9 +69,12 @@ class Errors:
     mean: float = 0
     spread: float = 0  # the targets' summed squares about their mean
 
-    def add(self, truth: pl.Series, predicted: pl.Series) -> None:
+    def add(self, truth: pl.Series, answers: pl.DataFrame) -> None:
         targets = truth.to_numpy().astype(float)
-        errors, count = np.abs(targets - predicted.to_numpy()), self.count + len(targets)
+        errors, count = (
+            np.abs(targets - answers["prediction"].to_numpy()),
+            self.count + len(targets),
+        )
         self.absolute += errors.sum()
         self.squared += errors @ errors
         self.largest = np.maximum(self.largest, errors.max())
@@ -76,10 +91,11 @@ def evaluate_file(
     if model.n_outputs_ > 1:
         raise ValueError("a model with several outputs cannot be evaluated against one column")
     classes = [label for each in class_labels(model) for label in plain_values(as_list(each))]
-    result = Confusion() if classes else Errors()
+    result = Confusion(classes, target) if classes else Errors()
+    needs_proba = isinstance(result, Confusion) and result.roc is not None
     reading = Categorical(Vocabulary(classes)) if classes else Numeric()
     batches, is_empty = read_batches(source, model.schema_, {target: reading}, dialect), True
-    for batch, answers in answered(model, source, batches, False, None, progress):
+    for batch, answers in answered(model, source, batches, needs_proba, None, progress):
         truth = batch.others[target]
         if truth.has_nulls():
             raise ValueError(
@@ -87,11 +103,9 @@ def evaluate_file(
             )
         if len(truth):
             is_empty = False
-            result.add(truth, answers["prediction"])
+            result.add(truth, answers)
     if is_empty:
         raise ValueError(f"{source} has no rows")
-    if isinstance(result, Confusion):
-        result = result.in_terms_of(Vocabulary(classes), target)
     if isinstance(result, Confusion) and set(classes).isdisjoint(
         truths := [true for true, _ in result.counts]
     ):

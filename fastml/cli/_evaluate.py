@@ -57,6 +57,9 @@ def _errors_report(errors: "Errors") -> str:
         "Root mean squared error": math.sqrt(errors.squared / errors.count),
         "Largest error": errors.largest,
         "R squared": r_squared,
+        "Root mean squared error of always guessing the mean": math.sqrt(
+            errors.spread / errors.count
+        ),
     }
     return table(
         [("Rows", f"{errors.count:,}"), *((name, f"{x:.6g}") for name, x in figures.items())]
@@ -64,7 +67,7 @@ def _errors_report(errors: "Errors") -> str:
 
 
 def _classes_report(confusion: "Confusion") -> str:
-    counts, labels = confusion.counts, confusion.labels()
+    counts, labels, areas = confusion.counts, confusion.labels(), confusion.areas()
     actual, predicted = Counter[Any](), Counter[Any]()
     for (true, guess), count in counts.items():
         actual[true] += count
@@ -73,7 +76,7 @@ def _classes_report(confusion: "Confusion") -> str:
     def share(part: int, whole: int) -> str:
         return f"{part / whole:.3f}" if whole else "-"
 
-    by_class: list[tuple[Any, ...]] = [("Class", "Precision", "Recall", "F1", "Rows")]
+    by_class: list[tuple[Any, ...]] = [("Class", "Precision", "Recall", "F1", "AUC", "Rows")]
     for label in labels:
         right, rows, guesses = counts[label, label], actual[label], predicted[label]
         by_class.append(
@@ -82,11 +85,19 @@ def _classes_report(confusion: "Confusion") -> str:
                 share(right, guesses),
                 share(right, rows),
                 share(2 * right, rows + guesses),
+                f"{areas[label]:.3f}" if label in areas else "-",
                 f"{rows:,}",
             )
         )
     right, total = sum(counts[label, label] for label in labels), counts.total()
-    parts = [f"Accuracy {right / total:.2%} ({right:,} of {total:,} rows)", table(by_class)]
+    commonest = max(labels, key=actual.__getitem__)
+    summary = [
+        f"Accuracy {right / total:.2%} ({right:,} of {total:,} rows)",
+        printable(f"Always guessing {commonest!r} gives {actual[commonest] / total:.2%}"),
+    ]
+    if areas:
+        summary.append(f"AUC {sum(areas.values()) / len(areas):.3f}, the mean over the classes")
+    parts = ["\n".join(summary), table(by_class)]
     if len(labels) <= _MAX_CLASSES_AS_TEXT:
         matrix = [(true, *(f"{counts[true, guess]:,}" for guess in labels)) for true in labels]
         parts.append(table([("True \\ predicted", *labels), *matrix]))

@@ -1,11 +1,11 @@
 """fastml fit"""
 
-import re
+from collections.abc import Collection
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from click import argument, command, option
+from click import IntRange, argument, command, option
 
 import fastml
 from fastml._base.errors import placing_rows
@@ -23,8 +23,7 @@ _MODELS: dict[str, tuple[str, str | None]] = {
     "c45": ("C45Classifier", None),
     "id3": ("ID3Classifier", None),
 }
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|uuid)$)|[a-z]I[dD]$|编号|序号")
-_MIN_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
+_MANY_CLASSES = 200
 
 
 @command
@@ -44,6 +43,14 @@ _MIN_ROWS_FOR_IDS, _MANY_CLASSES = 10, 200
 )
 @option("--regress", is_flag=True, help="Predict a quantity, not a class.")
 @_options.columns("--drop", "Leave a column out.")
+@_options.columns("--use", "Keep a column that looks like a row id.")
+@option(
+    "--cv",
+    "folds",
+    type=IntRange(0),
+    metavar="FOLDS",
+    help="Score by cross-validation on all rows, not on a sample. 0 gives no score.",
+)
 @_options.settings
 @_options.columns("--text", "Read a column as categories.")
 @_options.dialect
@@ -54,19 +61,26 @@ def fit(
     model: str,
     regress: bool,
     drop: tuple[str, ...],
+    use: tuple[str, ...],
+    folds: int | None,
     parameters: dict[str, Any],
     text: tuple[str, ...],
     **dialect: Any,
 ) -> None:
-    """Fit a model to a table, and save it.
+    """Fit a model to a table, score it on rows that it has not seen, and save it.
 
     Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
+    kNN chooses those two itself unless they are set.
     """
+    from fastml.cli import _validation
+    from fastml.cli._columns import describe_columns
     from fastml.io.tables import Dialect, find_columns, naming, read_whole
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:
         raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
+    if folds == 1:
+        raise ValueError("--cv needs 2 folds or more, or 0 for no score")
     check_distinct(output, train)
     estimator = getattr(fastml, kind)().set_params(**parameters)
     table = read_whole(train, Dialect(**dialect), text, drop)
@@ -78,50 +92,68 @@ def fit(
     )
     if y.has_nulls():
         raise ValueError(f"{train}: {table.place(y.is_null().arg_true()[0])} has no {target!r}")
-    if y.dtype.is_float() and not regress and (y != y.round()).any():
-        raise ValueError(f"{target!r} holds fractions: pass --regress to predict it as a quantity")
-    if y.dtype.is_numeric() and not regress and y.n_unique() > max(_MANY_CLASSES, len(y) / 10):
-        raise ValueError(
-            f"{target!r} holds {y.n_unique():,} different numbers: pass --regress to predict it as "
-            f"a quantity, or --text {target!r} if they are classes"
-        )
+    if not regress:
+        _check_classes(y)
+    with naming(train):
+        X = _without_ids(X, find_columns(X.columns, use), parameters)
+    data, estimate = _validation.Examples(X, y), None
+    fixed = parameters.keys() if model == "knn" else None
 
-    for column in filter(_looks_like_id, X):
-        note(
-            f"column {column.name!r} looks like a row id, which predicts nothing: "
-            f"consider --drop {column.name!r}"
-        )
-    if model == "knn" and not parameters.keys() & {"metric", "p"} and not all(map(_is_plain, X)):
-        note(
-            "the table has text or missing cells, so the metric is gower, which scales each column"
-        )
-        estimator.metric = "gower"
-        if estimator.scale == "minmax":
-            estimator.scale = None
     with placing_rows(table.place, train):
+        if fixed is not None:
+            _choose_metric(estimator, X, fixed)
+            if folds is None or not {"n_neighbors", "scale"} <= fixed:
+                estimate = _validation.tune_knn(estimator, data, fixed)
         estimator.fit(X, y)
+    if folds:
+        estimate = _validation.cross_validated(estimator, data, folds, fixed)
+    elif folds is None and fixed is None:
+        estimate = _validation.held_out(estimator, data)
     estimator.save(output)
+
+    print(describe_columns(X, estimator.schema_), end="\n\n")
+    if folds != 0:
+        score = estimate and _validation.describe(estimate, data, regress)
+        print(printable(score or "There are too few rows to score the model on."))
     shape, seconds = f"{X.height:,} rows and {X.width:,} columns", perf_counter() - start
     print(
         printable(f"Fitted {estimator!r} to {shape} in {seconds:.1f} s, and saved it as {output}")
     )
 
 
-def _is_plain(column: "pl.Series") -> bool:
-    is_number = (
-        column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype.to_python() is bool
-    )
-    return is_number and not column.has_nulls()
+def _check_classes(y: "pl.Series") -> None:
+    if y.dtype.is_float() and (y != y.round()).any():
+        raise ValueError(f"{y.name!r} holds fractions: pass --regress to predict it as a quantity")
+    if y.dtype.is_numeric() and y.n_unique() > max(_MANY_CLASSES, len(y) / 10):
+        raise ValueError(
+            f"{y.name!r} holds {y.n_unique():,} different numbers: pass --regress to predict it as "
+            f"a quantity, or --text {y.name!r} if they are classes"
+        )
 
 
-def _looks_like_id(column: "pl.Series") -> bool:
-    """Whether its cells are distinct, and are text, row counts or integers named as ids."""
-    is_text = column.dtype.to_python() is str
-    if len(column) < _MIN_ROWS_FOR_IDS or not (is_text or column.dtype.is_integer()):
-        return False
-    if column.head(1000).is_duplicated().any() or column.n_unique() < len(column):
-        return False
-    if is_text or _ID_NAME.search(column.name):
-        return True
-    numbers = column.drop_nulls().to_numpy()
-    return int(numbers.max()) - int(numbers.min()) < 2 * len(column)
+def _without_ids(X: "pl.DataFrame", used: list[str], parameters: dict[str, Any]) -> "pl.DataFrame":
+    from fastml.cli._columns import looks_like_id
+
+    ids = [each.name for each in X if each.name not in used and looks_like_id(each)]
+    # These parameters may count columns, so none may go without the user's word.
+    must_stay = len(ids) == X.width or parameters.keys() & {"categorical_features", "metric_params"}
+    for name in ids:
+        outcome = (
+            f": consider --drop {name!r}"
+            if must_stay
+            else f", so it is left out: --use {name!r} keeps it"
+        )
+        note(f"column {name!r} looks like a row id{outcome}")
+    return X if must_stay else X[:, [j for j, name in enumerate(X.columns) if name not in ids]]
+
+
+def _choose_metric(estimator: Any, X: "pl.DataFrame", fixed: Collection[str]) -> None:
+    from fastml.cli._columns import needs_gower
+
+    if "metric" not in fixed and "p" not in fixed and any(map(needs_gower, X)):
+        note(
+            "the table has text or missing cells, so the metric is gower, which scales each column"
+        )
+        estimator.metric = "gower"
+        if estimator.scale == "minmax":
+            estimator.scale = None

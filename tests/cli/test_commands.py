@@ -6,8 +6,6 @@ import pty
 import re
 import subprocess
 import sys
-import warnings
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -15,36 +13,8 @@ import pytest
 from sklearn import metrics
 
 import fastml
-from fastml import cli
+from tests.cli.conftest import TABLE
 from tests.support import run_python
-
-STEPS = np.arange(60)
-TABLE = pl.DataFrame(
-    {
-        "ticket": STEPS + 100,
-        "size": STEPS % 20 / 2,
-        "sky": np.array(["sun", "rain", "\x1b[2J"])[STEPS % 3],
-        "fruit": np.where(STEPS % 20 > 8, "pear", "晴"),
-    }
-)
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
-    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
-    TABLE.write_csv("t.csv")
-
-    def command(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["fastml", *line.split()])
-        with warnings.catch_warnings(action="default"), pytest.raises(SystemExit) as stop:
-            cli.main()
-        output = SimpleNamespace(**capsys.readouterr()._asdict())
-        assert (stop.value.code or 0) == status, output.err
-        return output
-
-    return command
 
 
 @pytest.mark.parametrize("model", ["knn", "cart", "C45", "id3"])
@@ -61,15 +31,6 @@ def test_fit_predict_and_evaluate(run, tmp_path, model):
     assert "<svg" in (tmp_path / "c.svg").read_text()
 
 
-def test_fit_points_out_an_id_and_takes_settings(run):
-    notes = run("fit t.csv --target fruit -o m --set n_neighbors=3 --set weights=distance").err
-    assert re.findall(r"column '(\w+)' looks like a row id", notes) == ["ticket"]
-    assert (
-        repr(fastml.load("m"))
-        == "KNeighborsClassifier(n_neighbors=3, weights='distance', metric='gower')"
-    )
-
-
 def test_figures_for_each_class(run):
     run("fit t.csv --target sky --drop ticket --set n_neighbors=7 -o m")
     report, predicted = run("evaluate m t.csv").out, fastml.load("m").predict(TABLE)
@@ -77,7 +38,11 @@ def test_figures_for_each_class(run):
         metrics.precision_recall_fscore_support(TABLE["sky"], predicted, zero_division=0)
     )
     lines = [line.split() for line in report.splitlines()]
-    assert ["sun", *(f"{x:.3f}" for x in figures[2, :3]), "20"] in lines
+    shares = fastml.load("m").predict_proba(TABLE)
+    area = metrics.roc_auc_score(TABLE["sky"] == "sun", shares[:, 2])
+    assert ["sun", *(f"{x:.3f}" for x in [*figures[2, :3], area]), "20"] in lines
+    assert f"AUC {metrics.roc_auc_score(TABLE['sky'], shares, multi_class='ovr'):.3f}" in report
+    assert "gives 33.33%" in report
     assert ["sun", *map(str, metrics.confusion_matrix(TABLE["sky"], predicted)[2])] in lines
     assert "\x1b" not in report
 
@@ -93,7 +58,9 @@ def test_errors_of_a_regressor(run, monkeypatch):
         metrics.max_error,
         metrics.r2_score,
     )
-    assert figures == pytest.approx([60, *(score(*pair) for score in scores)], rel=1e-5)
+    assert figures == pytest.approx(
+        [60, *(score(*pair) for score in scores), TABLE["size"].std(ddof=0)], rel=1e-5
+    )
 
 
 def test_explain(run, tmp_path):
@@ -116,6 +83,7 @@ def test_explain(run, tmp_path):
         ("fit t.csv --target fruit --set k=3 -o m2", 1, "Invalid parameter 'k'"),
         ("fit t.csv --target fruit --encoding ascii -o m2", 1, "--encoding 'gbk'"),
         ("fit t.csv --target fruit -o t.csv", 1, "is the input"),
+        ("fit t.csv --target fruit --cv 1 -o m2", 1, "2 folds or more"),
         ("fit t.csv -o m2", 2, "--target"),
         ("predict t.csv t.csv -o o.csv", 1, "not a fastml model"),
         ("predict m t.csv -o o.xlsx", 1, "must end in .csv"),
