@@ -45,7 +45,8 @@ def describe_columns(X: pl.DataFrame, schema: Schema) -> str:
     ]
     others = [line for line in lines if line[1:] != ("numbers", "0")]
     if len(lines) > _MAX_LINES and len(lines) > len(others) + 1:
-        lines = [*others, (f"{len(lines) - len(others):,} other columns", "numbers", "0")]
+        name = "other columns" if others else "columns"
+        lines = [*others, (f"{len(lines) - len(others):,} {name}", "numbers", "0")]
     return table([("Column", "Read as", "Missing"), *lines])
 
 
