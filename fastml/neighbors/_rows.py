@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from itertools import starmap
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from fastml._base.estimator.parameters import check_count, check_number
 from fastml._base.growing import GrowingArray
-from fastml._base.input.columns import Numbers
-from fastml._base.input.encoders import Encoder, Numeric
 from fastml._base.input.numbers import LARGE_INTEGER
 from fastml._base.input.schema import Schema
 from fastml._base.runtime import thread_count
@@ -19,9 +16,9 @@ from fastml._errors import InputError, Row, Subject
 from fastml._kernels.native import BadValueError
 from fastml.neighbors._faiss import Algorithm, faiss_of
 from fastml.neighbors._index import Index, Searchable
-from fastml.neighbors._metrics import Metric, gower_for
+from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods
-from fastml.neighbors._packing import unpacked
+from fastml.neighbors._reencoding import widened_for, with_kinds_from
 
 # Below this many cells, or query cells times rows, a job is not worth counting the cores for.
 _SMALL_FIT, _SMALL_SEARCH = 5000, 100_000
@@ -109,10 +106,10 @@ class FittedRows:
         # Matched once, since that may warn, or compute a Dask frame.
         is_plain = self.schema.names is None and self.schema.is_ready(X)
         table = X if is_plain else self.schema.match(X)
-        rows = self._with_kinds_from(table, n_jobs) if self.unknown else self
+        rows = with_kinds_from(self, table, n_jobs) if self.unknown else self
         schema, encoded = rows.schema.extended(table)
         if encoded.dtype == np.float64 and np.count_nonzero(np.abs(encoded) >= LARGE_INTEGER):
-            rows = rows._widened_for(table, n_jobs)
+            rows = widened_for(rows, table, n_jobs)
             schema, encoded = rows.schema.extended(table)
         self.metric.check_rows(encoded)
         return rows if schema is rows.schema else replace(rows, schema=schema), encoded
@@ -154,47 +151,6 @@ class FittedRows:
         # An estimator whose index is only Searchable neither adds rows nor searches a radius.
         whole = cast(Index, index)
         return FittedRows(self.schema, self.metric, whole, n_rows, all_weights, numbers, left_out)
-
-    def _with_kinds_from(self, table: Data, n_jobs: int | None) -> "FittedRows":
-        """A column that has had only missing cells takes the kind of its first known ones."""
-        columns, encoders = self.schema.columns(table), self.schema.encoders
-        picked = {
-            j: self.metric.encoder_for(columns[j]) for j in self.unknown if encoders[j] == Numeric()
-        }
-        return self._reindexed({j: each for j, each in picked.items() if each != Numeric()}, n_jobs)
-
-    def _widened_for(self, table: Data, n_jobs: int | None) -> "FittedRows":
-        """Where large integers follow small ones, the column gets `fit`'s encoder for both."""
-        outgrown = {
-            j: numbers
-            for j, column in enumerate(self.schema.columns(table))
-            if self.schema.encoders[j] == Numeric()
-            and self.metric.encoder_for(numbers := column.as_numbers()) != Numeric()
-        }
-        earlier = self._all_cells() if outgrown else np.empty(0)
-        encoders = {}
-        for j, numbers in outgrown.items():
-            values = [*np.unique(earlier[:, j]).tolist(), *numbers.as_coded().values]
-            encoders[j] = self.metric.encoder_for(Numbers.of(numbers.name, values))
-        return self._reindexed(encoders, n_jobs)
-
-    def _reindexed(self, encoders: dict[int, Encoder], n_jobs: int | None) -> "FittedRows":
-        """With these encoders for columns of plain numbers, which happens once for a column."""
-        if not encoders:
-            return self
-        cells, count = self._all_cells(), self.index.n_rows
-        for j, encoder in encoders.items():
-            cells[:, j] = encoder.encode(Numbers(j, cells[:, j]))
-        schema = self.schema.with_encoders(starmap(encoders.get, enumerate(self.schema.encoders)))
-        metric = gower_for(schema) if self.metric.name == "gower" else self.metric
-        index = self.index.emptied(metric).added(cells[:count], thread_count(n_jobs))
-        left_out = self.left_out and GrowingArray(cells[count:])
-        return replace(self, schema=schema, metric=metric, index=index, left_out=left_out)
-
-    def _all_cells(self) -> Floats:
-        """A copy of the rows in the index, and then of those left out."""
-        stored = unpacked(self.index.contents()[0], self.schema.width)
-        return np.vstack([stored, *([self.left_out.array] if self.left_out else [])], dtype=float)
 
     def _left_out_queries(self) -> tuple[Array, RowNumbers]:
         """The rows of weight zero, and the order that puts them back among the others."""
