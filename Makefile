@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 CPP := $(shell find cpp tests/native -name '*.cpp' -o -name '*.h')
-SLOW_CHECKS := test-installs test-tiers sanitize sanitize-threads
+SLOW_CHECKS := test-installs test-sql test-tiers sanitize sanitize-threads
 
 # With paths relative to the checkout, ccache serves every clone and worktree from one cache.
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(if $(shell command -v ccache 2>/dev/null),ccache)
@@ -50,6 +50,7 @@ check: lint test
 check-all: lint test $(SLOW_CHECKS)
 
 test-installs: .venv/group-dev
+test-sql: kernels .venv/group-test .venv/group-sql
 test-tiers: kernels .venv/group-test
 sanitize sanitize-threads: .venv/installed .venv/group-build .venv/group-test
 $(SLOW_CHECKS):

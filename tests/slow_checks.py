@@ -1,4 +1,4 @@
-"""Runs the checks that need their own builds, and knows which of them are due.
+"""Runs the checks that need their own builds or servers, and knows which of them are due.
 
 A check that passes writes a digest of the files that it covers to .ci/passed/, which is committed.
 It is due whenever their digest is another, so the rule needs neither history nor a cache.
@@ -53,6 +53,13 @@ CHECKS = {
             *("fastml/book.py", "tests/compile_once.sh"),
         ),
         names=("fastml/*", "cpp/*", "src/*", "README.md", "LICENSE"),
+    ),
+    "test-sql": Check(
+        ("tests/tree/check_sql.sh",),
+        (
+            *("fastml/tree/_sql/*", "fastml/tree/_conditions.py", "fastml/_base/input/encoders.py"),
+            *("tests/tree/test_sql.py", "tests/tree/databases.py"),
+        ),
     ),
     "test-tiers": Check(
         ("tests/native/check_tiers.sh",),

@@ -1,5 +1,7 @@
 """What the three tree classifiers share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fastml._base.estimator.predictors import Classifier
@@ -105,7 +107,9 @@ class TreeClassifier(TreeEstimator, Classifier[TreeModel]):
         weights = apply_class_weight(self.class_weight, [classes], [codes], weights)
         return Majority(classes, np.arange(len(classes))), codes, weights
 
-    def _simplified_rules(self, model: TreeModel, X: Data, y: Data) -> RuleSet:
+    def _simplified_rules(
+        self, model: TreeModel, X: Data, y: Data, max_depth: int | None
+    ) -> RuleSet:
         samples = model.samples
         if X is not None:
             X, y = aligned(X=X, y=y)
@@ -119,7 +123,7 @@ class TreeClassifier(TreeEstimator, Classifier[TreeModel]):
                 "Simplifying needs the training rows, which a saved model does not keep: "
                 "call rules(simplify=True, X=X, y=y)"
             )
-        tree = model.unpruned or model.tree
+        tree = replace(model, tree=model.unpruned or model.tree).cut_at(max_depth).tree
         return simplified(tree, model.majority, model.schema, samples, self._rule_confidence())
 
     def _with_unpruned(self, model: TreeModel, X: Data, y: Data) -> TreeModel:

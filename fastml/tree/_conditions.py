@@ -93,7 +93,7 @@ def branch_conditions(tree: Tree, node: int) -> list[Condition]:
     ]
 
 
-def branch_answers(tree: Tree, features: list[Feature]) -> list[str]:
+def branch_answers(tree: Tree, features: list[Feature], precision: int | None) -> list[str]:
     """For each node but the root, `describe` of its own condition without the column's name."""
     inner, answers = np.flatnonzero(tree.n_children), []
     tests = (each[inner].tolist() for each in (tree.feature, tree.threshold, tree.missing_branch))
@@ -101,7 +101,7 @@ def branch_answers(tree: Tree, features: list[Feature]) -> list[str]:
         feature = features[column]
         # Most tests are of a threshold, and this way is several times as fast for those.
         if math.isfinite(threshold) and not isinstance(feature.encoder, Categorical):
-            value = show(feature.encoder.value_at(threshold))
+            value = show(rounded(feature.encoder.value_at(threshold), precision))
             answers.append(f"<= {value}{_OR_MISSING * (missing == 0)}")
             answers.append(f"> {value}{_OR_MISSING * (missing == 1)}")
         else:
@@ -121,6 +121,13 @@ def walk(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
                 paths[child] = path | {
                     own.column: path[own.column] & own if own.column in path else own
                 }
+
+
+def rounded(value: Any, precision: int | None) -> Any:
+    """A float keeps `precision` decimals or, if that is more, as many significant digits."""
+    if precision is None or not isinstance(value, float):
+        return value
+    return round(value, precision) if abs(value) >= 1 else float(f"{value:.{precision}g}")
 
 
 def show(value: Any) -> str:

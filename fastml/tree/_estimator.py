@@ -1,6 +1,7 @@
 """The public face that all tree estimators share. `TreeModel` does the work."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from types import ModuleType
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from fastml._base.errors import placing_rows, warn_of_column_vector
+from fastml._base.estimator.parameters import check_count
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.input.alignment import aligned
 from fastml._base.input.columns import Column
@@ -27,7 +29,8 @@ from fastml.tree._model import TreeModel
 from fastml.tree._outcomes import Outcome
 from fastml.tree._plot import plot
 from fastml.tree._rules import RuleSet
-from fastml.tree._sql import to_sql
+from fastml.tree._sql.dialects import DialectName
+from fastml.tree._sql.statement import to_sql
 from fastml.tree._structure import Tree
 from fastml.tree._training import Grower, Samples
 
@@ -127,7 +130,14 @@ class TreeEstimator(Predictor[TreeModel]):
         model = self._snapshot()
         return model.reasons(model.descend(model.encode(X), self.n_jobs))
 
-    def rules(self, simplify: bool = False, *, X: Data = None, y: Data = None) -> RuleSet:
+    def rules(
+        self,
+        simplify: bool = False,
+        *,
+        X: Data = None,
+        y: Data = None,
+        max_depth: int | None = None,
+    ) -> RuleSet:
         """Turn the tree into rules.
 
         Parameters
@@ -139,6 +149,8 @@ class TreeEstimator(Predictor[TreeModel]):
             does not keep.
         y : array-like of shape (n_samples,), optional
             The labels of X.
+        max_depth : int, optional
+            Take the nodes of this depth for leaves.
 
         Returns
         -------
@@ -146,27 +158,39 @@ class TreeEstimator(Predictor[TreeModel]):
             Unless simplified, it has a rule for each leaf.
         """
         model = self._snapshot()
-        return self._simplified_rules(model, X, y) if simplify else model.rules()
+        if simplify:
+            return self._simplified_rules(model, X, y, max_depth)
+        return model.cut_at(max_depth).rules()
 
-    def export_text(self) -> str:
+    def export_text(self, max_depth: int | None = None) -> str:
         """Write the tree as indented text.
+
+        Parameters
+        ----------
+        max_depth : int, optional
+            Show no deeper nodes. A leaf that stands for a subtree ends in "...".
 
         Returns
         -------
         str
             A line for each branch. A leaf shows its weight and, after a slash, its errors.
         """
-        return _exports.to_text(self._snapshot().outline())
+        return _exports.to_text(self._snapshot().outline(max_depth))
 
-    def export_graphviz(self) -> str:
+    def export_graphviz(self, max_depth: int | None = None) -> str:
         """Write the tree for Graphviz.
+
+        Parameters
+        ----------
+        max_depth : int, optional
+            Show no deeper nodes. A leaf that stands for a subtree ends in "...".
 
         Returns
         -------
         str
             A graph in the DOT language.
         """
-        return _exports.to_dot(self._snapshot().outline())
+        return _exports.to_dot(self._snapshot().outline(max_depth))
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the tree in plain data.
@@ -179,35 +203,52 @@ class TreeEstimator(Predictor[TreeModel]):
         model = self._snapshot()
         return _exports.to_dict(model.tree, model.features, model.summaries())
 
-    def to_sql(self, table: str | None = None) -> str:
+    def to_sql(
+        self,
+        table: str | Sequence[str] | None = None,
+        *,
+        dialect: DialectName | None = None,
+        proba: bool = False,
+    ) -> str:
         """Write the prediction in SQL.
 
         Parameters
         ----------
-        table : str, optional
-            The name of a table to select from.
+        table : str or sequence of str, optional
+            A table to select from, such as "sales.orders". If a part of its name holds a dot, pass
+            a list of the parts.
+        dialect : {"postgresql", "duckdb", "sqlite", "mysql"}, optional
+            By default, SQL that suits the first three alike. If the tree has none, an `InputError`
+            asks for a dialect.
+        proba : bool, default=False
+            Give a column for the probability of each class, in place of the prediction.
 
         Returns
         -------
         str
-            A CASE expression or, given a table, a whole SELECT.
+            An expression, or with `proba` a list of named ones. Given a table, a whole SELECT.
         """
-        return to_sql(self.rules(), table)
+        return to_sql(self._snapshot(), table, dialect, proba)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Any = None, max_depth: int | None = None, precision: int | None = 3) -> Any:
         """Draw the tree with Matplotlib.
 
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, on a new figure that is sized to fit.
+        max_depth : int, optional
+            Show no deeper nodes. A leaf that stands for a subtree ends in "...".
+        precision : int or None, default=3
+            The decimals of thresholds and values; below 1, their significant digits. None is exact.
 
         Returns
         -------
         matplotlib.axes.Axes
             The axes that were drawn on.
         """
-        return plot(self._snapshot().outline(), ax)
+        digits = None if precision is None else check_count("precision", precision, 0)
+        return plot(self._snapshot().outline(max_depth, digits), ax)
 
     def get_depth(self) -> int:
         """Get the depth of the tree.
@@ -259,7 +300,9 @@ class TreeEstimator(Predictor[TreeModel]):
     def _categorical_features(self) -> Any:
         return self.categorical_features
 
-    def _simplified_rules(self, model: TreeModel, X: Data, y: Data) -> RuleSet:
+    def _simplified_rules(
+        self, model: TreeModel, X: Data, y: Data, max_depth: int | None
+    ) -> RuleSet:
         raise ValueError("simplify=True needs a classifier")
 
     def _learn(self, X: Data, y: Data, sample_weight: Data) -> TreeModel:

@@ -1,16 +1,20 @@
 """A tree as text, DOT or JSON."""
 
 from functools import cache
+from textwrap import wrap
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from fastml._base.types import Flags
 from fastml.tree._columns import Feature
-from fastml.tree._conditions import Condition, branch_answers, branch_conditions, show
+from fastml.tree._conditions import Condition, branch_answers, branch_conditions, rounded, show
 from fastml.tree._structure import Tree
 
 # Deeper lines give their depth as a number, so that text grows no faster than the tree.
 _DEEPEST_INDENT = 40
+# Graphviz reads no string of over 16,384 bytes, and lays out no edge of over 65,535 points.
+_DOT_LINE, _DOT_LABEL = 80, 1600
 
 # A node's prediction, support and confidence, as in a Rule.
 NodeSummary: TypeAlias = tuple[Any, float, float | None]
@@ -28,25 +32,38 @@ class Outline(NamedTuple):
     classes: list[Any] | None  # what each node predicts, if it is a class
 
     @classmethod
-    def of(cls, tree: Tree, features: list[Feature], summaries: list[NodeSummary]) -> "Outline":
+    def of(
+        cls,
+        tree: Tree,
+        features: list[Feature],
+        summaries: list[NodeSummary],
+        are_cut: Flags,
+        precision: int | None,
+    ) -> "Outline":
+        """`are_cut` marks the leaves that stand for a subtree."""
         names, describe = [show(feature.name) for feature in features], cache(_describe)
         are_leaves = tree.is_leaf.tolist()
         labels = [
-            describe(*summary) if is_leaf else names[j]
+            describe(*summary, precision) if is_leaf else names[j]
             for is_leaf, j, summary in zip(
                 are_leaves, tree.feature.tolist(), summaries, strict=True
             )
         ]
+        for node in np.flatnonzero(are_cut).tolist():
+            labels[node] += " ..."
+        answers = ["", *branch_answers(tree, features, precision)]
         links = tree.depth_first(), tree.parent.tolist(), tree.depth.tolist()
         classes = None if tree.is_regression else [summary[0] for summary in summaries]
-        return cls(*links, are_leaves, labels, ["", *branch_answers(tree, features)], classes)
+        return cls(*links, are_leaves, labels, answers, classes)
 
 
-def _describe(prediction: Any, support: float, confidence: float | None) -> str:
+def _describe(
+    prediction: Any, support: float, confidence: float | None, precision: int | None
+) -> str:
     errors = support * (1 - (1 if confidence is None else confidence))
     counts = [support, errors] if errors > 1e-6 * min(support, 1) else [support]
-    rounded = (show(round(count, 2)) if count >= 0.005 else f"{count:.2g}" for count in counts)
-    return f"{show(prediction)} ({'/'.join(rounded)})"
+    texts = (show(round(count, 2)) if count >= 0.005 else f"{count:.2g}" for count in counts)
+    return f"{show(rounded(prediction, precision))} ({'/'.join(texts)})"
 
 
 def to_text(outline: Outline) -> str:
@@ -64,16 +81,22 @@ def to_text(outline: Outline) -> str:
 
 
 def to_dot(outline: Outline) -> str:
-    def quoted(text: str) -> str:
-        return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
-
     lines = ["digraph tree {", "  rankdir=LR;"]
     for i in outline.order:
         shape = "box" if outline.are_leaves[i] else "ellipse"
-        lines.append(f"  {i} [shape={shape}, label={quoted(outline.labels[i])}];")
+        lines.append(f"  {i} [shape={shape}, label={_dot_label(outline.labels[i])}];")
         if i:
-            lines.append(f"  {outline.parents[i]} -> {i} [label={quoted(outline.answers[i])}];")
+            lines.append(f"  {outline.parents[i]} -> {i} [label={_dot_label(outline.answers[i])}];")
     return "\n".join([*lines, "}"])
+
+
+def _dot_label(text: str) -> str:
+    """A long label is wrapped, and a very long one loses its middle."""
+    if (extra := len(text) - _DOT_LABEL) > 0:
+        text = f"{text[: _DOT_LABEL - _DOT_LINE]} [{extra:,} more characters] {text[-_DOT_LINE:]}"
+    lines = wrap(text, _DOT_LINE, drop_whitespace=False) if len(text) > _DOT_LINE else [text]
+    escaped = (x.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for x in lines)
+    return '"' + "\\n".join(escaped) + '"'
 
 
 def to_dict(tree: Tree, features: list[Feature], summaries: list[NodeSummary]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fastml._base.caching import cached_property
+from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import Classes
 from fastml._base.input.schema import Schema
@@ -44,6 +45,11 @@ class TreeModel:
     @property
     def is_cart(self) -> bool:
         return self.ccp_alpha is not None
+
+    @property
+    def blends(self) -> bool:
+        """Whether C4.5 may share a row among several branches."""
+        return bool(self.tree.missing_branch[0] == BLEND and self.tree.node_count > 1)
 
     @property
     def n_outputs(self) -> int:
@@ -93,6 +99,10 @@ class TreeModel:
         labels: Array = self.majority.classes.labels[winners]
         return labels
 
+    def blended_labels(self, cells: Array) -> Array:
+        labels: Array = self.majority.classes.labels[self.majority.winners(self._blend(cells))]
+        return labels
+
     def shares(self, cells: Array, ends: RowNumbers) -> Floats:
         shares = self.tree.shares(ends)
         if (blended := self._blended_rows(ends)).size:
@@ -132,18 +142,30 @@ class TreeModel:
         labels = as_list(self.majority.classes.labels[answers])
         return list(zip(labels, weights, confidences.tolist(), strict=True))
 
-    def outline(self) -> Outline:
-        return Outline.of(self.tree, self.features, self.summaries())
+    def cut_at(self, max_depth: int | None) -> "TreeModel":
+        """With the nodes of that depth as leaves."""
+        if max_depth is None:
+            return self
+        is_last = self.tree.depth >= check_count("max_depth", max_depth, 0)
+        return replace(self, tree=self.tree.cut(is_last))
+
+    def outline(self, max_depth: int | None = None, precision: int | None = None) -> Outline:
+        top = self.cut_at(max_depth)
+        # Nodes are numbered breadth first, so those that remain keep their numbers.
+        are_cut = top.tree.is_leaf & ~self.tree.is_leaf[: top.tree.node_count]
+        return Outline.of(top.tree, self.features, top.summaries(), are_cut, precision)
 
     def rules(self) -> RuleSet:
         tree, summaries, is_leaf = self.tree, self.summaries(), self.tree.is_leaf
         rules = [(is_leaf[i], Rule(path, *summaries[i], self.features)) for i, path in walk(tree)]
         leaves = [rule for ends, rule in rules if ends]
-        # Only CART takes every row to a leaf. Elsewhere deeper nodes come first, since the rules of
-        # those above them also hold.
-        fallbacks = [] if self.is_cart else [rule for ends, rule in reversed(rules) if not ends]
+        # ID3 may end a row at any node. Deeper nodes come first, since the rules of those above
+        # them also hold.
+        may_stop = not (self.is_cart or self.blends)
+        fallbacks = [rule for ends, rule in reversed(rules) if may_stop and not ends]
         dtype = np.dtype(float) if tree.is_regression else self.majority.classes.labels.dtype
-        return RuleSet(leaves, fallbacks, self.schema, dtype)
+        blend = self.for_prediction().blended_labels if self.blends else None
+        return RuleSet(leaves, fallbacks, self.schema, dtype, blend)
 
     def reasons(self, ends: RowNumbers) -> list[list[str]]:
         """For each row, the conditions on its way to the node where it ends."""
@@ -168,7 +190,7 @@ class TreeModel:
 
     def _blended_rows(self, ends: RowNumbers) -> Array:
         """Those that C4.5 shares among the branches of a node."""
-        if self.tree.missing_branch[0] != BLEND:
+        if not self.blends:
             return ends[:0]
         return np.flatnonzero(self.tree.n_children[ends])
 

@@ -52,9 +52,10 @@ def simplified(
         return Rule(
             tuple(merged.values()),
             classes[label],
-            support,
+            support * (samples.scale or 1),
             right / (support or 1),
             features,
+            is_estimate=samples.scale is not None,
         )
 
     uncovered = rows.all & ~np.bitwise_or.reduce([~rows.all, *(rule.covers for rule in ordered)])

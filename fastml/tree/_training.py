@@ -15,6 +15,8 @@ class Samples:
     cells: Array
     y: Array  # class codes, or targets
     weights: Floats | None
+    # In a sample, the weight of all the rows over that of these.
+    scale: float | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -27,7 +29,9 @@ class Samples:
         """A copy of `count` rows, the same ones every time."""
         if count == len(self):
             return replace(self, cells=self.cells.copy("K"))
-        return self.take(np.sort(np.random.default_rng(0).choice(len(self), count, replace=False)))
+        kept = self.take(np.sort(np.random.default_rng(0).choice(len(self), count, replace=False)))
+        total = len(self) if self.weights is None else self.weights.sum()
+        return replace(kept, scale=float(total / kept.weights_or_ones().sum()))
 
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights

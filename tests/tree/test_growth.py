@@ -120,11 +120,12 @@ def test_rules_and_sql_predict_alike(name, options, seed):
         json.loads(json.dumps(model.to_dict(), allow_nan=False))["nodes"],
         model.apply(X_new),
     )
-    # Where C4.5 blends branches, the exports answer with the node at which it would start to.
-    assert_allclose(from_sql, [nodes[end]["prediction"] for end in ends], rtol=1e-15)
-    assert_allclose(model.rules().predict(X_new), from_sql, rtol=1e-15)
+    assert_allclose(from_sql, model.predict(X_new), rtol=1e-15)
+    assert_array_equal(model.rules().predict(X_new), model.predict(X_new))
+    # No one node answers for a row that C4.5 blends.
     is_exact = model.tree_.is_leaf[ends] | (name != "C45Classifier")
-    assert_allclose(model.predict(X_new)[is_exact], np.array(from_sql)[is_exact], rtol=1e-15)
+    from_nodes = np.array([nodes[end]["prediction"] for end in ends])
+    assert_array_equal(from_nodes[is_exact], model.predict(X_new)[is_exact])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,158 @@
+"""A condition on a column in SQL, true for just the rows that `predict` takes to meet it."""
+
+import datetime as dt
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from fastml._base.input.encoders import Categorical, Numeric, Ordinal
+from fastml._base.input.numbers import least_preimage
+from fastml._base.input.values import (
+    ANY_DATES,
+    BOOLEANS,
+    DATES,
+    DURATIONS,
+    NUMBERS,
+    TEXT,
+    TIMES_OF_DAY,
+    ZONED_DATES,
+    plain,
+)
+from fastml._base.types import Floats
+from fastml._errors import Col, InputError, Option
+from fastml.tree._columns import Feature
+from fastml.tree._conditions import Condition
+from fastml.tree._sql.dialects import (
+    FLAGS,
+    LARGE_INTEGERS,
+    NANOSECOND_DATES,
+    Dialect,
+    joined,
+    number,
+)
+
+
+class SqlColumn:
+    """`name` is the column's name in SQL, and `thresholds` are the tree's for that column."""
+
+    def __init__(self, feature: Feature, name: str, thresholds: Floats, dialect: Dialect) -> None:
+        self._feature, self._name, self._dialect = feature, name, dialect
+        self._kind = _kind(feature, thresholds, dialect)
+        if self._kind not in dialect.readers:
+            raise InputError(
+                *(Col(feature.name), f" holds {self._kind}, which each database compares in its "),
+                *("own way: pass ", Option("dialect")),
+            )
+        self._value = dialect.readers[self._kind].format(name)
+        # The width of the training values that cells are compared with, if the width matters.
+        match feature.encoder:
+            case Numeric(float_type=width):
+                self._float_type = width
+            case Categorical(vocabulary=vocabulary) if self._kind == NUMBERS:
+                self._float_type = vocabulary.float_type
+            case _:
+                self._float_type = None
+
+    def test(self, condition: Condition) -> str:
+        """It may be NULL in place of false, so it must not be negated."""
+        tests, missing = condition.tests(self._feature), f"{self._value} IS NULL"
+        if tests is None:
+            return missing if condition.takes_missing else "1 = 0"
+        known = " AND ".join(self._comparison(*test) for test in tests)
+        if not condition.takes_missing:
+            return known or f"{self._value} IS NOT NULL"
+        return f"COALESCE({known}, TRUE)" if known else "1 = 1"
+
+    def _comparison(self, sign: str, value: Any) -> str:
+        values = value if isinstance(value, list) else [value]
+        if self._float_type in ("float16", "float32"):
+            # Testing for the doubles that round to a value suits a column of either width.
+            ranges = [_preimage(each, self._float_type) for each in values]
+            if sign in ("<=", ">"):
+                return f"{self._value} {sign} {number(ranges[0][1])}"
+            tests = [f"{self._value} BETWEEN {number(a)} AND {number(b)}" for a, b in ranges]
+            return f"({'NOT ' * (sign in ('!=', 'not in'))}({joined(' OR ', tests)}))"
+        literals = ", ".join(map(self._literal, values))
+        literals = f"({literals})" if isinstance(value, list) else literals
+        return f"{self._value} {'<>' if sign == '!=' else sign.upper()} {literals}"
+
+    def _literal(self, value: Any) -> str:
+        if self._kind == TEXT:
+            return self._dialect.text(str(plain(value)))
+        if self._kind not in (NUMBERS, FLAGS, BOOLEANS, LARGE_INTEGERS):
+            return _time_literal(value, self._kind, self._dialect)
+        value = plain(value)
+        if self._float_type and self._dialect.is_float32 and abs(value) < 1e38:
+            narrow = float(np.float32(value))
+            if narrow != value:
+                is_narrow = self._dialect.is_float32.format(self._name)
+                return f"CASE WHEN {is_narrow} THEN {number(narrow)} ELSE {number(value)} END"
+        return number(value)
+
+
+def _kind(feature: Feature, thresholds: Floats, dialect: Dialect) -> str:
+    encoder = feature.encoder
+    if isinstance(encoder, Numeric):
+        # A model does not record which numbers were booleans, but only these cuts can split those.
+        return FLAGS if np.isin(thresholds, [0, 0.5, math.inf]).all() else NUMBERS
+    kind = encoder.kind if isinstance(encoder, Ordinal) else _kind_of_categories(feature, encoder)
+    if kind == ANY_DATES:
+        raise InputError(
+            Col(feature.name),
+            " holds dates, and the model's file does not say if they had a zone: fit it again",
+        )
+    if isinstance(encoder, Categorical):
+        return kind
+    if kind == DATES and encoder.levels.dtype == "M8[ns]" and NANOSECOND_DATES in dialect.readers:
+        return NANOSECOND_DATES
+    return LARGE_INTEGERS if kind == NUMBERS else kind
+
+
+def _kind_of_categories(feature: Feature, encoder: Categorical) -> str:
+    vocabulary = encoder.vocabulary
+    kinds, values = vocabulary.kinds, [plain(each) for each in vocabulary.values]
+    if all(type(each) in (str, int) for each in values) and TEXT in kinds:
+        return TEXT
+    if NUMBERS in kinds and kinds <= {NUMBERS, BOOLEANS}:
+        is_large = any(isinstance(each, int) and abs(each) >= 2**53 for each in values)
+        return LARGE_INTEGERS if is_large and not vocabulary.float_type else NUMBERS
+    if kinds == {DATES} and vocabulary.ignores_zones:
+        return ANY_DATES
+    if len(kinds) == 1 and kinds <= {BOOLEANS, DATES, ZONED_DATES, DURATIONS, TIMES_OF_DAY}:
+        return min(kinds)
+    raise InputError(
+        Col(feature.name),
+        f" holds {' and '.join(sorted(kinds))}, which no SQL type does: fit it as text",
+    )
+
+
+def _preimage(value: float, float_type: str) -> tuple[float, float]:
+    """The least and the greatest double that round to a narrow float."""
+    least, negated_greatest = least_preimage(np.array([value, -value], float_type)).tolist()
+    return least, -negated_greatest
+
+
+def _time_literal(value: Any, kind: str, dialect: Dialect) -> str:
+    """A time finer than the type is rounded down, which keeps `cell <= time` as true as it was."""
+    type_name = dialect.time_types.get(kind)
+    if kind == DURATIONS:
+        if type_name:
+            return f"{type_name} '{plain(value) // dt.timedelta(microseconds=1)} microseconds'"
+        return number(float(np.timedelta64(value) / np.timedelta64(1, "s")))
+    if kind == TIMES_OF_DAY:
+        text = value.isoformat()
+    else:
+        if not isinstance(value, np.datetime64):
+            value = plain(value)
+            value = np.datetime64(value.replace(tzinfo=None) if kind == ZONED_DATES else value)
+        if kind == ZONED_DATES and dialect.name == "mysql":
+            return f"{Decimal(int(value.astype('M8[us]').astype(np.int64))).scaleb(-6):f}"
+        is_fine = value.dtype == "M8[ns]" and (kind == NANOSECOND_DATES or not type_name)
+        text = str(value if is_fine else value.astype("M8[us]")).replace("T", " ")
+        text = text.rstrip("0").rstrip(".")
+    if type_name:
+        return f"{type_name} '{text}{'+00' * (kind == ZONED_DATES)}'"
+    return "'" + re.sub(r"\D", "", text).rstrip("0") + "'"

@@ -1,0 +1,160 @@
+"""The expressions for a tree's prediction or probabilities, and the SELECT around them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from fastml._base.estimator.parameters import check_choice
+from fastml._base.input.values import as_list, plain
+from fastml._base.types import Floats
+from fastml._errors import Col, InputError, Option
+from fastml.tree._conditions import Condition
+from fastml.tree._model import TreeModel
+from fastml.tree._outcomes import by_node
+from fastml.tree._sql.blends import Blend
+from fastml.tree._sql.cases import walk_expression
+from fastml.tree._sql.columns import SqlColumn
+from fastml.tree._sql.dialects import DIALECTS, Dialect, DialectName, joined, number
+
+_MAX_COLUMNS = 1600  # PostgreSQL's limit, which is the lowest
+# Without GREATEST, a blend's classes are compared in pairs, up to this many leaves times pairs.
+_MAX_PAIRED_LEAVES = 20_000
+
+
+def to_sql(
+    model: TreeModel, table: str | Sequence[str] | None, name: DialectName | None, proba: bool
+) -> str:
+    check_choice("dialect", name, tuple(DIALECTS))
+    dialect = DIALECTS[name]
+    parts = table.split(".") if isinstance(table, str) else list(table or ())
+    if table is not None and not (parts and all(parts)):
+        raise ValueError(f"table must be a name such as 'rows' or 'sales.rows', not {table!r}")
+    parts = list(map(dialect.identifier, parts))
+    # A qualified column that is absent is an error, where SQLite might take a bare one for text.
+    writer = _Writer(model, dialect, f"{parts[-1]}." if parts else "")
+    sql = writer.probabilities() if proba else writer.prediction()
+    if parts:
+        sql = f"SELECT {sql}{'' if proba else ' AS prediction'} FROM {'.'.join(parts)}"
+    _check_size(len(sql.encode()), dialect)
+    return sql
+
+
+class _Writer:
+    def __init__(self, model: TreeModel, dialect: Dialect, qualifier: str) -> None:
+        self._model, self._dialect, self._qualifier = model, dialect, qualifier
+        self._column, self._known_test = cache(self._new_column), cache(self._new_test)
+        self._spellings = Counter(feature.name.lower() for feature in model.features)
+        self._blend = Blend(model.tree, self._test) if model.blends else None
+        self._size = 0
+
+    def prediction(self) -> str:
+        model = self._model
+        answers = model.outcome.answers(model.tree)
+        if model.tree.is_regression:
+            return self._amount(answers)
+        labels = list(map(self._label, as_list(model.majority.classes.labels)))
+        walk = self._walk([labels[code] for code in answers.tolist()])
+        if self._blend is None or walk in labels:
+            return walk
+        return f"COALESCE({walk}, {self._winner(self._blend, labels)})"
+
+    def probabilities(self) -> str:
+        if self._model.tree.is_regression:
+            raise ValueError("proba=True needs a classifier")
+        labels = as_list(self._model.majority.classes.labels)
+        if len(labels) > _MAX_COLUMNS:
+            raise ValueError(
+                f"{len(labels)} classes are too many for a column each, the limit being "
+                f"{_MAX_COLUMNS}"
+            )
+        return ",\n".join(
+            f"{self._amount(self._shares(code))} AS "
+            + self._dialect.identifier(f"probability_{plain(label)}")
+            for code, label in enumerate(labels)
+        )
+
+    def _amount(self, values: Floats) -> str:
+        walk = self._walk(list(map(cache(number), values.tolist())))
+        if self._blend and walk.startswith("CASE"):
+            walk = f"COALESCE({walk}, {self._blend.sum(values)})"
+        return self._dialect.double.format(walk)
+
+    def _winner(self, blend: Blend, labels: list[str]) -> str:
+        """The label with the largest sum. Of those that tie, the first in precedence."""
+        majority, dialect = self._model.majority, self._dialect
+        codes, count = majority.precedence.tolist(), len(labels)
+        if count <= 3 or dialect.greatest is None:
+            return self._winner_of_pairs(blend, labels)
+        # A key is a sum in steps of the tolerance, and then the class, so GREATEST finds both. The
+        # offset keeps round shares away from the edges of the steps.
+        steps = round(1 / majority.tolerance)
+        keys = [
+            dialect.integer.format(f"({blend.sum(self._shares(code))}) * {steps} + 0.318e0")
+            + f" * {count} + {place}"
+            for place, code in enumerate(reversed(codes))
+        ]
+        place = f"{dialect.greatest}({joined(', ', keys, dialect.greatest)}) % {count}"
+        ordered = [labels[code] for code in reversed(codes)]
+        if dialect.has_arrays:  # DuckDB would compute the operand of a CASE again for each WHEN
+            return f"(ARRAY[{', '.join(ordered)}])[{place} + 1]"
+        return f"CASE {place} {' '.join(f'WHEN {i} THEN {x}' for i, x in enumerate(ordered))} END"
+
+    def _winner_of_pairs(self, blend: Blend, labels: list[str]) -> str:
+        majority, count = self._model.majority, len(labels)
+        if count > 3 and self._model.tree.is_leaf.sum() * count**2 / 2 > _MAX_PAIRED_LEAVES:
+            raise InputError(
+                f"The blend of {count} classes needs a function that each database names in its ",
+                *("own way: pass ", Option("dialect")),
+            )
+        codes, whens = majority.precedence.tolist(), []
+        shares = list(map(self._shares, codes))
+        for i, code in enumerate(codes[:-1]):
+            leads = (blend.sum(shares[i] - later) for later in shares[i + 1 :])
+            tests = [f"{lead} >= {number(-majority.tolerance)}" for lead in leads]
+            whens.append(f"\n  WHEN {joined(' AND ', tests)} THEN {labels[code]}")
+        return f"CASE{''.join(whens)}\n  ELSE {labels[codes[-1]]}\nEND"
+
+    def _shares(self, code: int) -> Floats:
+        tree = self._model.tree
+        return by_node(tree, lambda nodes: tree.shares(nodes)[:, code].copy())
+
+    def _walk(self, literals: list[str]) -> str:
+        return walk_expression(self._model.tree, literals, self._model.blends, self._test)
+
+    def _label(self, label: Any) -> str:
+        label = plain(label)
+        if isinstance(label, bool):
+            return str(label).upper()
+        return number(label) if isinstance(label, int | float) else self._dialect.text(str(label))
+
+    def _test(self, condition: Condition) -> str:
+        """Counts the text as it is made, to refuse before it fills the memory."""
+        test = self._known_test(condition)
+        self._size += len(test)
+        _check_size(self._size, self._dialect)
+        return test
+
+    def _new_test(self, condition: Condition) -> str:
+        return self._column(condition.column).test(condition)
+
+    def _new_column(self, j: int) -> SqlColumn:
+        tree, feature, dialect = self._model.tree, self._model.features[j], self._dialect
+        if self._spellings[feature.name.lower()] > 1 and dialect.name != "postgresql":
+            raise InputError(
+                *(Col(feature.name), " differs from another only in letter case: rename it, or "),
+                *("pass ", Option("dialect", "postgresql")),
+            )
+        thresholds = tree.threshold[np.flatnonzero((tree.feature == j) & ~tree.is_leaf)]
+        name = self._qualifier + dialect.identifier(feature.name)
+        return SqlColumn(feature, name, thresholds, dialect)
+
+
+def _check_size(size: int, dialect: Dialect) -> None:
+    if size > dialect.max_bytes:
+        raise ValueError(
+            f"The SQL would pass the limit of {dialect.max_bytes // 10**6} MB: prune the tree, or "
+            "limit its depth"
+        )
