@@ -156,11 +156,9 @@ def test_floats_are_compared_at_the_narrower_width(database, learner, widths):
     X = pl.DataFrame({"x": FRACTIONS * 4})
     model = learner().fit(X.cast(widths[0]), list(range(10)) * 4)
     database.store(X.cast(widths[1]))
-    # Only these two dialects can ask for the type of a column.
-    if widths[1] == pl.Float64 or database.engine in ("postgresql", "duckdb"):
-        assert_alike(database, model, X.cast(widths[1]), database.engine)
-    else:
-        pytest.skip("a column that was fitted as float64 must be stored so")
+    if widths[1] == pl.Float32 and database.engine in ("sqlite", "mysql"):
+        pytest.skip("SQL cannot ask this database for the width of a column")
+    assert_alike(database, model, X.cast(widths[1]), database.engine)
 
 
 def test_literals_are_read_exactly(database):
@@ -178,6 +176,32 @@ def test_a_collation_changes_nothing(database, learner):
     assert database.run("SELECT COUNT(*) FROM t WHERE w = 'A'")[0][0] > 5
     for dialect in dialects(database) if database.engine == "sqlite" else [database.engine]:
         assert_alike(database, fitted(learner, X, y), X, dialect)
+    if database.engine in ("duckdb", "postgresql"):
+        with pytest.raises(database.Error, match="this collation needs"):
+            database.run(fitted(learner, X, y).to_sql("t"))
+
+
+@pytest.mark.skipif("postgresql" not in ENGINES, reason="make test-sql runs it")
+def test_another_date_style_needs_a_dialect():
+    X, database = pl.DataFrame({"day": VALUES["day"]}), Database("postgresql")
+    model = C45Classifier().fit(X, np.arange(16) // 8)
+    with closing(database.connection):
+        database.store(X)
+        database.run("SET DateStyle = German")
+        assert_alike(database, model, X, "postgresql")
+        with pytest.raises(database.Error, match="this DateStyle needs"):
+            database.run(model.to_sql("t"))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+def test_nanoseconds(engine, learner):
+    times = (10**18 + np.arange(24) // 2 * 333).astype("M8[ns]")
+    X, database = pl.DataFrame({"x": times}), Database(engine)
+    with closing(database.connection):
+        database.store(X.cast(pl.String), x="TIMESTAMP_NS")
+        for dialect in dialects(database):
+            assert_alike(database, fitted(learner, X, np.arange(24) // 6), X, dialect)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -223,6 +247,21 @@ def test_a_full_tree_of_the_longest_tests(database, learner, depth, kind):
     X = X[:: 2**depth // 16 + 1].with_columns(pl.col("x0").shift(3), pl.col("x5").shift(-3))
     database.store(X)
     for dialect in [database.engine] if kind == "zoned" or depth == 7 else dialects(database):
+        sql = model.to_sql("t", dialect=dialect)
+        assert [row[0] for row in database.run(sql)] == model.predict(X).tolist()
+
+
+@pytest.mark.parametrize("name", ["flag", "time", "zoned", "single"])
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_a_large_blend_of_categories(database, name, n_classes):
+    random = np.random.default_rng(0)
+    X = pl.DataFrame({f"x{j}": VALUES[name].gather(random.integers(2, size=400)) for j in range(9)})
+    model = C45Classifier(pruning=None, min_cases=1, categorical_features="all")
+    model.fit(X, random.integers(n_classes, size=400))
+    assert model.get_depth() == 9
+    X = X[:12].with_columns(pl.col("x0").shift(6), pl.col("x5").shift(-8))
+    database.store(X)
+    for dialect in [database.engine] if name == "zoned" or n_classes > 2 else dialects(database):
         sql = model.to_sql("t", dialect=dialect)
         assert [row[0] for row in database.run(sql)] == model.predict(X).tolist()
 

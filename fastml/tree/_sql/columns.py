@@ -34,6 +34,8 @@ from fastml.tree._sql.dialects import (
     number,
 )
 
+_MICROSECOND_DIGITS = {DATES: 20, ZONED_DATES: 20, TIMES_OF_DAY: 12}
+
 
 class SqlColumn:
     """`name` is the column's name in SQL, and `thresholds` are the tree's for that column."""
@@ -46,7 +48,7 @@ class SqlColumn:
                 *(Col(feature.name), f" holds {self._kind}, which each database compares in its "),
                 *("own way: pass ", Option("dialect")),
             )
-        self._value = dialect.readers[self._kind].format(name)
+        self._value = _value(name, self._kind, isinstance(feature.encoder, Categorical), dialect)
         # The width of the training values that cells are compared with, if the width matters.
         match feature.encoder:
             case Numeric(float_type=width):
@@ -65,6 +67,20 @@ class SqlColumn:
         if not condition.takes_missing:
             return known or f"{self._value} IS NOT NULL"
         return f"COALESCE({known}, TRUE)" if known else "1 = 1"
+
+    def guard(self) -> str | None:
+        """Without a dialect, a test that raises an error where comparisons would not be exact."""
+        value = self._value
+        if self._dialect.name or self._kind not in (TEXT, DATES):
+            return None
+        if self._kind == TEXT:
+            alike = ", ".join(f"{value} || '{letters}'" for letters in ("A", "á", "a "))
+            is_inexact, cause = f"{value} || 'a' IN ({alike})", "collation"
+        else:
+            is_inexact = "SUBSTR(CAST(CAST('2001-02-03' AS DATE) AS TEXT), 1, 4) <> '2001'"
+            cause = "DateStyle"
+        message = f"'this {cause} needs to_sql(dialect=): ' || {self._name}"
+        return f'CAST(CASE WHEN {is_inexact} THEN {message} END AS "float8") IS NULL'
 
     def _comparison(self, sign: str, value: Any) -> str:
         values = value if isinstance(value, list) else [value]
@@ -91,6 +107,16 @@ class SqlColumn:
                 is_narrow = self._dialect.is_float32.format(self._name)
                 return f"CASE WHEN {is_narrow} THEN {number(narrow)} ELSE {number(value)} END"
         return number(value)
+
+
+def _value(name: str, kind: str, is_categorical: bool, dialect: Dialect) -> str:
+    """Categories tell times apart only to the microsecond, so finer digits are cut off."""
+    if is_categorical and kind == DATES and dialect.name == "duckdb":  # whose cast would round
+        name = f"SUBSTR(CAST({name} AS TEXT), 1, 26)"
+    value = dialect.readers[kind].format(name)
+    if is_categorical and kind in _MICROSECOND_DIGITS and not dialect.time_types:
+        return f"RTRIM(SUBSTR({value}, 1, {_MICROSECOND_DIGITS[kind]}), '0')"
+    return value
 
 
 def _kind(feature: Feature, thresholds: Floats, dialect: Dialect) -> str:

@@ -46,6 +46,12 @@ class Dialect:
         _check_text(name)
         return self.quote + name.replace(self.quote, 2 * self.quote) + self.quote
 
+    def alias(self, name: str) -> str:
+        """MySQL's names stop at U+FFFF, so later characters are spelt as code points."""
+        if self.name == "mysql":
+            name = "".join(c if c <= "\uffff" else f"U+{ord(c):X}" for c in name)
+        return self.identifier(name)
+
     def text(self, value: str) -> str:
         """With a dialect, no setting of the session changes what a backslash means."""
         _check_text(value)

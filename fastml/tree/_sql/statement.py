@@ -45,7 +45,8 @@ def to_sql(
 class _Writer:
     def __init__(self, model: TreeModel, dialect: Dialect, qualifier: str) -> None:
         self._model, self._dialect, self._qualifier = model, dialect, qualifier
-        self._column, self._known_test = cache(self._new_column), cache(self._new_test)
+        self._columns: dict[int, SqlColumn] = {}
+        self._known_test = cache(self._new_test)
         self._spellings = Counter(feature.name.lower() for feature in model.features)
         self._blend = Blend(model.tree, self._test) if model.blends else None
         self._size = 0
@@ -58,8 +59,8 @@ class _Writer:
         labels = list(map(self._label, as_list(model.majority.classes.labels)))
         walk = self._walk([labels[code] for code in answers.tolist()])
         if self._blend is None or walk in labels:
-            return walk
-        return f"COALESCE({walk}, {self._winner(self._blend, labels)})"
+            return self._guarded(walk)
+        return self._guarded(f"COALESCE({walk}, {self._winner(self._blend, labels)})")
 
     def probabilities(self) -> str:
         if self._model.tree.is_regression:
@@ -72,7 +73,7 @@ class _Writer:
             )
         return ",\n".join(
             f"{self._amount(self._shares(code))} AS "
-            + self._dialect.identifier(f"probability_{plain(label)}")
+            + self._dialect.alias(f"probability_{plain(label)}")
             for code, label in enumerate(labels)
         )
 
@@ -80,7 +81,14 @@ class _Writer:
         walk = self._walk(list(map(cache(number), values.tolist())))
         if self._blend and walk.startswith("CASE"):
             walk = f"COALESCE({walk}, {self._blend.sum(values)})"
-        return self._dialect.double.format(walk)
+        return self._dialect.double.format(self._guarded(walk))
+
+    def _guarded(self, expression: str) -> str:
+        """With the guards of the columns that have been tested so far."""
+        guards = [guard for column in self._columns.values() if (guard := column.guard())]
+        if not guards:
+            return expression
+        return f"CASE WHEN {joined(' AND ', guards)}\nTHEN {expression} END"
 
     def _winner(self, blend: Blend, labels: list[str]) -> str:
         """The label with the largest sum. Of those that tie, the first in precedence."""
@@ -138,7 +146,9 @@ class _Writer:
         return test
 
     def _new_test(self, condition: Condition) -> str:
-        return self._column(condition.column).test(condition)
+        if condition.column not in self._columns:
+            self._columns[condition.column] = self._new_column(condition.column)
+        return self._columns[condition.column].test(condition)
 
     def _new_column(self, j: int) -> SqlColumn:
         tree, feature, dialect = self._model.tree, self._model.features[j], self._dialect
