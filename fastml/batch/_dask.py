@@ -15,8 +15,8 @@ import numpy as np
 
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
-from fastml._base.input.classes import Classes, in_one_dtype
-from fastml.batch._models import class_labels, frozen_predictor
+from fastml._base.input.classes import in_one_dtype
+from fastml.batch._models import frozen_predictor, possible_labels
 
 _Tag = TypeVar("_Tag")
 
@@ -90,13 +90,7 @@ def _new_key() -> str:
 
 def _no_predictions(model: Predictor[Any]) -> Any:
     """An empty array of the dtype that holds every prediction, outlier labels included."""
-    labels = class_labels(model) or [np.zeros(1)]
-    outliers = getattr(model, "outlier_label", None)
-    if outliers is not None and not (isinstance(outliers, str) and outliers == "most_frequent"):
-        by_output = outliers if np.ndim(outliers) else [outliers] * len(labels)
-        pairs = zip(labels, by_output, strict=False)
-        labels += [Classes(known).as_fitted(label, "outlier_label") for known, label in pairs]
-    dtype = in_one_dtype(labels)[0].dtype
+    dtype = in_one_dtype([each for labels in possible_labels(model) for each in labels])[0].dtype
     return np.empty((0, model.n_outputs_) if model.n_outputs_ > 1 else 0, dtype)
 
 

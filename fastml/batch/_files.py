@@ -1,22 +1,21 @@
 """From a file of rows to a file of predictions, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from fastml._base.errors import placing_rows
-from fastml._base.estimator.predictors import Classifier, Predictor
-from fastml._base.input.tables import Table
-from fastml._base.input.values import as_list, plain_values
+from fastml._base.errors import placing_rows, warn
+from fastml._base.estimator.predictors import Predictor
 from fastml._base.progress import Progress, reporting
-from fastml._base.types import Array
+from fastml.batch._answers import Answers
 from fastml.batch._dask import on_cluster
-from fastml.batch._models import class_labels, frozen_predictor
+from fastml.batch._empty_rows import find_empty_rows, skipping_empty_rows
+from fastml.batch._models import allows_nan, frozen_predictor
 from fastml.batch._reading import Batch, read_batches
+from fastml.batch._unseen import UnseenCategories
 from fastml.io import FilePath, check_distinct, check_polars_usable
 from fastml.io._writers import output_format, write_frames
 from fastml.io.tables._source import Dialect
@@ -28,6 +27,7 @@ def predict_file(
     destination: FilePath,
     *,
     proba: bool = False,
+    reasons: bool = False,
     keep: Sequence[str] = (),
     escape_formulas: bool = True,
     progress: Progress = None,
@@ -44,9 +44,13 @@ def predict_file(
         Anything that `read_table` or `read_vectors` reads.
     destination : str or path-like
         .csv, .tsv (either may add .gz) or .parquet, with the column "prediction"; or .npy. It is
-        replaced only once every row is written.
+        replaced only once every row is written. A pipe is written straight, and "-" is standard
+        output, as CSV.
     proba : bool, default=False
         Add a column "probability_CLASS" for each class. An .npy file then holds these alone.
+    reasons : bool, default=False
+        Add a column "reasons": a tree's conditions, as `explain` gives them, or the numbers and
+        distances of the nearest training rows.
     keep : sequence of str, default=()
         Columns of the source to copy.
     escape_formulas : bool, default=True
@@ -62,36 +66,43 @@ def predict_file(
     -------
     int
         The number of rows.
+
+    Warns
+    -----
+    UserWarning
+        With the count of rows whose cells are all missing, and with each column's count of
+        categories that the model never saw.
     """
-    keep, is_array = (
-        [keep] if isinstance(keep, str) else list(keep),
-        output_format(destination) == ".npy",
-    )
+    keep = [keep] if isinstance(keep, str) else list(keep)
+    is_array = output_format(destination) == ".npy"
     check_distinct(destination, source)
     check_polars_usable()
     model = frozen_predictor(model)
-    if proba and not isinstance(model, Classifier):
-        raise ValueError(f"{type(model).__name__} gives no probabilities")
-    if keep and is_array:
-        raise ValueError("an .npy file cannot keep other columns: write CSV or Parquet")
-    count = 0
+    if is_array and (keep or reasons):
+        extra = "keep other columns" if keep else "hold reasons"
+        raise ValueError(f"an .npy file cannot {extra}: write CSV or Parquet")
+    answers = Answers(model, proba, reasons, is_array)
+    if clash := [name for name in keep if name in answers.schema]:
+        raise ValueError(f"the column {clash[0]!r} cannot be kept: the output has its own")
+    task = answers if allows_nan(model) else partial(skipping_empty_rows, answers)
+    tally = _Tally(model, source)
 
-    def frames() -> Iterator[pl.DataFrame]:
-        nonlocal count
-        batches = read_batches(source, model.schema_, dict.fromkeys(keep), Dialect(**dialect))
-        for batch, answers in answered(model, source, batches, proba, scheduler, progress):
-            count += len(answers)
-            if clash := set(keep) & set(answers.columns):
-                raise ValueError(
-                    f"the column {clash.pop()!r} cannot be kept: the output has its own"
-                )
-            if is_array and proba:
-                answers = answers.select(pl.selectors.starts_with("probability"))
-            yield answers.select(*batch.others, *answers) if keep else answers
+    def frames() -> Generator[pl.DataFrame]:
+        read = read_batches(source, model.schema_, dict.fromkeys(keep), Dialect(**dialect))
+        batches = _at_most(answers.max_rows, read)
+        with closing(read), closing(_run(task, model, source, batches, scheduler, progress)) as run:
+            for batch, frame in run:
+                tally.add(batch)
+                if is_array and proba:
+                    frame = frame[:, model.n_outputs_ :]
+                elif is_array:
+                    _check_fits_array(frame.to_series(), source, batch)
+                yield batch.others.hstack(frame) if keep else frame
 
-    with closing(frames()) as stream:  # type: ignore[type-var]
-        write_frames(destination, stream, escape_formulas, _longest_label(model))
-    return count
+    with closing(frames()) as stream:
+        write_frames(destination, stream, escape_formulas, answers.text_width)
+    tally.warn()
+    return tally.n_rows
 
 
 def answered(
@@ -102,7 +113,49 @@ def answered(
     scheduler: Any,
     progress: Progress,
 ) -> Iterator[tuple[Batch, pl.DataFrame]]:
-    task = partial(_answers, proba=proba)
+    """The rows, in batches whose answers are of bounded size, each with those answers."""
+    answers = Answers(model, proba)
+    return _run(answers, model, source, _at_most(answers.max_rows, batches), scheduler, progress)
+
+
+class _Tally:
+    """What the user should know of the rows, once all are written."""
+
+    def __init__(self, model: Predictor[Any], source: FilePath) -> None:
+        self._source, self._allows_nan = source, allows_nan(model)
+        self._unseen = UnseenCategories(model.schema_)
+        self.n_rows, self._n_empty, self._first_empty = 0, 0, ""
+
+    def add(self, batch: Batch) -> None:
+        self.n_rows += len(batch.X)
+        self._unseen.add(batch.X)
+        if (is_empty := find_empty_rows(batch.X)).any():
+            self._n_empty += int(is_empty.sum())
+            self._first_empty = self._first_empty or batch.place(int(is_empty.argmax()))
+
+    def warn(self) -> None:
+        if self._n_empty:
+            outcome = (
+                "the model's answer for missing values"
+                if self._allows_nan
+                else "an empty prediction, since the model takes no missing values"
+            )
+            warn(
+                f"{self._source} has no value for the model in {self._n_empty:,} of "
+                f"{self.n_rows:,} rows, first at {self._first_empty}: each got {outcome}"
+            )
+        if unseen := self._unseen.report(self.n_rows):
+            warn(f"{self._source} {unseen}")
+
+
+def _run(
+    task: Callable[[Predictor[Any], Any], pl.DataFrame],
+    model: Predictor[Any],
+    source: FilePath,
+    batches: Iterator[Batch],
+    scheduler: Any,
+    progress: Progress,
+) -> Generator[tuple[Batch, pl.DataFrame]]:
     if scheduler is None:
         jobs: Any = ((batch, partial(task, model, batch.X)) for batch in batches)
     else:
@@ -115,45 +168,33 @@ def answered(
             report(len(answers), batch.share)
 
 
-def _answers(model: Predictor[Any], X: Any, proba: bool) -> pl.DataFrame:
-    classes = class_labels(model)
-    if len(X) == 0:
-        labels = [each[:1] for each in classes] or [np.zeros(1)] * model.n_outputs_
-        shares: Any = [np.zeros((1, len(each))) for each in classes]
-    else:
-        # A file of vectors has no names, and is matched by position without a warning.
-        rows = Table.by_position(X) if isinstance(X, np.ndarray) else X
-        predicted, shares = (
-            model.predict_with_proba(rows)
-            if proba and isinstance(model, Classifier)
-            else (model.predict(rows), None)
+def _at_most(size: int, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The reader sizes batches by their input, and a few bytes of that may have a large answer."""
+    share = 0.0
+    for batch in batches:
+        total = len(batch.X)
+        if total <= size:
+            yield batch
+        else:
+            for first in range(0, total, size):
+                rows = slice(first, first + size)
+                yield batch._replace(
+                    X=batch.X[rows],
+                    others=batch.others[rows],
+                    place=partial(_place_from, batch.place, first),
+                    share=share + (batch.share - share) * min(rows.stop / total, 1),
+                )
+        share = batch.share
+
+
+def _place_from(place: Callable[[int], str], first: int, row: int) -> str:
+    return place(first + row)
+
+
+def _check_fits_array(labels: pl.Series, source: FilePath, batch: Batch) -> None:
+    """NumPy has NaN, NaT and "" for an empty cell, but nothing among integers or booleans."""
+    if labels.has_nulls() and (labels.dtype.is_integer() or labels.dtype == pl.Boolean):
+        raise ValueError(
+            f"{source}: {batch.place(labels.is_null().arg_true()[0])} gets an empty prediction, "
+            "which an .npy file of integers or booleans cannot hold: write CSV or Parquet"
         )
-        labels = list(predicted.reshape(len(X), -1).T)
-        shares = shares if isinstance(shares, list) else [shares]
-
-    suffixes = [f"_{number}" for number in range(1, len(labels) + 1)] if labels[1:] else [""]
-    columns = {
-        f"prediction{suffix}": _series(each) for suffix, each in zip(suffixes, labels, strict=True)
-    }
-    if proba:
-        for suffix, of_output, matrix in zip(suffixes, classes, shares, strict=True):
-            columns |= {
-                f"probability{suffix}_{label}": pl.Series(column)
-                for label, column in zip(as_list(of_output), matrix.T, strict=True)
-            }
-    return pl.DataFrame(columns).head(len(X))
-
-
-def _series(labels: Array) -> pl.Series:
-    if labels.dtype.kind in "biuf":
-        return pl.Series(labels)
-    return pl.Series(labels.tolist() if labels.dtype.kind == "U" else plain_values(as_list(labels)))
-
-
-def _longest_label(model: Predictor[Any]) -> int:
-    classes = class_labels(model)
-    labels = [
-        *(label for each in classes for label in each.tolist()),
-        getattr(model, "outlier_label", None) or "",
-    ]
-    return max(len(str(label)) for label in labels)

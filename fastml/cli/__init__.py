@@ -16,13 +16,14 @@ from fastml.cli._evaluate import evaluate
 from fastml.cli._explain import explain
 from fastml.cli._fit import fit
 from fastml.cli._messages import note
+from fastml.cli._piping import pipeable
 from fastml.cli._predict import predict
 from fastml.cli._recommend import recommend
 from fastml.cli._words import words
 
 
 @click.group(
-    commands=[fit, predict, evaluate, explain, recommend, words, demo],
+    commands=list(map(pipeable, [fit, predict, evaluate, explain, recommend, words, demo])),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

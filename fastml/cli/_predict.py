@@ -1,5 +1,6 @@
 """fastml predict"""
 
+import os
 import sys
 from pathlib import Path
 from time import perf_counter
@@ -10,14 +11,15 @@ from click import argument, command, option
 import fastml
 from fastml.cli import _options
 from fastml.cli._messages import printable
-from fastml.io import check_distinct
+from fastml.io import check_distinct, is_standard_output
 
 
 @command
 @_options.model_file
 @argument("data", type=Path, help="A table of any size, or .npy, .fvecs, .bvecs, .ivecs or IDX.")
-@_options.output("OUT", ".csv, .tsv (either may add .gz), .parquet or .npy.")
+@_options.output("OUT", ".csv, .tsv (either may add .gz), .parquet or .npy; - is standard output.")
 @option("--proba", is_flag=True, help="Add each class's probability.")
+@option("--reasons", is_flag=True, help="Add a tree's conditions, or the nearest training rows.")
 @_options.columns("--keep", "Copy a column to the output.")
 @option("--scheduler", metavar="ADDRESS", help="Predict on this Dask cluster.")
 @_options.escape_formulas
@@ -26,7 +28,8 @@ def predict(model: Path, data: Path, output: Path, **options: Any) -> None:
     """Write a column "prediction" for the rows of a file."""
     start = perf_counter()
     check_distinct(output, model)
-    count = fastml.predict_file(
-        fastml.load(model), data, output, progress=sys.stderr.isatty(), **options
-    )
-    print(printable(f"Wrote {count:,} predictions to {output} in {perf_counter() - start:.1f} s"))
+    # On a terminal, the bar would draw over the rows.
+    shows_bar = sys.stderr.isatty() and not (is_standard_output(output) and os.isatty(1))
+    count = fastml.predict_file(fastml.load(model), data, output, progress=shows_bar, **options)
+    where = "standard output" if is_standard_output(output) else output
+    print(printable(f"Wrote {count:,} predictions to {where} in {perf_counter() - start:.1f} s"))

@@ -7,8 +7,9 @@ writers below that need it, at their first use.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fastml.io._atomic import FilePath, check_distinct, replacing
+from fastml.io._atomic import FilePath, check_distinct, check_may_replace_with_model, replacing
 from fastml.io._forks import check_polars_usable
+from fastml.io._pipes import is_standard_output
 
 if TYPE_CHECKING:
     from fastml.io._bitmaps import read_bitmap
@@ -37,10 +38,12 @@ __all__ = [
     "VectorFile",
     "as_path",
     "check_distinct",
+    "check_may_replace_with_model",
     "check_polars_usable",
     "format_of",
     "in_order",
     "is_model_file",
+    "is_standard_output",
     "is_vector_file",
     "output_format",
     "read_bitmap",

@@ -1,8 +1,14 @@
 """Writing a stream of frames as CSV, Parquet or .npy."""
 
+import io
+import shutil
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain
+from queue import Full, Queue
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -13,11 +19,15 @@ from polars.io.plugins import register_io_source
 from fastml._errors import Option
 from fastml.io._atomic import FilePath, replacing
 from fastml.io._forks import check_polars_usable
+from fastml.io._pipes import is_stream
 from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _BYTES_PER_WRITE = 2**21
-_FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
+_BYTES_PER_ROW_GROUP, _MAX_ROWS_PER_ROW_GROUP = 2**25, 2**17
+_FORMULA = r"^[=+\-@\t\r]"
+# A lone sign, or a number with either decimal mark.
+_HARMLESS = r"^[-+]([.,]?\d[\d.,]*([eE][-+]?\d+)?%?)?$"
 
 
 class EscapedFormulasWarning(UserWarning):
@@ -30,6 +40,8 @@ class EscapedFormulasWarning(UserWarning):
 def output_format(path: FilePath) -> str:
     suffix = format_of(path)
     if suffix not in _SEPARATORS and (suffix not in (".parquet", ".npy") or is_gzipped(path)):
+        if is_stream(path):
+            return ".csv"
         raise ValueError(f"{path} must end in .csv, .tsv (either may add .gz), .parquet or .npy")
     return suffix
 
@@ -37,14 +49,23 @@ def output_format(path: FilePath) -> str:
 def write_frames(
     path: FilePath, frames: Iterator[pl.DataFrame], escape_formulas: bool, text_width: int
 ) -> None:
-    """Write one or more frames to a file. In .npy, text takes `text_width` characters."""
+    """Write one or more frames of one schema.
+
+    In .npy, all columns must be of one type, and text takes `text_width` characters.
+    """
     check_polars_usable()
     suffix = output_format(path)
     with replacing(path) as file:
         if suffix == ".parquet":
             _write_parquet(file, frames)
-        elif suffix == ".npy":
+        elif suffix == ".npy" and file.seekable():
             _write_npy(file, frames, text_width)
+        elif suffix == ".npy":
+            # The header holds the number of rows, so a pipe has to wait for the last.
+            with TemporaryFile() as whole:
+                _write_npy(whole, frames, text_width)
+                whole.seek(0)
+                shutil.copyfileobj(whole, file)
         else:
             with packing(file, path) as packed:
                 _write_csv(packed, _coalesced(frames), _SEPARATORS[suffix], escape_formulas)
@@ -81,8 +102,13 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         if i == 0:
             header = pl.DataFrame([escaped(pl.Series(frame.columns)).to_list()], orient="row")
             file.write(header.write_csv(include_header=False, separator=separator).encode())
-        frame = pl.DataFrame([escaped(column) for column in frame])
-        file.write(frame.write_csv(include_header=False, separator=separator).encode())
+        frame = pl.DataFrame([escaped(_for_csv(column)) for column in frame])
+        # A lone empty cell would be a blank line, which many readers skip.
+        null = '""' if frame.width == 1 else ""
+        frame.write_csv(
+            text := io.BytesIO(), include_header=False, separator=separator, null_value=null
+        )
+        file.write(text.getbuffer())
     if count:
         warning = EscapedFormulasWarning(
             f"{count:,} cells got a ' in front, so that a spreadsheet does not run them as "
@@ -93,36 +119,66 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         warnings.warn(warning, stacklevel=4)
 
 
+def _for_csv(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Duration:
+        return cells.dt.to_string("iso")
+    if cells.dtype == pl.Binary or cells.dtype.is_nested():
+        raise ValueError(f"CSV cannot hold the column {cells.name!r} of {cells.dtype}: use Parquet")
+    return cells
+
+
 def _write_parquet(file: IO[bytes], frames: Iterator[pl.DataFrame]) -> None:
-    first, failures = next(frames), []
+    """Polars writes on another thread, since Python handles signals only while this one runs."""
+    first = next(frames)
+    queue = Queue[pl.DataFrame | None](1)
+    # Polars holds a row group whole, so wide rows need short groups.
+    row_bytes = max(int(first.estimated_size()) // max(first.height, 1), 8 * first.width)
+    group_rows = min(_BYTES_PER_ROW_GROUP // row_bytes + 1, _MAX_ROWS_PER_ROW_GROUP)
 
     def source(*_: Any) -> Iterator[pl.DataFrame]:
-        # Polars would wrap an error, or Ctrl-C, in one of its own.
-        try:
-            yield from chain([first], frames)
-        except BaseException as error:
-            failures.append(error)
+        while (frame := queue.get()) is not None:
+            yield frame
 
+    def hand_over(frame: pl.DataFrame | None) -> bool:
+        """False if the writer has stopped."""
+        while not writer.done():
+            with suppress(Full):
+                queue.put(frame, timeout=0.05)
+                return True
+        return False
+
+    lazy = register_io_source(source, schema=first.schema)
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(lambda: lazy.sink_parquet(file, row_group_size=group_rows))
+        try:
+            all(map(hand_over, chain([first], frames)))
+        finally:
+            if not hand_over(None):
+                # Polars may have left a thread waiting for a frame.
+                with suppress(Full):
+                    queue.put_nowait(None)
     try:
-        register_io_source(source, schema=first.schema).sink_parquet(file)
+        writer.result()
     except pl.exceptions.PolarsError as error:
         raise OSError(f"the Parquet file could not be written: {error}") from None
-    if failures:
-        raise failures[0]
 
 
 def _write_npy(file: IO[bytes], frames: Iterator[pl.DataFrame], text_width: int) -> None:
     """A vector for one column, and otherwise a matrix."""
-    header: dict[str, Any] = {}
-    for frame in frames:
-        array = frame.to_numpy(order="c")
-        array = array.astype(f"U{text_width}") if array.dtype == object else array
-        array = array[:, 0] if frame.width == 1 else array
-        if not header:
-            header = npy.header_data_from_array_1_0(np.empty((0, *array.shape[1:]), array.dtype))
-            npy.write_array_header_1_0(file, header)
-        file.write(array.tobytes())
-        header["shape"] = (header["shape"][0] + len(array), *array.shape[1:])
+    first = next(frames)
+    dtype = first.to_series().clear().to_numpy().dtype
+    is_text = dtype.kind == "O"
+    dtype = np.dtype(f"U{max(text_width, 1)}") if is_text else dtype
+    row_shape, count = () if first.width == 1 else (first.width,), 0
+    header = npy.header_data_from_array_1_0(np.empty((0, *row_shape), dtype))
+    npy.write_array_header_1_0(file, header)
+    for frame in chain([first], frames):
+        cells = frame.cast(pl.String).fill_null("") if is_text else frame
+        array = np.stack([column.to_numpy() for column in cells], axis=1)
+        file.write(
+            array.astype(dtype, casting="unsafe" if is_text else "equiv", copy=False).tobytes()
+        )
+        count += len(frame)
     # NumPy leaves room in the header for any number of rows.
     file.seek(0)
-    npy.write_array_header_1_0(file, header)
+    npy.write_array_header_1_0(file, header | {"shape": (count, *row_shape)})

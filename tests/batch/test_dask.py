@@ -186,3 +186,15 @@ def test_outlier_labels_are_those_of_predict(client, y, outlier_label):
     assert_array_equal(
         predict_dask(model, da.from_array(X, 2)).compute(), model.predict(X), strict=True
     )
+
+
+def test_unseen_categories_and_empty_rows_are_counted(client, tmp_path):
+    model = fastml.ID3Classifier().fit(pl.DataFrame({"sky": ["sun", "rain"]}), [1, 2])
+    X, source = pl.DataFrame({"sky": ["rain", "fog", None] * 1000}), tmp_path / "in.parquet"
+    X.write_parquet(source)
+    with (
+        pytest.warns(UserWarning, match="no value for the model in 1,000 of 3,000 rows"),
+        pytest.warns(UserWarning, match="column 'sky' in 1,000 of 3,000 rows"),
+    ):
+        fastml.predict_file(model, source, tmp_path / "o.csv", reasons=True, scheduler=client)
+    assert_array_equal(pl.read_csv(tmp_path / "o.csv")["prediction"], model.predict(X))

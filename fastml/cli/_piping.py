@@ -1,0 +1,39 @@
+"""How a command behaves in a pipeline."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+from click import Command, Group
+
+from fastml.io import is_standard_output
+
+# The options that name a file to write.
+_OUTPUTS = "output", "plot", "save"
+_STATUS_OF_SIGPIPE = 141
+
+
+def pipeable(command: Command) -> Command:
+    """Its messages go to standard error if a file goes to standard output, and a closed pipe ends
+    it quietly."""
+    if isinstance(command, Group):
+        for each in command.commands.values():
+            pipeable(each)
+    if (callback := command.callback) is None:
+        return command
+
+    def run(**options: Any) -> None:
+        is_taken = any(is_standard_output(options.get(name) or "") for name in _OUTPUTS)
+        try:
+            with redirect_stdout(sys.stderr if is_taken else sys.stdout):
+                callback(**options)
+            if sys.stdout:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # Python flushes standard output again as it exits, and would report that failure.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            sys.exit(_STATUS_OF_SIGPIPE)
+
+    command.callback = run
+    return command
