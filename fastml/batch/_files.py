@@ -60,7 +60,7 @@ def predict_file(
     scheduler : address or distributed.Client, optional
         Predict on this Dask cluster. The files are read and written here.
     **dialect
-        `encoding`, `separator`, `header`, `decimal` and `date_format`, as for `read_table`.
+        How the source is spelt, such as `encoding` and `separator`, as for `read_table`.
 
     Returns
     -------

@@ -24,7 +24,7 @@ from fastml.io._streams import format_of, is_gzipped, packing
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _BYTES_PER_WRITE = 2**21
-_BYTES_PER_ROW_GROUP, _MAX_ROWS_PER_ROW_GROUP = 2**25, 2**17
+_BYTES_PER_ROW_GROUP, _MIN_ROWS_PER_GROUP, _MAX_ROWS_PER_GROUP = 2**26, 2**12, 2**17
 _FORMULA = r"^[=+\-@\t\r]"
 # A lone sign, or a number with either decimal mark.
 _HARMLESS = r"^[-+]([.,]?\d[\d.,]*([eE][-+]?\d+)?%?)?$"
@@ -91,6 +91,9 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         if not escapes or cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
             return cells
         cells = cells.cast(pl.String)
+        # Each mark of a formula sorts before "A", and a minimum is quicker than a pattern.
+        if str(cells.min()) >= "A":
+            return cells
         is_formula = cells.str.contains(_FORMULA).fill_null(False)
         if not is_formula.any():
             return cells
@@ -131,9 +134,12 @@ def _write_parquet(file: IO[bytes], frames: Iterator[pl.DataFrame]) -> None:
     """Polars writes on another thread, since Python handles signals only while this one runs."""
     first = next(frames)
     queue = Queue[pl.DataFrame | None](1)
-    # Polars holds a row group whole, so wide rows need short groups.
+    # Polars holds a row group whole, so wide rows need short groups. But it also keeps 4 KB for
+    # each column of each group until the end, so groups must not be too short.
     row_bytes = max(int(first.estimated_size()) // max(first.height, 1), 8 * first.width)
-    group_rows = min(_BYTES_PER_ROW_GROUP // row_bytes + 1, _MAX_ROWS_PER_ROW_GROUP)
+    group_rows = min(
+        max(_BYTES_PER_ROW_GROUP // row_bytes, _MIN_ROWS_PER_GROUP), _MAX_ROWS_PER_GROUP
+    )
 
     def source(*_: Any) -> Iterator[pl.DataFrame]:
         while (frame := queue.get()) is not None:
