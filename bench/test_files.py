@@ -9,7 +9,7 @@ import pytest
 
 from bench import datasets
 
-TRAINING_ROWS, ROWS = 50_000, 1_000_000
+TRAINING_ROWS, ROWS, FLOAT_ROWS = 50_000, 1_000_000, 1_300_003
 
 
 def training():
@@ -93,3 +93,41 @@ def test_csv_to_csv(race, folder, model_name, contestant):
     race(
         "CSV to CSV", model_name, contestant, file_job, contestant, model_name, folder, judge=judge
     )
+
+
+@pytest.fixture(scope="module")
+def float_folder(tmp_path_factory):
+    """13 columns of floats and 6 of integers, and a tree that predicts text from them."""
+    import fastml
+
+    random, folder = np.random.default_rng(0), tmp_path_factory.mktemp("floats")
+    count = TRAINING_ROWS + FLOAT_ROWS
+    X = pl.DataFrame(
+        {f"f{j}": random.normal(size=count).round(4) for j in range(13)}
+        | {f"i{j}": random.integers(0, 1000, count) for j in range(6)}
+    )
+    score = (X["f0"] + X["f1"] * X["f2"] + X["i0"] / 500).to_numpy() + random.normal(0, 0.3, count)
+    y = pl.Series(["low", "middle", "high", "extreme"])[np.digitize(score, [0, 1, 2])]
+    fastml.DecisionTreeClassifier().fit(X[:TRAINING_ROWS], y[:TRAINING_ROWS]).save(folder / "model")
+    X[TRAINING_ROWS:].write_csv(folder / "in.csv")
+    return folder
+
+
+def float_job(contestant, folder):
+    source, output = folder / "in.csv", folder / "out.csv"
+    if contestant != "fastml":
+        schema = pl.scan_csv(source).collect_schema()
+        return lambda: pl.read_csv(source, schema=schema)[:, -1:].write_csv(output)
+    import fastml
+
+    model = fastml.load(folder / "model")
+    return lambda: fastml.predict_file(model, source, output)
+
+
+@pytest.mark.parametrize("contestant", ["fastml", "Polars, copying a column"])
+def test_floats_to_text_labels(race, float_folder, contestant):
+    def judge(_):
+        assert len(pl.read_csv(float_folder / "out.csv")) == FLOAT_ROWS
+
+    workload = "DecisionTreeClassifier, floats"
+    race("CSV to CSV", workload, contestant, float_job, contestant, float_folder, judge=judge)
