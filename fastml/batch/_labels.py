@@ -19,6 +19,7 @@ class LabelColumn:
         self._labels = labels if labels.dtype == object else np.unique(labels)
         self._cells = _series(self._labels)
         self._code_of = {label: code for code, label in enumerate(as_list(self._labels))}
+        self._telling_place = _telling_place(self._labels)
 
     @property
     def dtype(self) -> pl.DataType:
@@ -36,6 +37,14 @@ class LabelColumn:
         labels, kind = self._labels, self._labels.dtype.kind
         if kind in "biuf":
             return pl.Series(predicted.astype(labels.dtype, copy=False))
+        if self._telling_place is not None and predicted.dtype == labels.dtype:
+            # Looking up one character is several times as fast as comparing text.
+            known, asked = (
+                _characters(each)[:, self._telling_place] for each in (labels, predicted)
+            )
+            code_of = np.zeros(known.max() + 1, np.uint32)
+            code_of[known] = np.arange(len(known))
+            return self._cells.gather(code_of.take(asked))
         if kind == predicted.dtype.kind != "O":
             return self._cells.gather(np.searchsorted(labels, predicted))
         cells = as_list(predicted)
@@ -45,6 +54,18 @@ class LabelColumn:
             found = [None if is_missing(cell) else self._code_of[cell] for cell in cells]
             return self._cells.gather(pl.Series(found, dtype=pl.UInt32))
         return self._cells.gather(codes)
+
+
+def _characters(texts: Array) -> Array:
+    return texts[:, None].view(np.uint32)
+
+
+def _telling_place(labels: Array) -> int | None:
+    """A place at which every label has a different character, if they are text and there is one."""
+    if labels.dtype.kind != "U":
+        return None
+    places = enumerate(_characters(labels).T)
+    return next((j for j, each in places if len(np.unique(each)) == len(labels)), None)
 
 
 def _series(labels: Array) -> pl.Series:

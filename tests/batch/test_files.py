@@ -245,6 +245,8 @@ INSTANTS = np.array([1, 2], "M8[ns]")
         (np.uint64([1, 2**63 + 1]), 0, pl.UInt64, [1, 2**63 + 1, 0]),
         (np.uint64([1, 2**63 + 1]), -1, pl.String, ["1", str(2**63 + 1), "-1"]),
         (["a", "b"], "unknown", pl.String, ["a", "b", "unknown"]),
+        (["ab", "晴b"], "aa", pl.String, ["ab", "晴b", "aa"]),
+        (["a晴", "a"], "ab", pl.String, ["a晴", "a", "ab"]),
         (["1", "2"], -1000, pl.String, ["1", "2", "-1000"]),
         (["a", "b"], np.nan, pl.String, ["a", "b", None]),
         (DAYS, datetime.date(1999, 1, 1), pl.Datetime("us"), [*DAYS, np.datetime64("1999-01-01")]),
@@ -274,6 +276,13 @@ def test_each_output_has_its_type_and_a_matrix_has_one():
     predict_file(model, "in.npy", "out.parquet"), predict_file(model, "in.npy", "out.npy")
     assert pl.read_parquet("out.parquet").rows() == list(y.itertuples(index=False))
     assert np.load("out.npy").tolist() == [["1", "2020-01-01", "a"], ["200", "2020-01-02", "b"]]
+
+
+def test_several_outputs_of_text():
+    y = [["ash", "oak"], ["elm", "fir"], ["ash", "fir"]]
+    np.save("in.npy", X := [[0], [5], [9]])
+    predict_file(fastml.KNeighborsClassifier(1).fit(X, y), "in.npy", "out.npy")
+    assert np.load("out.npy").tolist() == y
 
 
 def test_batches_are_sized_by_their_answers(monkeypatch):
