@@ -35,7 +35,7 @@ def _tree(state: State) -> State:
             encoders.append(_categorical(feature["categories"]))
         elif "levels" in feature:
             kind = _TIME_KINDS.get(feature["levels"].dtype.kind, "number")
-            encoders.append(feature | {"type": "ordinal", "kind": kind})
+            encoders.append(feature | {"type": "ordinal", "kind": kind, "zone": None})
         else:
             encoders.append(_numeric(None))
     require(len(encoders) == state["schema"]["width"], "columns")
@@ -85,7 +85,7 @@ def _schema(old: State, encoders: list[State], numbers: Any) -> State:
 
 
 def _numeric(origin: int | None) -> State:
-    return {"type": "numeric", "origin": origin, "float_type": None}
+    return {"type": "numeric", "origin": origin, "float_type": None, "is_boolean": False}
 
 
 def _categorical(values: list[Any]) -> State:

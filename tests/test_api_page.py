@@ -49,7 +49,9 @@ def page():
         ]
         if not inspect.isclass(value) or issubclass(value, BaseException):
             continue
-        members = {each: getattr(value, each) for each in dir(value) if each[0] != "_"}
+        fields = getattr(value, "__dataclass_fields__", ())
+        names = [each for each in dir(value) if each[0] != "_" and each not in fields]
+        members = {each: getattr(value, each) for each in names}
         new = {call(*pair): pair[1] for pair in members.items() if pair[1] not in described}
         lines += [f"- `{text}`: {summary(member)}" for text, member in new.items()]
         lines += [""] * bool(new)

@@ -1,7 +1,6 @@
 """fastml explain"""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from fastml._errors import InputError, Option, restated
 from fastml.cli import _options
 from fastml.cli._messages import printable, table
 from fastml.cli._pictures import save_picture
+from fastml.cli._piping import standard_output
 from fastml.io import check_distinct, replacing
 
 _FORM_OF_SUFFIX = {
@@ -103,21 +103,21 @@ def explain(
     if path:
         with replacing(path) as file:
             file.write(f"{text}\n".encode())
-    elif sys.stdout.isatty():
-        print("\n".join(map(printable, text.split("\n"))))
+    elif standard_output().isatty():
+        print("\n".join(map(printable, text.split("\n"))), file=standard_output())
     else:
         # SQL must keep its literals exact, whatever the locale's encoding.
-        sys.stdout.buffer.write(f"{text}\n".encode())
+        standard_output().buffer.write(f"{text}\n".encode())
 
 
 def _draw(tree: Any, max_depth: int | None, path: Path | None) -> None:
     if path:
         save_picture(tree.plot(max_depth=max_depth).figure, path)
         print(printable(f"Drew the tree in {path}"))
-    elif sys.stdout.isatty():
+    elif standard_output().isatty():
         raise ValueError("a terminal cannot show a PNG: redirect the output, or pass -o FILE")
     else:
-        tree.plot(max_depth=max_depth).figure.savefig(sys.stdout.buffer, format="png")
+        tree.plot(max_depth=max_depth).figure.savefig(standard_output().buffer, format="png")
 
 
 def _importances(tree: Any) -> str:

@@ -11,7 +11,7 @@ import fastml
 from fastml._base.errors import placing_rows
 from fastml.cli import _options
 from fastml.cli._messages import note, printable
-from fastml.io import check_distinct
+from fastml.io import check_distinct, check_may_replace_with_model
 
 if TYPE_CHECKING:
     import polars as pl
@@ -82,6 +82,7 @@ def fit(
     if folds == 1:
         raise ValueError("--cv needs 2 folds or more, or 0 for no score")
     check_distinct(output, train)
+    check_may_replace_with_model(output)
     estimator = getattr(fastml, kind)().set_params(**parameters)
     table = read_whole(train, Dialect(**dialect), text, drop)
     with naming(train):

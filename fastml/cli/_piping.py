@@ -3,15 +3,21 @@
 import os
 import sys
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, TextIO
 
-from click import Command, Group
+from click import Command, Group, get_current_context
 
 from fastml.io import is_standard_output
 
 # The options that name a file to write.
 _OUTPUTS = "output", "plot", "save"
 _STATUS_OF_SIGPIPE = 141
+
+
+def standard_output() -> TextIO:
+    """Where a command's result goes, even while its messages go to standard error."""
+    stream: TextIO = get_current_context().meta[__name__]
+    return stream
 
 
 def pipeable(command: Command) -> Command:
@@ -25,6 +31,7 @@ def pipeable(command: Command) -> Command:
 
     def run(**options: Any) -> None:
         is_taken = any(is_standard_output(options.get(name) or "") for name in _OUTPUTS)
+        get_current_context().meta[__name__] = sys.stdout
         try:
             with redirect_stdout(sys.stderr if is_taken else sys.stdout):
                 callback(**options)

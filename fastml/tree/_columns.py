@@ -1,6 +1,6 @@
 """Which encoders the trees pick for their columns, and what a fitted tree keeps of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def for_midpoints(column: Column) -> Encoder:
         return Categorical.of(column)
     if isinstance(column, Times) or column.are_large_integers:
         return Ordinal.of(column)
-    return Numeric()
+    return Numeric(is_boolean=column.values.dtype == bool)
 
 
 def for_training_values(column: Column) -> Encoder:
@@ -37,7 +37,7 @@ def for_training_values(column: Column) -> Encoder:
     numbers = column.as_numbers()
     # Every float holds a short integer exactly.
     is_short = numbers.values.dtype.itemsize <= 2
-    return Numeric(float_type=numbers.float_type or (None if is_short else "float64"))
+    return replace(encoder, float_type=numbers.float_type or (None if is_short else "float64"))
 
 
 def checked_cells(schema: Schema, cells: Array) -> Array:

@@ -1,20 +1,24 @@
 """A condition on one column: what a branch, or several on that column, asks of a row."""
 
+import datetime as dt
 import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastml._base.input.encoders import Categorical
+from fastml._base.input.encoders import Categorical, Numeric, Ordinal
+from fastml._base.input.values import ZONED_DATES, plain
 from fastml._base.types import Array, Flags
 from fastml.tree._columns import Feature
 from fastml.tree._structure import Tree
 
 _PLAIN_WORD = re.compile(r"[\w.-]+")
 _OR_MISSING = " or missing"
+_MAX_LISTED = 4
 
 
 class Condition(NamedTuple):
@@ -62,16 +66,61 @@ class Condition(NamedTuple):
         bounds = (">", self.low), ("<=", self.high)
         return [(sign, encoder.value_at(bound)) for sign, bound in bounds if math.isfinite(bound)]
 
-    def describe(self, feature: Feature) -> str:
-        name, tests = show(feature.name), self.tests(feature)
+    def shown_tests(self, feature: Feature) -> list[tuple[str, Any]] | None:
+        """`tests`, with booleans as booleans, and dates in their zone."""
+        tests = self.tests(feature)
+        if tests and _is_boolean(feature) and len(tests) == 1:
+            return [("=", tests[0][0] == ">")]
+        return tests and [(sign, _in_its_zone(value, feature)) for sign, value in tests]
+
+    def describe(self, feature: Feature, is_brief: bool = False) -> str:
+        """If `is_brief`, a long set of categories shows its first few and its size."""
+        name, tests = show(feature.name), self.shown_tests(feature)
         if tests is None:
             return f"{name} is missing"
         if not tests:
             return f"{name} is {'anything' if self.takes_missing else 'not missing'}"
-        text = f"{name} {tests[-1][0]} {show(tests[-1][1])}"
+        sign, value = tests[-1]
+        text = f"{name} {sign} {_first_few(value) if is_brief else show(value)}"
         if len(tests) == 2:
             text = f"{show(tests[0][1])} < {text}"
         return text + _OR_MISSING * self.takes_missing
+
+
+class LocalTime(NamedTuple):
+    """A date as a clock in its zone shows it."""
+
+    clock: np.datetime64
+    offset: str
+
+    def __str__(self) -> str:
+        # The unit "auto" drops only zeros, and "m" keeps the time of day beside the offset.
+        texts = (np.datetime_as_string(self.clock, unit) for unit in ("auto", "m"))
+        return f"{max(map(str, texts), key=len)}{self.offset}"
+
+
+def _is_boolean(feature: Feature) -> bool:
+    return isinstance(feature.encoder, Numeric) and feature.encoder.is_boolean
+
+
+def _in_its_zone(value: Any, feature: Feature) -> Any:
+    encoder = feature.encoder
+    if not isinstance(encoder, Ordinal) or encoder.kind != ZONED_DATES:
+        return value
+    from zoneinfo import ZoneInfo
+
+    # A zone without a name that this machine knows, such as a bare offset, shows as UTC.
+    with suppress(LookupError, ValueError, TypeError, OSError, OverflowError):
+        local = plain(value).replace(tzinfo=dt.UTC).astimezone(ZoneInfo(encoder.zone or "UTC"))
+        seconds = np.timedelta64(int(local.utcoffset().total_seconds()), "s")
+        return LocalTime(value + seconds, local.isoformat(timespec="seconds")[19:])
+    return LocalTime(value, "+00:00")
+
+
+def _first_few(value: Any) -> str:
+    if not isinstance(value, list) or len(value) <= _MAX_LISTED:
+        return show(value)
+    return f"{show(value[: _MAX_LISTED - 2])[:-1]}, ... {len(value):,} in all}}"
 
 
 def branch_conditions(tree: Tree, node: int) -> list[Condition]:
@@ -99,14 +148,20 @@ def branch_answers(tree: Tree, features: list[Feature], precision: int | None) -
     tests = (each[inner].tolist() for each in (tree.feature, tree.threshold, tree.missing_branch))
     for node, column, threshold, missing in zip(inner.tolist(), *tests, strict=True):
         feature = features[column]
+        encoder = feature.encoder
         # Most tests are of a threshold, and this way is several times as fast for those.
-        if math.isfinite(threshold) and not isinstance(feature.encoder, Categorical):
-            value = show(rounded(feature.encoder.value_at(threshold), precision))
+        if math.isfinite(threshold) and not (
+            isinstance(encoder, Categorical) or _is_boolean(feature)
+        ):
+            value = show(rounded(_in_its_zone(encoder.value_at(threshold), feature), precision))
             answers.append(f"<= {value}{_OR_MISSING * (missing == 0)}")
             answers.append(f"> {value}{_OR_MISSING * (missing == 1)}")
         else:
             start = len(show(feature.name)) + 1
-            answers += (each.describe(feature)[start:] for each in branch_conditions(tree, node))
+            conditions = branch_conditions(tree, node)
+            answers += (
+                each.describe(feature, precision is not None)[start:] for each in conditions
+            )
     return answers
 
 
@@ -125,6 +180,8 @@ def walk(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
 
 def rounded(value: Any, precision: int | None) -> Any:
     """A float keeps `precision` decimals or, if that is more, as many significant digits."""
+    if precision is not None and isinstance(value, np.datetime64):
+        return np.datetime64(np.datetime_as_string(value, "auto"))  # without its last zeros
     if precision is None or not isinstance(value, float):
         return value
     return round(value, precision) if abs(value) >= 1 else float(f"{value:.{precision}g}")

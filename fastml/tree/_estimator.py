@@ -23,8 +23,10 @@ from fastml._base.types import Array, Data, Floats, RowNumbers
 from fastml._errors import Row
 from fastml._kernels.native import BadValueError
 from fastml.tree import _exports, _kernels, _saving
+from fastml.tree._captions import captioned
 from fastml.tree._columns import category_counts, for_midpoints, trimmed
 from fastml.tree._docstrings import documented
+from fastml.tree._html import to_html
 from fastml.tree._model import TreeModel
 from fastml.tree._outcomes import Outcome
 from fastml.tree._plot import plot
@@ -162,20 +164,23 @@ class TreeEstimator(Predictor[TreeModel]):
             return self._simplified_rules(model, X, y, max_depth)
         return model.cut_at(max_depth).rules()
 
-    def export_text(self, max_depth: int | None = None) -> str:
+    def export_text(self, max_depth: int | None = None, precision: int | None = None) -> str:
         """Write the tree as indented text.
 
         Parameters
         ----------
         max_depth : int, optional
             Show no deeper nodes. A leaf that stands for a subtree ends in "...".
+        precision : int, optional
+            Round numbers and shorten long sets of categories, as `plot` does. By default the text
+            is exact.
 
         Returns
         -------
         str
             A line for each branch. A leaf shows its weight and, after a slash, its errors.
         """
-        return _exports.to_text(self._snapshot().outline(max_depth))
+        return _exports.to_text(self._snapshot().outline(max_depth, _checked_precision(precision)))
 
     def export_graphviz(self, max_depth: int | None = None) -> str:
         """Write the tree for Graphviz.
@@ -240,15 +245,15 @@ class TreeEstimator(Predictor[TreeModel]):
         max_depth : int, optional
             Show no deeper nodes. A leaf that stands for a subtree ends in "...".
         precision : int or None, default=3
-            The decimals of thresholds and values; below 1, their significant digits. None is exact.
+            The decimals of thresholds and values; below 1, their significant digits. Long sets of
+            categories show their first few and their size. None is exact.
 
         Returns
         -------
         matplotlib.axes.Axes
             The axes that were drawn on.
         """
-        digits = None if precision is None else check_count("precision", precision, 0)
-        return plot(self._snapshot().outline(max_depth, digits), ax)
+        return plot(*captioned(self._snapshot(), max_depth, _checked_precision(precision)), ax)
 
     def get_depth(self) -> int:
         """Get the depth of the tree.
@@ -279,6 +284,10 @@ class TreeEstimator(Predictor[TreeModel]):
     def feature_importances_(self) -> Floats:
         """Each column's share of the decrease in impurity."""
         return self._snapshot().importances()
+
+    def _repr_html_(self) -> str | None:
+        """None makes a notebook show the plain repr."""
+        return to_html(model, repr(self)) if (model := self._fitted) else None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -330,3 +339,7 @@ class TreeEstimator(Predictor[TreeModel]):
 
     def _state(self, fitted: TreeModel) -> State:
         return _saving.model_state(fitted)
+
+
+def _checked_precision(precision: int | None) -> int | None:
+    return None if precision is None else check_count("precision", precision, 0)

@@ -29,7 +29,6 @@ class Outline(NamedTuple):
     are_leaves: list[bool]
     labels: list[str]  # a leaf's outcome, or the column that the node tests
     answers: list[str]  # of the branch that leads here, such as "<= 2.5"
-    classes: list[Any] | None  # what each node predicts, if it is a class
 
     @classmethod
     def of(
@@ -53,8 +52,7 @@ class Outline(NamedTuple):
             labels[node] += " ..."
         answers = ["", *branch_answers(tree, features, precision)]
         links = tree.depth_first(), tree.parent.tolist(), tree.depth.tolist()
-        classes = None if tree.is_regression else [summary[0] for summary in summaries]
-        return cls(*links, are_leaves, labels, answers, classes)
+        return cls(*links, are_leaves, labels, answers)
 
 
 def _describe(
@@ -67,7 +65,7 @@ def _describe(
 
 
 def to_text(outline: Outline) -> str:
-    order, parents, depths, are_leaves, labels, answers, _ = outline
+    order, parents, depths, are_leaves, labels, answers = outline
     indents = [
         "|   " * (depth - 1) if depth <= _DEEPEST_INDENT else f"[depth {depth}] "
         for depth in range(depths[-1] + 1)
@@ -101,7 +99,7 @@ def _dot_label(text: str) -> str:
 
 def to_dict(tree: Tree, features: list[Feature], summaries: list[NodeSummary]) -> dict[str, Any]:
     def condition(of: Condition) -> dict[str, Any]:
-        tests = of.tests(features[of.column])
+        tests = of.shown_tests(features[of.column])
         return {
             "column": features[of.column].name,
             "tests": None

@@ -66,7 +66,7 @@ def test_errors_of_a_regressor(run, monkeypatch):
 def test_explain(run, tmp_path):
     run("fit t.csv --target fruit --model c45 --drop ticket -o m")
     assert run("explain m").out.startswith("if size <= 4")
-    for form, start in [("text", "size <= 4"), ("dot", "digraph"), ("sql", "CASE")]:
+    for form, start in [("text", "size <= 4"), ("dot", "digraph"), ("sql", "COALESCE(CASE")]:
         assert run(f"explain m --format {form}").out.startswith(start)
     run("explain m --format json -o m.json"), run("explain m --format png")
     assert json.loads((tmp_path / "m.json").read_text()) == fastml.load("m").to_dict()

@@ -32,10 +32,10 @@ def test_a_plot_rounds_and_text_does_not():
     def texts(**options):
         return {text.get_text() for text in model.plot(Figure().add_subplot(), **options).texts}
 
-    assert {"<= 333.333 or missing", "3.33e-05 (1)", "666.667 (1)"} < texts()
-    assert "666.7 (1)" in texts(precision=1)
-    assert f"{2000 / 3} (1)" in texts(precision=None)
-    assert texts(max_depth=0) == {"333.333 (2) ..."}
+    assert {"<= 333.333 or missing", "3.33e-05\nn = 1", "666.667\nn = 1"} < texts()
+    assert "666.7\nn = 1" in texts(precision=1)
+    assert f"{2000 / 3}\nn = 1" in texts(precision=None)
+    assert texts(max_depth=0) == {"333.333 ...\nn = 2"}
     assert "<= 333.3333333333" in model.export_text()
 
 

@@ -132,7 +132,13 @@ def test_plot():
 
     model = ID3Classifier().fit([["$a$"], ["b"]], ["no", "yes"])
     texts = {text.get_text() for text in model.plot(Figure().add_subplot()).texts}
-    assert texts == {"x0", "no (1)", "yes (1)", "= b", '= "$a$"'}
+    assert texts == {
+        "x0\nn = 2: 50% no, 50% yes",
+        "no\nn = 1: 100% no",
+        "yes\nn = 1: 100% yes",
+        "= b",
+        '= "$a$"',
+    }
 
 
 @pytest.mark.parametrize(

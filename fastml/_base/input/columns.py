@@ -108,6 +108,7 @@ class Times:
     name: Hashable
     values: Array
     kind: str
+    zone: str | None = None  # its name, for showing the dates
 
     @classmethod
     def unknown(cls, name: Hashable, length: int, kind: str) -> "Times":
@@ -117,7 +118,7 @@ class Times:
         return ~np.isnat(self.values)
 
     def take(self, rows: Array) -> "Times":
-        return Times(self.name, self.values[rows], self.kind)
+        return replace(self, values=self.values[rows])
 
     def as_numbers(self) -> Numbers:
         if self.is_known().any():
@@ -201,7 +202,8 @@ class Coded:
         nanoseconds = np.array([*map(nanoseconds_of, self.values), 0], "m8[ns]")
         if nanoseconds.any():
             times = times + nanoseconds
-        return Times(self.name, times[self.codes], kind)
+        zones = {getattr(value, "tzinfo", None) for value in self.values[:1]} - {None}
+        return Times(self.name, times[self.codes], kind, next(map(str, zones), None))
 
     def as_coded(self) -> "Coded":
         return self

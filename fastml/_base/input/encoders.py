@@ -41,6 +41,7 @@ class Numeric:
 
     origin: int | None = None  # None until the column has held large integers
     float_type: FloatType | None = None
+    is_boolean: bool = False  # which changes only how a tree shows its tests
 
     @classmethod
     def centred(cls, column: Numbers) -> "Numeric":
@@ -85,12 +86,13 @@ class Ordinal:
     kind: str
     levels: Array
     ranks: Floats
+    zone: str | None = None  # in which a tree shows its tests
 
     @classmethod
     def of(cls, column: Numbers | Times) -> "Ordinal":
         levels = np.unique(column.values[column.is_known()])
-        kind = column.kind if isinstance(column, Times) else NUMBERS
-        return cls(kind, levels, np.arange(len(levels), dtype=float))
+        kind, zone = (column.kind, column.zone) if isinstance(column, Times) else (NUMBERS, None)
+        return cls(kind, levels, np.arange(len(levels), dtype=float), zone)
 
     def encode(self, column: Column) -> Array:
         column = column.as_numbers() if self.kind == NUMBERS else column.as_times(self.kind)

@@ -182,8 +182,12 @@ class Schema:
 
     @cached_property
     def _takes_matrices(self) -> bool:
-        """Whether one encoder of numbers serves every column."""
-        return len(self.distinct_encoders) == 1 and isinstance(self.encoders[0], Numeric)
+        """Whether the first encoder reads every column as its own would."""
+        settings = {
+            (each.origin, each.float_type) if isinstance(each, Numeric) else None
+            for each in self.distinct_encoders
+        }
+        return len(settings) == 1 and None not in settings
 
     @cached_property
     def _ready_dtypes(self) -> frozenset[np.dtype[Any]]:

@@ -120,7 +120,7 @@ def _from_pandas(name: Hashable, series: Any) -> Column | Array:
         codes, texts = values.factorize()
         return Coded.of(name, codes, texts.tolist())
     if dtype.kind == "M":
-        return Times(name, values.tz_convert(None).to_numpy(), ZONED_DATES)
+        return Times(name, values.tz_convert(None).to_numpy(), ZONED_DATES, str(dtype.tz))
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         return _with_gaps(name, values.to_numpy(dtype.numpy_dtype, na_value=0), values.isna())
     return _from_array(name, np.asarray(values))
@@ -145,7 +145,7 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
         filled = series.fill_null(False if dtype == pl.Boolean else 0)
         return _with_gaps(name, filled.to_numpy(), series.is_null().to_numpy())
     if getattr(dtype, "time_zone", None):
-        return Times(name, series.to_numpy(), ZONED_DATES)
+        return Times(name, series.to_numpy(), ZONED_DATES, dtype.time_zone)
     if dtype in (pl.Array, pl.List) and dtype.inner.is_integer() and series.explode().has_nulls():
         return _from_objects(name, series.to_list())  # making room for NaN would round them
     if dtype in (pl.Date, pl.Datetime, pl.Duration, pl.Array, pl.List):
@@ -171,7 +171,7 @@ def _from_arrow(name: Hashable, series: Any) -> Column | Array:
         filled = series.fill_null(False if types.is_boolean(dtype) else 0)
         return _with_gaps(name, np.asarray(filled), np.asarray(series.is_null()))
     if getattr(dtype, "tz", None):
-        return Times(name, np.asarray(series), ZONED_DATES)
+        return Times(name, np.asarray(series), ZONED_DATES, dtype.tz)
     is_in_numpy = types.is_floating(dtype) or types.is_nested(dtype) or types.is_temporal(dtype)
     if is_in_numpy and not types.is_time(dtype):
         return _from_array(name, np.asarray(series))

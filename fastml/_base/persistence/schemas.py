@@ -67,16 +67,17 @@ def restored_names(names: Any) -> Names | None:
 
 def _encoder_state(encoder: Encoder) -> State:
     match encoder:
-        case Numeric(origin, float_type):
-            return {"type": "numeric", "origin": origin, "float_type": float_type}
+        case Numeric():
+            return {"type": "numeric", **vars(encoder)}
         case Time(kind, origin):
             return {"type": "time", "kind": _NAME_OF_KIND[kind], "origin": origin}
-        case Ordinal(kind, levels, ranks):
+        case Ordinal(kind, levels, ranks, zone):
             return {
                 "type": "ordinal",
                 "kind": _NAME_OF_KIND[kind],
                 "levels": levels,
                 "ranks": ranks,
+                "zone": zone,
             }
         case Categorical(vocabulary):
             return {
@@ -90,7 +91,8 @@ def _encoder_state(encoder: Encoder) -> State:
 def _restored_encoder(state: State) -> Encoder:
     match state["type"]:
         case "numeric":
-            return Numeric(None if state["origin"] is None else _origin(state), _float_type(state))
+            origin = None if state["origin"] is None else _origin(state)
+            return Numeric(origin, _float_type(state), fields.field(state, "is_boolean", bool))
         case "time":
             require(state["kind"] != "number", "kind")
             return Time(_KINDS[state["kind"]], _origin(state))
@@ -102,7 +104,8 @@ def _restored_encoder(state: State) -> Encoder:
                 levels.dtype != object or all(isinstance(each, int | float) for each in levels),
                 "levels",
             )
-            return Ordinal(kind, levels, fields.floats(state, "ranks", len(levels)))
+            zone = None if state["zone"] is None else fields.field(state, "zone", str)
+            return Ordinal(kind, levels, fields.floats(state, "ranks", len(levels)), zone)
         case "categorical":
             values = fields.field(state, "values", list)
             known = [value for value in values if value is not None]

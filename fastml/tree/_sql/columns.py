@@ -125,11 +125,8 @@ def _kind(feature: Feature, thresholds: Floats, dialect: Dialect) -> str:
         # A model does not record which numbers were booleans, but only these cuts can split those.
         return FLAGS if np.isin(thresholds, [0, 0.5, math.inf]).all() else NUMBERS
     kind = encoder.kind if isinstance(encoder, Ordinal) else _kind_of_categories(feature, encoder)
-    if kind == ANY_DATES:
-        raise InputError(
-            Col(feature.name),
-            " holds dates, and the model's file does not say if they had a zone: fit it again",
-        )
+    # A model of format version 1 takes dates without a zone for UTC.
+    kind = DATES if kind == ANY_DATES else kind
     if isinstance(encoder, Categorical):
         return kind
     if kind == DATES and encoder.levels.dtype == "M8[ns]" and NANOSECOND_DATES in dialect.readers:
@@ -145,8 +142,6 @@ def _kind_of_categories(feature: Feature, encoder: Categorical) -> str:
     if NUMBERS in kinds and kinds <= {NUMBERS, BOOLEANS}:
         is_large = any(isinstance(each, int) and abs(each) >= 2**53 for each in values)
         return LARGE_INTEGERS if is_large and not vocabulary.float_type else NUMBERS
-    if kinds == {DATES} and vocabulary.ignores_zones:
-        return ANY_DATES
     if len(kinds) == 1 and kinds <= {BOOLEANS, DATES, ZONED_DATES, DURATIONS, TIMES_OF_DAY}:
         return min(kinds)
     raise InputError(
