@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
@@ -13,12 +14,14 @@ import polars as pl
 from fastml._base.input import values
 from fastml._base.input.encoders import Categorical, Encoder, Numeric
 from fastml._base.input.schema import Schema
+from fastml._base.input.tables import FileMarks
 from fastml._base.input.vocabulary import Vocabulary
 from fastml.io._atomic import FilePath
 from fastml.io._streams import in_order
 from fastml.io._vectors import VectorFile, is_vector_file
 from fastml.io.tables._kinds import Converter
-from fastml.io.tables._reading import find_columns, naming, open_table
+from fastml.io.tables._missing import PLACEHOLDERS, without_placeholders
+from fastml.io.tables._reading import find_columns, folded, naming, open_table
 from fastml.io.tables._source import (
     Chunk,
     Dialect,
@@ -28,6 +31,7 @@ from fastml.io.tables._source import (
     default_names,
     row_number,
 )
+from fastml.io.tables._totals import without_total
 
 _VECTOR_CELLS = 4_000_000
 
@@ -55,7 +59,7 @@ class Batch(NamedTuple):
 def read_batches(
     path: FilePath, schema: Schema, others: dict[str, Reading], dialect: Dialect
 ) -> Generator[Batch]:
-    """At least one, which may be empty."""
+    """At least one, which may be empty. Each record is a row, even if all its cells are missing."""
     is_vectors = is_vector_file(path)
     batches = _of_vectors(path, others) if is_vectors else _of_table(path, schema, others, dialect)
     # Another thread reads each batch while the caller works on the one before.
@@ -88,8 +92,11 @@ def _of_table(
         if isinstance(each, Categorical)
         for value in each.vocabulary.values
     }
+    marks = schema.marks or FileMarks()
+    dialect = replace(dialect, missing=(*dialect.missing, *marks.missing))
     with naming(path):
-        source = open_table(path, dialect, HeaderHints(names if schema.names else (), known))
+        fitted = HeaderHints(names if schema.names else (), known, marks.decimal)
+        source = open_table(path, dialect, fitted)
         other_names = find_columns(source.names, others)
         in_file = _find_features(source, names, schema.names is not None, other_names)
         hints: dict[str, pl.DataType] = {
@@ -97,10 +104,17 @@ def _of_table(
             for name, reading in zip(in_file, readings, strict=True)
             if reading and _kind_in_files(reading) == "number" and name not in other_names
         }
-        converter = Converter(source.decimal, dialect.date_format)
+        converter = Converter(source, dialect, marks.decimal)
         by_folded = cache(_by_folded_text)
-        for chunk in source.chunks(hints):
-            read = partial(_read_column, chunk, converter, by_folded)
+        summed = [
+            name
+            for name, reading in zip(
+                in_file + other_names, [*readings, *others.values()], strict=True
+            )
+            if reading and _kind_in_files(reading) in ("number", "integer")
+        ]
+        for chunk in without_total(source.chunks(hints), source, summed, path):
+            read = partial(_read_column, chunk, converter, by_folded, bool(source.separator))
             X = pl.DataFrame(dict(zip(names, map(read, in_file, readings), strict=True)))
             rest = dict(zip(others, map(read, other_names, others.values()), strict=True))
             yield Batch(X, pl.DataFrame(rest), chunk.place, source.share_read())
@@ -110,9 +124,10 @@ def _find_features(
     source: Source, names: list[str], are_named: bool, others: list[str]
 ) -> list[str]:
     """By name, or by position if either side has no names."""
-    unclaimed = [name for name in source.names if name not in others]
+    columns = [name for name in source.names if name not in source.index]
+    unclaimed = [name for name in columns if name not in others]
     if not (are_named and source.has_header):
-        for candidates in (source.names, unclaimed):
+        for candidates in (columns, unclaimed, source.names):
             if len(candidates) == len(names):
                 return candidates
     if not are_named:
@@ -131,26 +146,38 @@ def _read_column(
     chunk: Chunk,
     converter: Converter,
     by_folded: Callable[[Vocabulary], dict[str, str]],
+    is_delimited: bool,
     name: str,
     reading: Reading,
 ) -> pl.Series:
     if reading is None or chunk.frame[name].dtype == pl.Binary:
         return chunk.frame[name]
     cells = converter.convert(chunk, name, _kind_in_files(reading))
-    if cells.dtype != pl.String or not isinstance(reading, Categorical):
+    if cells.dtype != pl.String:
         return cells
-    # People type a category in any letter case.
-    distinct, respelt = cells.drop_nulls().unique().to_list(), {}
-    for cell in reading.vocabulary.unknown(distinct):
+    if not isinstance(reading, Categorical):
+        return without_placeholders(cells.alias("")).alias(name)
+    vocabulary, cells = reading.vocabulary, cells.alias("")
+    respelt: dict[str, str | None] = {}
+    for cell in vocabulary.unknown(cells.drop_nulls().unique().to_list()):
         whole = _WHOLE_FLOAT.fullmatch(cell)
-        if meant := by_folded(reading.vocabulary).get(whole[1] if whole else cell.casefold()):
+        # A mark such as ? or NA is missing, unless it is one of the categories.
+        if is_delimited and cell in PLACEHOLDERS and folded(cell) not in by_folded(vocabulary):
+            respelt[cell] = None
+        # People type a category in any letter case.
+        elif meant := by_folded(vocabulary).get(whole[1] if whole else folded(cell)):
             respelt[cell] = meant
-    return cells.replace(respelt) if respelt else cells
+    cells = cells.replace(respelt) if respelt else cells
+    if is_delimited and chunk.frame[name].has_nulls():
+        empty = by_folded(vocabulary).get("") if vocabulary.unknown([""]) else ""
+        if empty is not None:
+            cells = cells.set(chunk.frame[name].alias("").is_null(), empty)
+    return cells.alias(name)
 
 
 def _by_folded_text(vocabulary: Vocabulary) -> dict[str, str]:
-    """The categories that no other one matches in another letter case."""
+    """The categories that no other one matches, once both are folded."""
     texts = [str(value) for value in values.plain_values(vocabulary.values) if value is not None]
-    folded = [text.strip().casefold() for text in texts]
-    counts = Counter(folded)
-    return {key: text for key, text in zip(folded, texts, strict=True) if counts[key] == 1}
+    keys = list(map(folded, texts))
+    counts = Counter(keys)
+    return {key: text for key, text in zip(keys, texts, strict=True) if counts[key] == 1}

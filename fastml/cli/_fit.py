@@ -62,20 +62,15 @@ def fit(
 
     Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
     """
-    from fastml.io.tables import Dialect, find_columns, naming, read_whole
+    from fastml.cli._training_table import read_training_table
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:
         raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
     check_distinct(output, train)
     estimator = getattr(fastml, kind)().set_params(**parameters)
-    table = read_whole(train, Dialect(**dialect), text, drop)
-    with naming(train):
-        (target,) = find_columns(table.frame.columns, [target])
-    X, y = (
-        table.frame.drop([name for name in table.frame.columns if name == target]),
-        table.frame[target],
-    )
+    table = read_training_table(train, target, text, drop, dialect)
+    X, y, target = table.X, table.y, table.y.name
     if y.has_nulls():
         raise ValueError(f"{train}: {table.place(y.is_null().arg_true()[0])} has no {target!r}")
     if y.dtype.is_float() and not regress and (y != y.round()).any():
@@ -99,7 +94,7 @@ def fit(
         if estimator.scale == "minmax":
             estimator.scale = None
     with placing_rows(table.place, train):
-        estimator.fit(X, y)
+        estimator.fit(table.for_fit(X), y, sample_weight=table.weights)
     estimator.save(output)
     shape, seconds = f"{X.height:,} rows and {X.width:,} columns", perf_counter() - start
     print(

@@ -13,7 +13,10 @@ _FLAGS = {
     "encoding": "encoding",
     "escape_formulas": "escape-formulas",
     "header": "header",
+    "missing": "missing",
+    "quoting": "quoting",
     "separator": "separator",
+    "sheet": "sheet",
     "text_columns": "text",
 }
 

@@ -23,6 +23,11 @@ separator = option(
 header = option("--header/--no-header", default=None, help="Whether a row names the columns.")
 decimal = option("--decimal", metavar="MARK", help="The decimal mark: . or ,")
 date_format = option("--date-format", metavar="FORMAT", help="As for strptime, such as %d/%m/%Y.")
+missing = option(
+    "--missing", metavar="MARK", multiple=True, help="A cell that is missing. May be repeated."
+)
+quoting = option("--quoting/--no-quoting", default=None, help="Whether quotes enclose cells.")
+sheet = option("--sheet", metavar="NAME", help="Of an .xlsx file that has several.")
 escape_formulas = option(
     "--escape-formulas/--no-escape-formulas",
     default=True,
@@ -40,7 +45,7 @@ settings = option(
 
 def dialect(command: Command) -> Command:
     """An option for each field of a Dialect."""
-    return encoding(separator(header(decimal(date_format(command)))))
+    return encoding(separator(header(decimal(date_format(missing(quoting(sheet(command))))))))
 
 
 def output(metavar: str, help: str, required: bool = True) -> Callable[[Command], Command]:

@@ -39,6 +39,9 @@ _ROW_NUMBERS = re.compile(r"column_\d+|unnamed.*|index|id")
 @_options.encoding
 @_options.separator
 @_options.header
+@_options.missing
+@_options.quoting
+@_options.sheet
 def recommend(
     tags: Path,
     user: tuple[str, ...],
@@ -55,7 +58,7 @@ def recommend(
     from fastml.io import is_model_file
     from fastml.io.tables import Dialect
 
-    for path in filter(None, (output, save)):
+    for path in filter(None, (output, save) if str(tags) != "-" else ()):
         check_distinct(path, tags)
     if output and save and output.expanduser().resolve() == save.expanduser().resolve():
         raise ValueError(f"--output and --save are both {save}: choose two names")

@@ -48,6 +48,9 @@ def write_model_file(path: FilePath, contents: dict[str, Any]) -> None:
 
 
 def is_model_file(path: FilePath) -> bool:
+    # Looking at a pipe would take bytes from its reader.
+    if not Path(path).expanduser().is_file():
+        return False
     with Path(path).expanduser().open("rb") as file:
         return file.read(len(_MAGIC)) == _MAGIC
 

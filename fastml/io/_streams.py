@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import sys
 import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -11,6 +12,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeVar
 
+from fastml._kernels.byte_scans import count_lines
 from fastml.io._text import Location, as_path, wrong_encoding
 
 BLOCK_BYTES = 4 << 20
@@ -28,8 +30,17 @@ def format_of(path: Location) -> str:
     return PurePath(as_path(path).name.lower().removesuffix(".gz")).suffix
 
 
+def is_regular_file(path: Location) -> bool:
+    """Whether it can be read twice, unlike a pipe or standard input."""
+    return str(path) != "-" and as_path(path).is_file()
+
+
 @contextmanager
 def opened(path: Location) -> Iterator[Any]:
+    """The file's bytes, or for "-" those of standard input. A pipe can be opened only once."""
+    if str(path) == "-":
+        yield sys.stdin.buffer
+        return
     if (suffix := format_of(path)) in (".zip", ".bz2", ".xz", ".zst", ".7z"):
         raise ValueError(f"{path} is packed as {suffix}: unpack it, or use gzip")
     with as_path(path).open("rb") as file:
@@ -69,29 +80,25 @@ class TextBlocks:
         return self._share
 
     def __iter__(self) -> Iterator[bytes]:
+        with opened(self._path) as file:
+            yield from self.continuing(file, b"")
+
+    def continuing(self, file: Any, start: bytes) -> Iterator[bytes]:
+        """The blocks of the file, which is open and has been read as far as `start`."""
         name = codecs.lookup(self._encoding).name
         characters = codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)()
         decoder = io.IncrementalNewlineDecoder(characters, translate=True)
         path = as_path(self._path)
-        with opened(self._path) as file:
-            size = path.stat().st_size if isinstance(path, Path) else 0
-            is_last, done = False, 0
-            while not is_last:
-                raw = file.read(BLOCK_BYTES)
-                is_last = len(raw) < BLOCK_BYTES
-                self._share = getattr(file, "fileobj", file).tell() / size if size else is_last
-                try:
-                    yield decoder.decode(raw, is_last).encode()
-                except UnicodeError as error:
-                    raise wrong_encoding(
-                        f"{self._path}, line {self._line_of(error, done)},", self._encoding, error
-                    ) from None
-                done += len(raw)
-
-    def _line_of(self, error: UnicodeError, done: int) -> int:
-        """The line of an error that arose in the block after the first `done` bytes."""
-        with opened(self._path) as file:
-            before = sum(file.read(BLOCK_BYTES).count(b"\n") for _ in range(done // BLOCK_BYTES))
-        return 1 + int(
-            before + getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
-        )
+        size = path.stat().st_size if isinstance(path, Path) and is_regular_file(path) else 0
+        is_last, line = False, 1
+        while not is_last:
+            raw = file.read(BLOCK_BYTES)
+            is_last = len(raw) < BLOCK_BYTES
+            self._share = getattr(file, "fileobj", file).tell() / size if size else is_last
+            try:
+                text = decoder.decode(start + raw, is_last).encode()
+            except UnicodeError as error:
+                line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
+                raise wrong_encoding(f"{self._path}, line {line},", self._encoding, error) from None
+            yield text
+            start, line = b"", line + count_lines(text)

@@ -26,7 +26,9 @@ def wrong_encoding(location: Location, encoding: str, error: UnicodeError) -> In
         f"{location} is not {encoding} text ({getattr(error, 'reason', error)}): pass its own "
         "encoding, such as ",
         Option("encoding", "gbk"),
-        " or ",
+        ", ",
         Option("encoding", "cp1252"),
+        " or, for Excel's Unicode Text, ",
+        Option("encoding", "utf-16"),
         ", or save it as UTF-8",
     )

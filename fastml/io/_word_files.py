@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -16,6 +17,7 @@ from fastml.io._forks import check_polars_usable
 from fastml.io._model_file import is_model_file
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
 from fastml.io.tables import Block, TableError, naming, whole_records
+from fastml.io.tables._records import read_csv
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -31,13 +33,12 @@ def read_words(path: FilePath, encoding: str) -> Rows:
         with opened(path) as file:
             start = file.read(2**16)
             header = _HEADER.match(start)
-            is_binary = header is not None and _is_binary(start[header.end() :], int(header[2]))
-            if header and is_binary:
+            if header and _is_binary(start[header.end() :], int(header[2])):
                 words, matrix = _read_binary(
                     start[header.end() :] + file.read(), int(header[1]), int(header[2]), encoding
                 )
-        if not is_binary:
-            words, matrix = _read_text(path, encoding)
+            else:
+                words, matrix = _read_text(TextBlocks(path, encoding).continuing(file, start))
         if not words:
             raise TableError("there are no vectors")
         if all("." in word and _NUMBER.fullmatch(word.encode()) for word in words[:20]):
@@ -99,6 +100,8 @@ def _read_binary(body: bytes, count: int, width: int, encoding: str) -> Rows:
     words, vectors, end, view = [], [], 0, memoryview(body)
     for number in range(1, count + 1):
         gap = body.find(b" ", end)
+        if body[end : gap + 2].lstrip(b"\n") == b"  ":  # the word is a space
+            gap += 1
         word, end = body[end:gap].lstrip(b"\n"), gap + 1 + 4 * width
         if gap < 0 or end > len(body):
             raise TableError(f"it ends inside vector {number:,} of {count:,}")
@@ -115,9 +118,9 @@ def _read_binary(body: bytes, count: int, width: int, encoding: str) -> Rows:
     return words, matrix
 
 
-def _read_text(path: FilePath, encoding: str) -> Rows:
+def _read_text(text: Iterable[bytes]) -> Rows:
     check_polars_usable()
-    blocks = whole_records(TextBlocks(path, encoding), 1, None)
+    blocks = whole_records(text, 1, None)
     first = next(blocks, Block(1, b""))
     if header := _HEADER.match(first.text):
         width, first = int(header[2]), Block(1 + count_lines(header[0]), first.text[header.end() :])
@@ -140,9 +143,7 @@ def _parse(block: Block, width: int) -> Rows:
     if text.partition(b"\n")[0].count(b" ") == width:
         with suppress(pl.exceptions.PolarsError):
             schema = {"word": pl.String} | {str(j): pl.Float32 for j in range(width)}
-            frame = pl.read_csv(
-                text, has_header=False, separator=" ", quote_char=None, schema=schema
-            )
+            frame = read_csv(text, separator=" ", quote_char=None, schema=schema)
             matrix = frame[:, 1:].to_numpy(order="c")
             if np.isfinite(matrix).all() and not frame["word"].has_nulls():
                 return frame["word"].to_list(), matrix
@@ -150,6 +151,8 @@ def _parse(block: Block, width: int) -> Rows:
     for number, line in enumerate(text.split(b"\n"), block.first_line):
         if line.strip():
             word, *values = line.strip().rsplit(None, width)
+            if line.startswith(b"  ") and len(values) == width - 1:  # the word is a space
+                word, values = b" ", [word, *values]
             # A word may have spaces, but a number at its end is one too many.
             is_right = len(values) == width and not any(
                 map(_NUMBER.fullmatch, word.split()[1:][-1:])

@@ -240,12 +240,11 @@ def test_whole_quantities_are_not_taken_for_classes(run):
     run("fit p.csv --target price --text price -o m")
 
 
-def test_a_file_to_predict_must_show_its_decimal_mark(run, tmp_path):
+def test_a_file_to_predict_takes_the_fitted_decimal_mark(run, tmp_path):
     (tmp_path / "a.csv").write_text("p;w;y\n1.200;1,5;hi\n900;1,5;lo\n2.500;1,5;hi\n100;1,5;lo")
     (tmp_path / "b.csv").write_text("p;w\n1.200;2\n")
     run("fit a.csv --target y --model cart -o m")
-    assert "--decimal" in run("predict m b.csv -o out.csv", 1).err
-    run("predict m b.csv -o out.csv --decimal ,")
+    run("predict m b.csv -o out.csv")
     assert (tmp_path / "out.csv").read_text() == "prediction\nhi\n"
 
 

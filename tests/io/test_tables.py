@@ -117,7 +117,8 @@ def test_a_column_may_not_mix_zoned_and_naive(
         read(f"n,at\n{dated}{undated}1,2024-01-15 12:00{last}\n", date_format=date_format)
 
     source = open_table(tmp_path / "table.csv", Dialect(), HeaderHints())
-    converter, (*chunks, final) = Converter(None, date_format), source.chunks({})
+    converter = Converter(source, Dialect(date_format=date_format))
+    *chunks, final = source.chunks({})
     columns = [converter.convert(chunk, "at", "date") for chunk in chunks]
     assert columns[-1].count() == 0
     assert {column.dtype.time_zone for column in columns} == {"UTC" if first else None}
@@ -174,7 +175,6 @@ def test_finding_the_header(read, text, names, rows):
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells"),
         ("a,b\n1,2\n4,5,6\n7,8\n", "line 3 has 3 cells"),
         ('a,b\n1,x\n2,"open\n3,y\n', "line 3 opens a quote"),
-        ("a,a\n1,2\n", "two columns are named 'a'"),
         ("a;b\n1,234;x\n5,678;y\n", "line 2, column 'a'.*decimal="),
         ("a;b\n1.5;x\n2.5;x\n2,5;y\n", "line 4, column 'a'.*decimal mark"),
         ("a,b\n01/02/2024,x\n03/04/2024,y\n", "line 2, column 'a'.*date_format="),

@@ -16,7 +16,7 @@ from fastml._base.input.columns import Column, Numbers
 from fastml._base.input.encoders import Categorical, Encoder, Numeric
 from fastml._base.input.numbers import are_large_integers, for_kernels, kernel_dtype
 from fastml._base.input.series import read_series
-from fastml._base.input.tables import Names, Table, as_table
+from fastml._base.input.tables import FileMarks, Names, Table, as_table
 from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, Row, Subject
 
@@ -40,6 +40,8 @@ class Schema:
     vector_lengths: Mapping[Hashable, int] = field(default_factory=dict)
     # The estimator, as errors and warnings call it.
     owner: str = "fastml"
+    # Of the file that was fitted, so that later files are read as it was.
+    marks: FileMarks | None = None
 
     @classmethod
     def learn(
@@ -64,14 +66,14 @@ class Schema:
                 if table.names is None:
                     schema = _uniform_schema(encoder, width, owner)
                 else:
-                    schema = cls((encoder,) * width, table.names, lengths, owner)
+                    schema = cls((encoder,) * width, table.names, lengths, owner, table.marks)
                 return schema, for_kernels(matrix if rows is None else matrix[rows])
 
         columns = _columns(parts, table.names)
         columns = with_categories(columns, categorical_features)
         if rows is not None:
             columns = [column.take(rows) for column in columns]
-        schema = cls(tuple(map(pick, columns)), table.names, lengths, owner)
+        schema = cls(tuple(map(pick, columns)), table.names, lengths, owner, table.marks)
         return schema, schema._encode_columns(columns)
 
     @property

@@ -19,6 +19,14 @@ from fastml.io import check_polars_usable
 Names = tuple[Hashable, ...]
 
 
+@dataclass(frozen=True)
+class FileMarks:
+    """How a table's file spelt its cells: its decimal mark, and the marks given for gaps."""
+
+    decimal: str | None = None
+    missing: tuple[str, ...] = ()
+
+
 @dataclass(slots=True)
 class Table:
     """`series(j)` gives column j in its own container. `matrix()` gives all the cells at once, if
@@ -32,6 +40,8 @@ class Table:
     take_columns: Callable[[list[int]], "Table"] | None = None
     # Whether it is settled that the columns have no names, so that no warning is due.
     is_by_position: bool = False
+    # Of the file that the table was read from, for a model to remember.
+    marks: FileMarks | None = None
 
     @classmethod
     def of_array(cls, array: Array) -> "Table":

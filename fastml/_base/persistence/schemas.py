@@ -1,5 +1,6 @@
 """A schema as a model file holds it. docs/model-files.md describes the fields."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from fastml._base.estimator.parameters import check_choice
 from fastml._base.input.encoders import Categorical, Encoder, Numeric, Ordinal, Time
 from fastml._base.input.schema import Schema
-from fastml._base.input.tables import Names
+from fastml._base.input.tables import FileMarks, Names
 from fastml._base.input.values import (
     ANY_DATES,
     DATES,
@@ -44,6 +45,7 @@ def schema_state(schema: Schema) -> State:
         "encoder_of_column": np.array(numbers, np.min_scalar_type(len(distinct))),
         "names": schema.names,
         "vector_lengths": schema.vector_lengths,
+        **({"marks": asdict(schema.marks)} if schema.marks else {}),
     }
 
 
@@ -55,7 +57,15 @@ def restored_schema(state: State, owner: str) -> Schema:
     require(all(type(length) is int and length > 0 for length in lengths.values()), "columns")
     require(lengths.keys() <= set(names or ()), "columns")
     require(not names or sum(lengths.get(name, 1) for name in names) == len(numbers), "columns")
-    return Schema(tuple(map(encoders.__getitem__, numbers.tolist())), names, lengths, owner)
+    marks = _restored_marks(state["marks"]) if "marks" in state else None
+    return Schema(tuple(map(encoders.__getitem__, numbers.tolist())), names, lengths, owner, marks)
+
+
+def _restored_marks(state: State) -> FileMarks:
+    missing = fields.field(state, "missing", tuple)
+    require(state["decimal"] in (None, ".", ","), "decimal mark")
+    require(all(isinstance(mark, str) for mark in missing), "missing marks")
+    return FileMarks(state["decimal"], missing)
 
 
 def restored_names(names: Any) -> Names | None:

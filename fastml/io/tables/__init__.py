@@ -1,4 +1,4 @@
-"""Reading tables from delimited text, ARFF and Parquet. Importing this loads Polars."""
+"""Reading tables from delimited text, ARFF, Parquet and Excel. Importing this loads Polars."""
 
 from fastml.io.tables._kinds import Converter
 from fastml.io.tables._labelled import read_labelled

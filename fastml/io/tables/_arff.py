@@ -10,7 +10,7 @@ import polars as pl
 from fastml.io._streams import TextBlocks
 from fastml.io._text import Location
 from fastml.io.tables._records import whole_records
-from fastml.io.tables._source import Chunk, Dialect, TableError, check_unique
+from fastml.io.tables._source import Chunk, Dialect, Source, TableError, check_unique
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\s,{}'"%][^\s,{}%]*+|[{}'"]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -21,16 +21,22 @@ _KINDS = {
     "string": "text",
     "date": "date",
 }
+# The letters of Java's SimpleDateFormat, as strptime's directives, by run or else by letter.
+_DIRECTIVES = {
+    **{"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"},
+    **{"EEEE": "%A", "E": "%a", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S"},
+    **{"SSS": "%f", "SSSSSS": "%f", "Z": "%z", "X": "%z", "z": "%Z"},
+}
 _CELLS_AT_ONCE = 1_000_000
 
 
-class Arff:
-    has_header = True
-    decimal: str | None = "."
+class Arff(Source):
+    decimal = "."
 
     def __init__(self, path: Location, dialect: Dialect) -> None:
-        text = TextBlocks(path, dialect.encoding)
-        self._lines, self.share_read = _tokenised_lines(text), text.share_read
+        self._text = TextBlocks(path, dialect.encoding)
+        self._lines = _tokenised_lines(self._text)
+        self.date_formats: dict[str, str] = {}
         self.names: list[str] = []
         self.declared: dict[str, str | pl.Enum] = {}
         for line, (keyword, *rest) in self._lines:
@@ -40,9 +46,14 @@ class Arff:
             if keyword.lower() == "@attribute" and len(rest) > 1:
                 self.names.append(_unquoted(rest[0]))
                 self.declared[self.names[-1]] = _declaration(line, rest[1:])
+                if rest[1].lower() == "date" and rest[2:]:
+                    self.date_formats[self.names[-1]] = _date_format(line, rest[2:])
             elif keyword.lower() != "@relation":
                 raise TableError(f"line {line}: expected @attribute NAME TYPE, not {keyword!r:.40}")
         raise TableError("the file ends before its @data line")
+
+    def share_read(self) -> float:
+        return self._text.share_read()
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size, schema = _CELLS_AT_ONCE // len(self.names) + 1, dict.fromkeys(self.names, pl.String)
@@ -51,10 +62,12 @@ class Arff:
         zeros = [kind.categories[0] if isinstance(kind, pl.Enum) else "0" for kind in kinds]
         while True:
             lines = list(islice(self._lines, size))
+            weights = [_pop_weight(line, tokens) for line, tokens in lines]
             rows = [_cells(line, tokens, zeros) for line, tokens in lines]
             yield Chunk(
                 pl.DataFrame(rows, schema, orient="row"),
                 partial(_place, [line for line, _ in lines]),
+                pl.Series("weight", weights, pl.Float64),
             )
             if len(lines) < size:
                 return
@@ -92,6 +105,33 @@ def _declaration(line: int, tokens: list[str]) -> str | pl.Enum:
             f"not {tokens[0]!r:.40}"
         )
     return _KINDS[tokens[0].lower()]
+
+
+def _date_format(line: int, tokens: list[str]) -> str:
+    """A Java date pattern, as a format for strptime."""
+    pattern, used = " ".join(map(_unquoted, tokens)), set()
+
+    def translated(match: re.Match[str]) -> str:
+        if not match[1]:
+            return (match[0].strip("'") or "'").replace("%", "%%")
+        directive = _DIRECTIVES.get(match[0]) or _DIRECTIVES.get(match[1])
+        if directive is None or directive in used:
+            raise TableError(f"line {line}: {match[0]!r} in a date pattern is not supported")
+        used.add(directive)
+        return directive
+
+    return re.sub(r"([a-zA-Z])\1*|'[^']*'|%", translated, pattern)
+
+
+def _pop_weight(line: int, tokens: list[str]) -> float:
+    """Take an instance weight, such as {2.5}, from the end of a row."""
+    if len(tokens) < 4 or (tokens[-3], tokens[-1]) != ("{", "}"):
+        return 1.0
+    weight = tokens[-2]
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", weight):
+        raise TableError(f"line {line}: a weight must be a number from 0 up, not {weight!r:.40}")
+    del tokens[-3:]
+    return float(weight)
 
 
 def _cells(line: int, tokens: list[str], zeros: list[str]) -> list[str | None]:

@@ -1,20 +1,19 @@
 """CSV, TSV and their like, a block at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from fastml._kernels.byte_scans import count_lines, has_leading_zeros
-from fastml.io._streams import TextBlocks, in_order
-from fastml.io._text import Location
+from fastml.io._streams import in_order
 from fastml.io.tables._layout import find_layout
-from fastml.io.tables._records import Block, whole_records
-from fastml.io.tables._source import Chunk, Dialect, HeaderHints, TableError
+from fastml.io.tables._records import Block, Record, first_lines, read_csv, whole_records
+from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError
 
 # Several blocks are parsed at once, since parsing one does not keep every core busy.
 _BLOCKS_AT_ONCE = 3
@@ -24,17 +23,30 @@ class _NotPlainError(Exception):
     """A block needs to be read as text."""
 
 
-class Delimited:
-    def __init__(self, path: Location, dialect: Dialect, hints: HeaderHints) -> None:
-        text = TextBlocks(path, dialect.encoding)
-        pieces, self.share_read = iter(text), text.share_read
-        start = next(pieces)
+class Delimited(Source):
+    separator: str
+
+    def __init__(
+        self,
+        text: Iterable[bytes],
+        share_read: Callable[[], float],
+        dialect: Dialect,
+        hints: HeaderHints,
+    ) -> None:
+        pieces, self._share_read = iter(text), share_read
+        start = first_lines(pieces)
         layout = find_layout(start, dialect, hints)
         self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
-        self.declared: dict[str, str | pl.Enum] = {}
-        self._separator, self._plain_numbers = layout.separator, layout.plain_numbers
+        self.separator, self._plain_numbers = layout.separator, layout.plain_numbers
+        self.index = layout.names[:1] if layout.has_row_names else ()
+        self._quoting, self._doubts_quotes = dialect.quoting is not False, dialect.quoting is None
         rows = b"".join(start.split(b"\n", layout.first_line - 1)[layout.first_line - 1 :])
-        self._blocks = whole_records(chain([rows], pieces), layout.first_line, layout.separator)
+        self._blocks = whole_records(
+            chain([rows], pieces), layout.first_line, self.separator if self._quoting else None
+        )
+
+    def share_read(self) -> float:
+        return self._share_read()
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         # Polars would take a point for a decimal mark whatever the file means by it.
@@ -67,58 +79,67 @@ class Delimited:
         return Chunk.joined(list(self.chunks({})))
 
     def _plain_chunk(self, schema: pl.Schema, block: Block) -> Chunk:
-        text, separator = block.text, self._separator
+        text, separator = block.text, self.separator
         if _has_spaced_quotes(text, separator) or has_leading_zeros(text, ord(separator)):
             raise _NotPlainError
-        frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
-        if not self._is_whole(frame, text):
+        if (frame := self._parse_quickly(block, schema)) is None:
             raise _NotPlainError
-        frame = _cleaned(frame)
+        frame = _stripped(frame)
         may_hold_nan = b"n" in text or b"N" in text
         return Chunk(frame.fill_nan(None) if may_hold_nan else frame, partial(self._place, block))
 
     def _chunk(self, block: Block) -> Chunk:
-        return Chunk(_cleaned(self._parse(block)), partial(self._place, block))
+        return Chunk(_stripped(self._parse(block)), partial(self._place, block))
+
+    def _records(self, block: Block) -> Iterator[Record]:
+        return block.records(self.separator, self._quoting, len(self.names) == 1)
 
     def _place(self, block: Block, row: int) -> str:
-        return f"line {next(islice(block.records(self._separator), row, None)).line}"
+        return f"line {next(islice(self._records(block), row, None)).line}"
 
     def _parse(self, block: Block) -> pl.DataFrame:
         """Parse with Polars, straight to numbers if possible, or else with the csv module."""
-        text, separator = block.text, self._separator
-        schemas = [] if _has_spaced_quotes(text, separator) else self._schemas
+        schemas = [] if _has_spaced_quotes(block.text, self.separator) else self._schemas
         for i, schema in enumerate(schemas):
             with suppress(pl.exceptions.PolarsError):
-                frame = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
+                frame = self._parse_quickly(block, schema)
                 self._schemas = schemas[i:]  # a schema that failed once is not tried again
-                if self._is_whole(frame, text):
+                if frame is not None:
                     return frame
                 break
         return self._parse_slowly(block)
 
-    def _is_whole(self, frame: pl.DataFrame, text: bytes) -> bool:
-        """Whether every row had all its cells. Polars silently fills a short row with nulls."""
-        has_quotes = b'"' in text
-        if has_quotes and len(frame) != count_lines(text):
-            return False
-        if not frame[:, -1].has_nulls():
-            return True
+    def _parse_quickly(self, block: Block, schema: Mapping[str, Any]) -> pl.DataFrame | None:
+        """None if a row may lack cells, which Polars silently fills with nulls."""
+        text, has_quotes = block.text, self._quoting and b'"' in block.text
+        if has_quotes and self._doubts_quotes and self.separator == "\t":
+            block.check_quotes(self.separator, len(self.names))
+        quote = '"' if self._quoting else None
+        frame = read_csv(text, separator=self.separator, schema=schema, quote_char=quote)
+        has_gaps = frame.to_series(-1).has_nulls()
+        if (has_quotes or has_gaps or frame.width == 1) and len(frame) != count_lines(text):
+            return None
+        if not has_gaps or frame.width == 1:
+            return frame
         codes = np.frombuffer(text, np.uint8)
-        is_separator = codes == ord(self._separator)
+        is_separator = codes == ord(self.separator)
         if has_quotes:
             is_separator &= ~np.logical_xor.accumulate(codes == ord('"'))
-        ends = np.flatnonzero(codes == ord("\n"))
-        filled_lines = np.count_nonzero(np.diff(ends, prepend=-1) > 1)
-        return bool(np.count_nonzero(is_separator) == filled_lines * (frame.width - 1))
+        is_filled = np.diff(np.flatnonzero(codes == ord("\n")), prepend=-1) > 1
+        if np.count_nonzero(is_separator) != np.count_nonzero(is_filled) * (frame.width - 1):
+            return None
+        return frame if is_filled.all() else frame.filter(pl.Series(is_filled))
 
     def _parse_slowly(self, block: Block) -> pl.DataFrame:
         width, rows = len(self.names), []
-        for line, cells in block.records(self._separator):
-            if len(cells) < width or any(cells[width:]):
+        if self._doubts_quotes and b'"' in block.text:
+            block.check_quotes(self.separator, width)
+        for line, cells, _ in self._records(block):
+            if any(cells) and (len(cells) < width or any(cells[width:])):
                 raise TableError(
                     f"line {line} has {len(cells)} cells, but the table has {width} columns"
                 )
-            rows.append(cells[:width])
+            rows.append(cells[:width] if any(cells) else [""] * width)
         return pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
 
 
@@ -132,12 +153,8 @@ def _may_hold_long_codes(frame: pl.DataFrame) -> bool:
     return any(cast(float, column.max() or 0) >= 2.0**64 for column in floats)
 
 
-def _cleaned(frame: pl.DataFrame) -> pl.DataFrame:
-    """Strip the cells, drop empty rows, and put null for each missing cell."""
-    texts = pl.col(pl.String)
-    has_text = pl.String in frame.dtypes
-    if has_text:
-        frame = frame.with_columns(texts.str.strip_chars().replace("", None))
-    if frame[:, 0].has_nulls():
-        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
-    return frame.with_columns(texts.replace("?", None)) if has_text else frame
+def _stripped(frame: pl.DataFrame) -> pl.DataFrame:
+    """With its text stripped, and null for an empty cell."""
+    if pl.String not in frame.dtypes:
+        return frame
+    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))

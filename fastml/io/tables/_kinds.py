@@ -5,69 +5,103 @@ An "integer" is one too, unless all its cells are whole.
 """
 
 import re
+from collections.abc import Callable
 
 import polars as pl
 
 from fastml._errors import Option
-from fastml.io.tables._dates import Dates, is_date, parse_dates, parse_format
-from fastml.io.tables._numbers import (
-    AMBIGUOUS,
-    NOT_AVAILABLE,
-    decimal_mark_of,
-    in_plain_digits,
-    is_number,
+from fastml.io.tables._dates import (
+    Dates,
+    century_earlier,
+    is_date,
+    is_years_ahead,
+    parse_dates,
+    parse_format,
 )
-from fastml.io.tables._source import Chunk
+from fastml.io.tables._missing import without_marks, without_placeholders
+from fastml.io.tables._numbers import AMBIGUOUS, decimal_mark_of, in_plain_digits, is_number
+from fastml.io.tables._source import Chunk, Dialect, Source
 
 # A column with more than this share of numbers or dates, but not only them, has mistakes.
 _MAX_SHARE_IN_TEXT = 0.95
+# So has one with many different numbers or dates, and only a few different words.
+_MANY_VALUES, _FEW_WORDS = 20, 5
 _BOOLEANS = {"true": "1", "false": "0"}
+NO_BREAK_SPACES = "[\u00a0\u2007\u202f]"
 
 
 class Converter:
-    """Converts one file's chunks, and remembers the conventions that earlier cells showed."""
+    """Converts one file's chunks, and remembers the conventions that earlier cells showed.
 
-    def __init__(self, decimal: str | None, date_format: str | None) -> None:
-        self._decimal, self._date_format = decimal, date_format
+    `fitted_decimal` is the decimal mark of a model's own file. It settles what this one does not.
+    """
+
+    def __init__(self, source: Source, dialect: Dialect, fitted_decimal: str | None = None) -> None:
+        self._source, self._dialect, self._fitted_decimal = source, dialect, fitted_decimal
+        self._decimal, self._date_format = source.decimal, dialect.date_format
+        self._with_decimal_commas: set[str] = set()  # the columns that have shown one
         self._is_day_first: bool | None = None
         self._is_zoned: dict[str, bool] = {}  # for each column that has shown a date
 
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark, if it has been given or shown."""
+        return None if self._decimal == AMBIGUOUS else self._decimal
+
     def infer(self, chunk: Chunk, name: str) -> pl.Series:
-        cells = chunk.frame[name]
+        cells = self._cells(chunk, name)
         if cells.dtype != pl.String or cells.count() == 0:
-            return cells
+            return cells.alias(name)
         # A sample rules out most kinds without a pass over the column.
         sample = cells.gather_every(len(cells) // 300 + 1)
+        # Numbers may be too rare for the sample where most cells are a few marks.
+        distinct = (cells if sample.n_unique() <= _MANY_VALUES else sample).unique()
+        sample, distinct = without_placeholders(sample), without_placeholders(distinct)
         tests = {"date": self._is_date, "integer": is_number, "boolean": _is_boolean}
         for kind, test in tests.items():
-            if 2 * test(known := _na_to_null(sample)).sum() < known.count():
+            if not _may_pass(test, sample, distinct):
                 continue
-            passes = test(known := _na_to_null(cells))
+            passes = test(known := without_placeholders(cells))
             if not passes.any() or (kind == "integer" and _are_codes(known)):
                 continue
-            if passes.sum() == known.count():
-                return self._convert(chunk, name, known, kind)
-            if passes.sum() > _MAX_SHARE_IN_TEXT * known.count():
-                problem = "is unlike the rest: correct it, or pass ", Option("text_columns", [name])
-                raise chunk.cell_error(known.is_not_null() & ~passes, name, *problem)
+            if passes.sum() < known.count():
+                _check_is_text(chunk, name, known, passes)
+                continue
+            if kind == "integer" and not self._dialect.decimal:
+                _check_are_no_codes(chunk, name, known)
+            return self._converted(chunk, name, known, kind)
         if _are_amounts(sample):
             problem = "has a unit: remove the units, or pass ", Option("text_columns", [name])
             raise chunk.cell_error(cells.is_not_null(), name, *problem)
-        return cells
+        return self.as_text(chunk, name)
+
+    def as_text(self, chunk: Chunk, name: str) -> pl.Series:
+        """In delimited text "?" is missing, and spellings that look the same become one."""
+        cells = self._cells(chunk, name).cast(pl.String)
+        if self._source.separator:
+            cells = _in_one_spelling(without_marks(cells, ["?"]))
+        return cells.alias(name)
 
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
-        cells = chunk.frame[name]
-        is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+        cells = self._cells(chunk, name)
         if kind == "text":
-            return cells.cast(pl.String)
+            return cells.cast(pl.String).alias(name)
         if isinstance(kind, pl.Enum):
             declared = cells.cast(kind, strict=False)
-            return _checked(chunk, name, cells, declared, "is not among the declared values")
-        return (
-            self._convert(chunk, name, _na_to_null(cells.cast(pl.String)), kind)
-            if is_text
-            else cells
-        )
+            return _checked(chunk, name, cells, declared, "is not among the declared values").alias(
+                name
+            )
+        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return cells.alias(name)
+        return self._converted(chunk, name, without_placeholders(cells.cast(pl.String)), kind)
+
+    def _cells(self, chunk: Chunk, name: str) -> pl.Series:
+        # The cells go nameless, since Polars takes a name such as ^b$ for a pattern.
+        return without_marks(chunk.frame[name].alias(""), self._dialect.missing)
+
+    def _converted(self, chunk: Chunk, name: str, cells: pl.Series, kind: str) -> pl.Series:
+        converted = self._convert(chunk, name, cells, kind)
+        return without_marks(converted, self._dialect.missing).alias(name)
 
     def _convert(self, chunk: Chunk, name: str, cells: pl.Series, kind: str) -> pl.Series:
         if kind == "date":
@@ -81,7 +115,8 @@ class Converter:
         digits = self._digits(chunk, name, cells)
         if digits.count() < cells.count():
             truths = cells.str.to_lowercase().replace_strict(_BOOLEANS, default=None)
-            digits = _checked(chunk, name, cells, digits.fill_null(truths), "is not a number")
+            advice = "is not a number: correct it, or pass ", Option("missing"), " for a gap"
+            digits = _checked(chunk, name, cells, digits.fill_null(truths), *advice)
         if kind != "number":
             for whole_type in (pl.Int64, pl.UInt64):
                 if (whole := digits.cast(whole_type, strict=False)).count() == digits.count():
@@ -93,27 +128,35 @@ class Converter:
         return digits.cast(pl.Float64).fill_nan(None)
 
     def _digits(self, chunk: Chunk, name: str, cells: pl.Series) -> pl.Series:
-        if (
-            self._decimal in (None, AMBIGUOUS)
-            and (is_marked := cells.str.contains("[.,]") & is_number(cells)).any()
-        ):
-            self._decimal = decimal_mark_of(
-                cells.filter(is_marked).unique(maintain_order=True)[:10_000],
-                self._decimal == AMBIGUOUS,
-            )
-            if self._decimal is None:
-                marks = Option("decimal", ","), " or ", Option("decimal", ".")
-                raise chunk.cell_error(
-                    is_marked, name, "may mark decimals or thousands: pass ", *marks
-                )
-        digits = in_plain_digits(cells, "," if self._decimal == "," else ".").alias(name)
+        self._settle_decimal(chunk, name, cells)
+        digits = in_plain_digits(cells, "," if self._decimal == "," else ".")
         if (
             digits.count() < cells.count()
             and (is_other := digits.is_null() & is_number(cells)).any()
         ):
             problem = f"lacks the others' decimal mark {self._decimal!r}: fix it, or pass "
-            raise chunk.cell_error(is_other, name, problem, Option("decimal"))
+            options = Option("decimal"), " or ", Option("text_columns", [name])
+            raise chunk.cell_error(is_other, name, problem, *options)
         return digits
+
+    def _settle_decimal(self, chunk: Chunk, name: str, cells: pl.Series) -> None:
+        # Among commas, another column's "1,2" may be a list, so each column must show its own mark.
+        needs_proof = (
+            self._decimal == self._source.separator == ","
+            and "," not in (self._dialect.decimal, self._fitted_decimal)
+            and name not in self._with_decimal_commas
+        )
+        if self.decimal and not needs_proof:
+            return
+        if not (is_marked := cells.str.contains("[.,]") & is_number(cells)).any():
+            return
+        examples = cells.filter(is_marked).unique(maintain_order=True)[:10_000]
+        mark = decimal_mark_of(examples, self._decimal is not None) or self._fitted_decimal
+        if mark is None or (needs_proof and mark != ","):
+            marks = Option("decimal", ","), " or ", Option("decimal", ".")
+            raise chunk.cell_error(is_marked, name, "may mark decimals or thousands: pass ", *marks)
+        self._decimal = mark
+        self._with_decimal_commas.add(name)
 
     def _is_date(self, cells: pl.Series) -> pl.Series:
         is_as_given = (
@@ -124,11 +167,18 @@ class Converter:
         return is_date(cells) | is_as_given
 
     def _dates(self, chunk: Chunk, name: str, cells: pl.Series) -> Dates:
+        if pattern := self._source.date_formats.get(name):
+            instants, is_zoned = parse_format(cells, pattern)
+            if "%y" in pattern:  # Java, whose patterns ARFF has, looks up to 20 years ahead
+                instants = century_earlier(instants, is_years_ahead(instants, 20))
+            return Dates(_checked(chunk, name, cells, instants, "is not as declared"), is_zoned)
         given = parse_format(cells, self._date_format) if self._date_format else None
         if given is not None and given.instants.count() == cells.count():
             return given
         if self._is_day_first is None and self._date_format:
             self._is_day_first = self._date_format.find("%d") < self._date_format.find("%m")
+        # A month, as pandas writes a period, stands for its first day.
+        cells = cells.str.replace(r"^(\d{4}-\d\d)$", "${1}-01")
         dates = parse_dates(cells, bool(self._is_day_first))
         if self._is_day_first is None and cells.str.contains(r"^\d\d?[-/]\d").any():
             day_first = parse_dates(cells, True)
@@ -140,6 +190,12 @@ class Converter:
                 raise chunk.cell_error(
                     differs, name, "may have its day or its month first: ", *advice
                 )
+        is_far = is_years_ahead(dates.instants, 10)
+        if given is not None:
+            is_far &= given.instants.is_null()
+        if is_far.any() and (is_far := is_far & ~cells.str.contains(r"^[^:]*\d{4}")).any():
+            problem = "may be of this century or the last: write the year in full, or pass "
+            raise chunk.cell_error(is_far, name, problem, Option("date_format"), " for this one")
         return dates if given is None else given.filled_from(dates)
 
     def _with_zone(
@@ -159,12 +215,59 @@ class Converter:
         return instants.dt.replace_time_zone("UTC") if self._is_zoned.get(name) else instants
 
 
-def _na_to_null(cells: pl.Series) -> pl.Series:
-    """The cells, with null for NA and its like."""
-    may_be = cells.str.len_bytes().is_between(2, 4)
-    if not cells.filter(may_be).unique().str.to_lowercase().is_in(NOT_AVAILABLE).any():
+def _normalized(cells: pl.Series) -> pl.Series:
+    """In Unicode's composed form, with plain spaces for no-break ones."""
+    return cells.str.normalize("NFC").str.replace_all(NO_BREAK_SPACES, " ")
+
+
+def _in_one_spelling(cells: pl.Series) -> pl.Series:
+    """Only text that has several spellings changes, so other readers give the same categories."""
+    unusual = cells.filter(cells.str.len_bytes() != cells.str.len_chars()).unique()
+    if (_normalized(unusual) == unusual).all():
         return cells
-    return cells.set(cells.str.to_lowercase().is_in(NOT_AVAILABLE).fill_null(False), None)
+    distinct = cells.drop_nulls().unique()
+    normal = _normalized(distinct)
+    has_twin = normal.is_duplicated()
+    return cells.replace(distinct.filter(has_twin), normal.filter(has_twin))
+
+
+def _may_pass(
+    test: Callable[[pl.Series], pl.Series], sample: pl.Series, distinct: pl.Series
+) -> bool:
+    """Whether the column is mostly of the test's kind, or is so but for a few words."""
+    passed = int(test(distinct).sum())
+    if not passed:
+        return False
+    return distinct.count() - passed <= _FEW_WORDS or 2 * test(sample).sum() >= sample.count()
+
+
+def _check_is_text(chunk: Chunk, name: str, cells: pl.Series, passes: pl.Series) -> None:
+    """Refuse a column of numbers or dates in which some cells are not."""
+    is_word = cells.is_not_null() & ~passes
+    words, values = cells.filter(is_word).unique(maintain_order=True), cells.filter(passes)
+    are_few, are_rare = len(words) <= _FEW_WORDS, len(values) > _MAX_SHARE_IN_TEXT * cells.count()
+    count = values.n_unique()
+    are_varied = count > _MANY_VALUES or count > max(_FEW_WORDS, 0.75 * len(values))
+    as_text = Option("text_columns", [name])
+    if are_few and (is_word.sum() > len(words) if are_rare else are_varied):
+        advice = "pass ", Option("missing", words.to_list()), " for gaps, or ", as_text
+        raise chunk.cell_error(is_word, name, "is unlike the rest: ", *advice)
+    if are_rare:
+        raise chunk.cell_error(is_word, name, "is unlike the rest: correct it, or pass ", as_text)
+
+
+def _check_are_no_codes(chunk: Chunk, name: str, cells: pl.Series) -> None:
+    """Refuse numbers that no program writes, and codes do: 038.9, 1E3, or +44 beside 44."""
+    is_odd = cells.str.contains(r"^0\d+[.,]\d")
+    is_power = cells.str.contains(r"^(\d+E|\d\d+e)\d+$")
+    if is_power.any() and not cells.str.contains("[-.,]").any():
+        is_odd |= is_power
+    if (has_plus := cells.str.contains(r"^\+[1-9]\d{2,}$")).any():
+        is_odd |= has_plus & cells.str.slice(1).is_in(cells.implode())
+    if is_odd.any():
+        options = Option("text_columns", [name]), " for codes, or ", Option("decimal")
+        problem = "may be a code or a number: pass ", *options, " with the numbers' mark"
+        raise chunk.cell_error(is_odd, name, *problem)
 
 
 def _is_boolean(cells: pl.Series) -> pl.Series:
@@ -195,4 +298,4 @@ def _checked(
 ) -> pl.Series:
     if converted.count() < cells.count():
         raise chunk.cell_error(converted.is_null() & cells.is_not_null(), name, *problem)
-    return converted.alias(name)
+    return converted

@@ -7,7 +7,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fastml.io._text import Location
-from fastml.io.tables._kinds import Converter
 from fastml.io.tables._reading import naming, read_whole
 from fastml.io.tables._source import Dialect, TableError
 
@@ -20,7 +19,7 @@ def read_labelled(
         if table.frame.width < 2 or table.frame.is_empty():
             raise TableError("no line holds numbers followed by a label")
         *names, last = table.frame.columns
-        numbers = [Converter(None, None).convert(table, name, "number") for name in names]
+        numbers = [table.converter.convert(table, name, "number") for name in names]
         labels = table.frame[last]
         for column in (*numbers, labels):
             if column.has_nulls():

@@ -5,9 +5,6 @@ from collections.abc import Iterable
 
 import polars as pl
 
-# These mean a missing value, but only in a column of numbers, dates or booleans.
-NOT_AVAILABLE = ["na", "n/a", "#n/a", "nan", "null"]
-
 # Stands for a decimal mark that is still unknown in a file with semicolons. Such files mostly come
 # from locales where 1.200 means 1200.
 AMBIGUOUS = "?"

@@ -1,20 +1,35 @@
 """Reading a table from a file of any supported format."""
 
+import re
+import unicodedata
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Literal
 
 import polars as pl
 
-from fastml._errors import InputError
+from fastml._errors import InputError, Option
 from fastml.io._forks import check_polars_usable
-from fastml.io._streams import format_of
+from fastml.io._streams import TextBlocks, format_of
 from fastml.io._text import Location
 from fastml.io.tables._arff import Arff
 from fastml.io.tables._delimited import Delimited
-from fastml.io.tables._kinds import Converter
-from fastml.io.tables._parquet import Parquet
+from fastml.io.tables._excel import sheet_as_csv
+from fastml.io.tables._kinds import NO_BREAK_SPACES, Converter
+from fastml.io.tables._missing import is_empty_row, is_row_of_gaps, without_marks
+from fastml.io.tables._parquet import Parquet, is_parquet
 from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError, check_unique
+from fastml.io.tables._totals import without_total
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeTable(Chunk):
+    # It has seen every cell, so it knows the file's decimal mark.
+    converter: Converter
+    index: Collection[str]  # as in Source
 
 
 def read_table(
@@ -26,8 +41,11 @@ def read_table(
     decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
     text_columns: Collection[str] = (),
+    missing: Collection[str] = (),
+    quoting: bool | None = None,
+    sheet: str | None = None,
 ) -> pl.DataFrame:
-    """Read CSV, TSV, ARFF or Parquet into a Polars frame.
+    """Read CSV, TSV, ARFF, Parquet or Excel into a Polars frame.
 
     The file itself shows all but its encoding. Where it is ambiguous, an error names the line and
     the option to pass.
@@ -35,8 +53,8 @@ def read_table(
     Parameters
     ----------
     path : str, path-like or zipfile.Path
-        The file. Its suffix picks Parquet or ARFF, and any other is delimited text. Text may be
-        gzipped.
+        The file, a folder of Parquet parts, or "-" for standard input. Its suffix picks Parquet,
+        ARFF or .xlsx, and any other is delimited text. Text may be gzipped.
     encoding : str, default="utf-8"
         The encoding of a text file.
     separator : str or None, default=None
@@ -49,19 +67,35 @@ def read_table(
         A format for `strptime`, such as "%d/%m/%Y", to try before the common ones.
     text_columns : collection of str, default=()
         The names of columns to keep as text, whatever they hold.
+    missing : collection of str, default=()
+        More marks for a missing cell, such as "Unknown" or "-999". They apply to every column.
+    quoting : bool or None, default=None
+        Whether double quotes enclose cells. None takes it that they do, unless the file leaves
+        doubt. False reads them as plain characters.
+    sheet : str or None, default=None
+        The name of the sheet to read, if a workbook has several with cells.
 
     Returns
     -------
     polars.DataFrame
         The table, with null for missing cells. Times with a zone are in UTC, and others are naive.
     """
-    dialect = Dialect(encoding, separator, header, decimal, date_format)
-    return read_whole(path, dialect, text_columns).frame
+    dialect = Dialect(encoding, separator, header, decimal, date_format, missing, quoting, sheet)
+    table = read_whole(path, dialect, text_columns)
+    if table.weights is not None:
+        warnings.warn(f"{path} has instance weights, which the frame leaves out", stacklevel=2)
+    return table.frame
 
 
 def read_whole(
-    path: Location, dialect: Dialect, text_columns: Collection[str] = (), drop: Collection[str] = ()
-) -> Chunk:
+    path: Location,
+    dialect: Dialect,
+    text_columns: Collection[str] = (),
+    drop: Collection[str] = (),
+    *,
+    skips_gaps: bool = False,
+) -> WholeTable:
+    """The table without empty lines. `skips_gaps` also skips rows of nothing but missing marks."""
     text_columns = [text_columns] if isinstance(text_columns, str) else text_columns
     with naming(path):
         source = open_table(path, dialect, HeaderHints())
@@ -71,18 +105,27 @@ def read_whole(
             whole = source.whole([*texts, *dropped])
         else:
             whole = Chunk.joined(list(source.chunks({})))
-        converter = Converter(source.decimal, dialect.date_format)
+        if skips_gaps:
+            whole = whole.without(is_row_of_gaps(whole.frame[source.names], dialect.missing))
+        elif source.separator:
+            whole = whole.without(is_empty_row(whole.frame))
+        (whole,) = without_total(iter([whole]), source, source.names, path)
+        converter = Converter(source, dialect)
         columns = []
         for name in source.names:
             if name in dropped:
                 continue
-            if kind := "text" if name in texts else source.declared.get(name):
+            if name in texts:
+                columns.append(converter.as_text(whole, name))
+            elif kind := source.declared.get(name):
                 columns.append(converter.convert(whole, name, kind))
             elif isinstance(source, Parquet):
-                columns.append(_in_utc(whole.frame[name]))
+                columns.append(_in_utc(without_marks(whole.frame[name], dialect.missing)))
             else:
                 columns.append(converter.infer(whole, name))
-        return Chunk(pl.DataFrame(columns), whole.place)
+    weights = None if whole.weights is None or (whole.weights == 1).all() else whole.weights
+    frame = pl.DataFrame(columns)
+    return WholeTable(frame, whole.place, weights, converter=converter, index=source.index)
 
 
 def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
@@ -91,38 +134,53 @@ def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None
         source = open_table(path, dialect, HeaderHints(columns or ()))
         names = find_columns(source.names, columns or source.names)
         check_unique(names)
-        whole = Chunk.joined(list(source.chunks({})))
-        return Chunk(whole.frame[names].cast(pl.String), whole.place)
+        whole, converter = Chunk.joined(list(source.chunks({}))), Converter(source, dialect)
+        whole = whole.without(is_row_of_gaps(whole.frame[source.names], dialect.missing))
+        return Chunk(pl.DataFrame([converter.as_text(whole, name) for name in names]), whole.place)
 
 
 def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
     check_polars_usable()
-    match format_of(path):
-        case ".parquet" | ".pq":
-            return Parquet(path)
-        case ".arff":
-            return Arff(path, dialect)
-        case ".xlsx" | ".xls" | ".ods" | ".json" | ".zip" | ".npy" as suffix:
-            raise TableError(
-                f"{suffix} is not a table that fastml reads: save it as CSV or Parquet"
-            )
-    return Delimited(path, dialect, hints)
+    suffix = format_of(path)
+    if suffix in (".xlsx", ".xlsm"):
+        as_written = replace(dialect, separator=",", decimal=".", quoting=True)
+        return Delimited([sheet_as_csv(path, dialect.sheet)], lambda: 1.0, as_written, hints)
+    if dialect.sheet is not None:
+        raise TableError("only an .xlsx file takes ", Option("sheet"))
+    if is_parquet(path):
+        return Parquet(path)
+    if suffix == ".arff":
+        return Arff(path, dialect)
+    if suffix in (".xls", ".ods", ".json", ".zip", ".npy"):
+        raise TableError(f"{suffix} is not a table that fastml reads: save it as CSV or Parquet")
+    text = TextBlocks(path, dialect.encoding)
+    return Delimited(text, text.share_read, dialect, hints)
+
+
+def folded(text: str) -> str:
+    """What is left of a name or category, apart from letter case, Unicode form and outer spaces."""
+    return re.sub(NO_BREAK_SPACES, " ", unicodedata.normalize("NFC", text)).strip().casefold()
 
 
 def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
     """The name in the file of each wanted column, which may differ in letter case."""
     alike: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(name.strip().casefold(), []).append(name)
+        alike.setdefault(folded(name), []).append(name)
     exact, claimed = set(names), set(wanted)
     matches = {
         name: [name]
         if name in exact
-        else [each for each in alike.get(name.strip().casefold(), ()) if each not in claimed]
+        else [each for each in alike.get(folded(name), ()) if each not in claimed]
         for name in wanted
     }
     if missing := [name for name, found in matches.items() if len(found) != 1]:
-        raise TableError(f"there is no column {_some(missing)}; the columns are {_some(names)}")
+        unclaimed = {key: each[0] for key, each in alike.items() if each[0] not in claimed}
+        close = get_close_matches(folded(missing[0]), unclaimed, 1)
+        guess = f" (did you mean {unclaimed[close[0]]!r:.40}?)" if close else ""
+        raise TableError(
+            f"there is no column {_some(missing)}{guess}; the columns are {_some(names)}"
+        )
     return [matches[name][0] for name in wanted]
 
 

@@ -1,10 +1,13 @@
 """What every table reader takes and gives."""
 
+import re
+from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal, Protocol
+from types import MappingProxyType
+from typing import Literal
 
 import polars as pl
 
@@ -24,6 +27,9 @@ class Dialect:
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
+    missing: Collection[str] = ()
+    quoting: bool | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         mark = self.separator
@@ -31,14 +37,23 @@ class Dialect:
             raise InputError(Option("separator"), f" must be one ASCII character, not {mark!r}")
         if self.decimal not in (None, ".", ","):
             raise InputError(Option("decimal"), f" must be '.' or ',', not {self.decimal!r}")
+        if self.quoting is not None and not isinstance(self.quoting, bool):
+            raise InputError(Option("quoting"), f" must be True or False, not {self.quoting!r}")
+        directives = re.findall("%(.?)", (self.date_format or "").replace("%%", ""))
+        if len(set(directives) & set("aAbBcdfGHIjmMpSuUVwWxXyYzZ")) < len(directives):
+            problem = f" must be a format for strptime, not {self.date_format!r}"
+            raise InputError(Option("date_format"), problem)
+        marks = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+        object.__setattr__(self, "missing", tuple(str(mark).strip() for mark in marks))
 
 
 @dataclass(frozen=True)
 class HeaderHints:
-    """What a model knows of its columns, which tells a header from a row."""
+    """What a model knows of its columns, which settles what the start of a file leaves open."""
 
     names: Collection[str] = ()
     categories: Collection[str] = ()
+    decimal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,8 @@ class Chunk:
     frame: pl.DataFrame
     # Where one of its rows is in the file, such as "line 12".
     place: Callable[[int], str]
+    # ARFF's instance weights.
+    weights: pl.Series | None = None
 
     @classmethod
     def joined(cls, chunks: Sequence["Chunk"]) -> "Chunk":
@@ -56,7 +73,17 @@ class Chunk:
             i = bisect_right(starts, row) - 1
             return places[i](row - starts[i])
 
-        return cls(pl.concat([chunk.frame for chunk in chunks]), place)
+        weights = [chunk.weights for chunk in chunks if chunk.weights is not None]
+        frame = pl.concat([chunk.frame for chunk in chunks])
+        return cls(frame, place, pl.concat(weights) if weights else None)
+
+    def without(self, is_left_out: pl.Series) -> "Chunk":
+        """The other rows, which keep their places."""
+        if not is_left_out.any():
+            return self
+        rows, place = (~is_left_out).arg_true(), self.place
+        weights = None if self.weights is None else self.weights.gather(rows)
+        return Chunk(self.frame.filter(~is_left_out), lambda row: place(rows[row]), weights)
 
     def cell_error(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
         """An error about the first cell of a column that `is_bad` marks."""
@@ -65,23 +92,47 @@ class Chunk:
         return TableError(f"{self.place(row)}, ", Col(name), f": {cell!r:.60} ", *problem)
 
 
-class Source(Protocol):
-    names: list[str]
-    has_header: bool
-    # The decimal mark, if the start of the file shows it.
-    decimal: str | None
-    # For text columns whose file declares them: a kind (see _kinds.py), or their categories.
-    declared: dict[str, str | pl.Enum]
+class Source(ABC):
+    """An open table. The defaults are those of a format that declares little but its names."""
 
+    names: list[str]
+    has_header = True
+    # Of delimited text, which alone has no way but a mark to say that a cell is missing.
+    separator: str | None = None
+    # The decimal mark, if the start of the file shows it.
+    decimal: str | None = None
+    # For text columns whose file declares them: a kind (see _kinds.py), or their categories.
+    declared: Mapping[str, str | pl.Enum] = MappingProxyType({})
+    date_formats: Mapping[str, str] = MappingProxyType({})
+    # The columns that label the rows: pandas' index, or R's row names.
+    index: Collection[str] = ()
+
+    @abstractmethod
     def share_read(self) -> float: ...
 
+    @abstractmethod
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
-        """At least one chunk. A cell of text is stripped, and null if missing. A column comes as
-        text, in its file's own type, or perhaps as numbers that the type in `hints` can hold."""
+        """At least one chunk, with a row for each record. Delimited text is stripped, and null if
+        empty. A column comes as text, in its file's own type, or perhaps as numbers that the type
+        in `hints` can hold."""
 
 
 def default_names(width: int) -> list[str]:
     return [f"column_{number}" for number in range(1, width + 1)]
+
+
+def numbered_apart(names: Sequence[str]) -> list[str]:
+    """A repeated name becomes name.1, name.2 and so on, as in pandas."""
+    taken, counts, distinct = set(names), dict[str, int](), []
+    for name in names:
+        new = name
+        while name in counts and new in taken:
+            counts[name] += 1
+            new = f"{name}.{counts[name]}"
+        counts.setdefault(name, 0)
+        taken.add(new)
+        distinct.append(new)
+    return distinct
 
 
 def check_unique(names: Sequence[str]) -> None:
