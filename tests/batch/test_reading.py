@@ -80,6 +80,8 @@ def test_a_saved_model_remembers_its_files_marks(kind):
         (None,),
     ]
     assert rows_for(model, "kg,id\n2.400,1\n0.5,2\n") == [(2.4,), (0.5,)]
+    with pytest.raises(fastml.InputError, match="decimal="):
+        rows_for(model, "kg,id\n2.400,1\n")
 
 
 def test_fit_skips_rows_without_values():

@@ -37,7 +37,10 @@ class Converter:
     """
 
     def __init__(self, source: Source, dialect: Dialect, fitted_decimal: str | None = None) -> None:
-        self._source, self._dialect, self._fitted_decimal = source, dialect, fitted_decimal
+        self._source, self._dialect = source, dialect
+        # Commas between cells speak against decimal commas, whatever the model's file had.
+        has_commas = source.separator == "," and len(source.names) > 1
+        self._fitted_decimal = None if has_commas and fitted_decimal == "," else fitted_decimal
         self._decimal, self._date_format = source.decimal, dialect.date_format
         self._with_decimal_commas: set[str] = set()  # the columns that have shown one
         self._is_day_first: bool | None = None
@@ -143,7 +146,7 @@ class Converter:
         # Among commas, another column's "1,2" may be a list, so each column must show its own mark.
         needs_proof = (
             self._decimal == self._source.separator == ","
-            and "," not in (self._dialect.decimal, self._fitted_decimal)
+            and not self._dialect.decimal
             and name not in self._with_decimal_commas
         )
         if self.decimal and not needs_proof:
