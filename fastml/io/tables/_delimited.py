@@ -111,7 +111,9 @@ class Delimited(Source):
 
     def _parse_quickly(self, block: Block, schema: Mapping[str, Any]) -> pl.DataFrame | None:
         """None if a row may lack cells, which Polars silently fills with nulls."""
-        text, has_quotes = block.text, self._quoting and b'"' in block.text
+        # Polars counts the columns on the first line, so that must not be blank.
+        text = block.text.lstrip(b"\n") if len(self.names) > 1 else block.text
+        has_quotes = self._quoting and b'"' in text
         if has_quotes and self._doubts_quotes and self.separator == "\t":
             block.check_quotes(self.separator, len(self.names))
         quote = '"' if self._quoting else None
