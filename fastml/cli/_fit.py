@@ -27,7 +27,7 @@ _MANY_CLASSES = 200
 
 
 @command
-@argument("train", type=Path, help="CSV, TSV, ARFF or Parquet; text may be gzipped.")
+@argument("train", type=Path, help="CSV, TSV, ARFF, Parquet or .xlsx. - is standard input.")
 @option(
     "--target",
     metavar="COLUMN",
@@ -74,7 +74,8 @@ def fit(
     """
     from fastml.cli import _validation
     from fastml.cli._columns import describe_columns
-    from fastml.io.tables import Dialect, find_columns, naming, read_whole
+    from fastml.cli._training_table import read_training_table
+    from fastml.io.tables import find_columns, naming
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:
@@ -84,20 +85,15 @@ def fit(
     check_distinct(output, train)
     check_may_replace_with_model(output)
     estimator = getattr(fastml, kind)().set_params(**parameters)
-    table = read_whole(train, Dialect(**dialect), text, drop)
-    with naming(train):
-        (target,) = find_columns(table.frame.columns, [target])
-    X, y = (
-        table.frame.drop([name for name in table.frame.columns if name == target]),
-        table.frame[target],
-    )
+    table = read_training_table(train, target, text, drop, dialect)
+    X, y, target = table.X, table.y, table.y.name
     if y.has_nulls():
         raise ValueError(f"{train}: {table.place(y.is_null().arg_true()[0])} has no {target!r}")
     if not regress:
         _check_classes(y)
     with naming(train):
         X = _without_ids(X, find_columns(X.columns, use), parameters)
-    data, estimate = _validation.Examples(X, y), None
+    data, estimate = _validation.Examples(X, y, table.weights), None
     fixed = parameters.keys() if model == "knn" else None
 
     with placing_rows(table.place, train):
@@ -105,7 +101,7 @@ def fit(
             _choose_metric(estimator, X, fixed)
             if folds is None or not {"n_neighbors", "scale"} <= fixed:
                 estimate = _validation.tune_knn(estimator, data, fixed)
-        estimator.fit(X, y)
+        estimator.fit(table.for_fit(X), y, sample_weight=table.weights)
     if folds:
         estimate = _validation.cross_validated(estimator, data, folds, fixed)
     elif folds is None and fixed is None:
