@@ -150,8 +150,11 @@ def _read_column(
     name: str,
     reading: Reading,
 ) -> pl.Series:
-    if reading is None or chunk.frame[name].dtype == pl.Binary:
+    if reading is None:
         return chunk.frame[name]
+    if chunk.frame[name].dtype not in (pl.String, pl.Categorical, pl.Enum):
+        # The file has typed it, so the encoder reads it as it would a frame's column.
+        return converter.cells(chunk, name).alias(name)
     cells = converter.convert(chunk, name, _kind_in_files(reading))
     if cells.dtype != pl.String:
         return cells

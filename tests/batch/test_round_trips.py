@@ -41,13 +41,12 @@ def can_be_read_back(table, name, learner):
     if any(CASES.issubset(cells) and not CASES.issubset(cells[:FITTED]) for cells in texts):
         return False
     if name.endswith("parquet"):
-        # It casts both of these to text, which drops fractions of a second or fails.
-        return "clock" not in table and not (learner == "id3" and "duration" in table)
+        return True
     # CART and distances do not remember a float's width, so text is read as float64.
     if "float32" in table and learner not in ("c45", "id3"):
         return False
-    # From text, it takes no durations, drops nanoseconds, and takes "" for missing.
-    return not (any("" in cells for cells in texts) or table.keys() & {"duration", "nanoseconds"})
+    # From text, it takes no durations, and cannot tell "" from a missing cell.
+    return not (any("" in cells for cells in texts) or "duration" in table)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

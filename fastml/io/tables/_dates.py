@@ -76,6 +76,16 @@ def parse_format(cells: pl.Series, pattern: str) -> Dates:
     return Dates(dates, dates.is_not_null() & ("%z" in pattern.replace("%%", "")))
 
 
+def with_nanoseconds(instants: pl.Series, cells: pl.Series) -> pl.Series:
+    """Parsing stops at microseconds, whose range of years is wider. This adds any later digits."""
+    if not (cells.str.len_bytes() > len("1/1/24 0:00:00.123456")).any():
+        return instants
+    digits = cells.str.extract(r":\d\d\.\d{6}(\d{1,3})").str.pad_end(3, "0").cast(pl.Int64)
+    if not digits.sum() or not instants.dt.year().is_between(1678, 2261).all():
+        return instants
+    return instants.dt.cast_time_unit("ns") + digits.fill_null(0).cast(pl.Duration("ns"))
+
+
 def is_years_ahead(dates: pl.Series, years: int) -> pl.Series:
     return (dates.dt.year() > dt.date.today().year + years).fill_null(False)
 

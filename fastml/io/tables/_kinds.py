@@ -17,6 +17,7 @@ from fastml.io.tables._dates import (
     is_years_ahead,
     parse_dates,
     parse_format,
+    with_nanoseconds,
 )
 from fastml.io.tables._missing import without_marks, without_placeholders
 from fastml.io.tables._numbers import AMBIGUOUS, decimal_mark_of, in_plain_digits, is_number
@@ -52,7 +53,7 @@ class Converter:
         return None if self._decimal == AMBIGUOUS else self._decimal
 
     def infer(self, chunk: Chunk, name: str) -> pl.Series:
-        cells = self._cells(chunk, name)
+        cells = self.cells(chunk, name)
         if cells.dtype != pl.String or cells.count() == 0:
             return cells.alias(name)
         # A sample rules out most kinds without a pass over the column.
@@ -80,13 +81,13 @@ class Converter:
 
     def as_text(self, chunk: Chunk, name: str) -> pl.Series:
         """In delimited text "?" is missing, and spellings that look the same become one."""
-        cells = self._cells(chunk, name).cast(pl.String)
+        cells = self.cells(chunk, name).cast(pl.String)
         if self._source.separator:
             cells = _in_one_spelling(without_marks(cells, ["?"]))
         return cells.alias(name)
 
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
-        cells = self._cells(chunk, name)
+        cells = self.cells(chunk, name)
         if kind == "text":
             return cells.cast(pl.String).alias(name)
         if isinstance(kind, pl.Enum):
@@ -98,7 +99,8 @@ class Converter:
             return cells.alias(name)
         return self._converted(chunk, name, without_placeholders(cells.cast(pl.String)), kind)
 
-    def _cells(self, chunk: Chunk, name: str) -> pl.Series:
+    def cells(self, chunk: Chunk, name: str) -> pl.Series:
+        """In the file's own type, with null for each of the given missing marks."""
         # The cells go nameless, since Polars takes a name such as ^b$ for a pattern.
         return without_marks(chunk.frame[name].alias(""), self._dialect.missing)
 
@@ -111,6 +113,7 @@ class Converter:
             dates = self._dates(chunk, name, cells)
             problem = "is not a date in a known spelling: pass ", Option("date_format")
             instants = _checked(chunk, name, cells, dates.instants, *problem)
+            instants = with_nanoseconds(instants, cells)
             return self._with_zone(chunk, name, instants, dates.is_zoned)
         if kind == "duration":
             nothing = cells.clear(len(cells)).cast(pl.Duration)
