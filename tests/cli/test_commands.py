@@ -6,6 +6,7 @@ import pty
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -220,3 +221,15 @@ def test_explain_follows_the_name_of_its_output(run, tmp_path):
     run("fit t.csv --target fruit --model cart -o m")
     run("explain m -o tree.json")
     assert "nodes" in json.loads((tmp_path / "tree.json").read_text())
+
+
+@pytest.mark.parametrize("model", ["cart", "knn"])
+def test_evaluate_passes_over_empty_rows_but_not_over_rows_without_a_label(run, model):
+    run(f"fit t.csv --target fruit --model {model} -o m.fastml")
+    expected = run("evaluate m.fastml t.csv --target fruit").out
+    lines = Path("t.csv").read_text().splitlines()
+    lines = [*lines[:9], ",,,", *lines[9:], ",,,"]
+    Path("t.csv").write_text("\n".join(lines))
+    assert run("evaluate m.fastml t.csv --target fruit").out == expected
+    Path("t.csv").write_text("\n".join([*lines, "1,2.5,sun,"]))
+    assert "line 64 has no 'fruit'" in run("evaluate m.fastml t.csv --target fruit", 1).err
