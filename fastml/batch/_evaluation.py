@@ -97,7 +97,7 @@ def evaluate_file(
     reading = Categorical(Vocabulary(classes)) if classes else Numeric()
     records = read_batches(source, model.schema_, {target: reading}, dialect)
     batches, is_empty = (_without_empty_rows(each, target) for each in records), True
-    for batch, answers in answered(model, source, batches, needs_proba, None, progress):
+    for batch, answers in answered(model, source, batches, needs_proba, progress):
         truth = batch.others[target]
         if truth.has_nulls():
             raise ValueError(

@@ -110,12 +110,11 @@ def answered(
     source: FilePath,
     batches: Iterator[Batch],
     proba: bool,
-    scheduler: Any,
     progress: Progress,
 ) -> Iterator[tuple[Batch, pl.DataFrame]]:
     """The rows, in batches whose answers are of bounded size, each with those answers."""
     answers = Answers(model, proba)
-    return _run(answers, model, source, _at_most(answers.max_rows, batches), scheduler, progress)
+    return _run(answers, model, source, _at_most(answers.max_rows, batches), None, progress)
 
 
 class _Tally:
