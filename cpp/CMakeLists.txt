@@ -10,32 +10,32 @@ target_compile_options(fastml_options INTERFACE
   -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)
 
 add_library(fastml_kernels STATIC
-  core/team.cpp
+  core/thread_pool.cpp
   core/tier.cpp
-  neighbors/axes.cpp
-  neighbors/box_scan.cpp
-  neighbors/boxes.cpp
-  neighbors/byte_probe.cpp
-  neighbors/code_probe.cpp
-  neighbors/codes.cpp
-  neighbors/columns.cpp
-  neighbors/export.cpp
-  neighbors/float_probe.cpp
-  neighbors/grid.cpp
+  neighbors/partition/pca.cpp
+  neighbors/search/box_scan.cpp
+  neighbors/partition/boxes.cpp
+  neighbors/quantize/byte_query.cpp
+  neighbors/quantize/quantized_query.cpp
+  neighbors/quantize/codes.cpp
+  neighbors/storage/columns.cpp
+  neighbors/search/export.cpp
+  neighbors/quantize/float_query.cpp
+  neighbors/quantize/scalar_quantizer.cpp
   neighbors/index.cpp
-  neighbors/kd_tree.cpp
-  neighbors/kernels.cpp
+  neighbors/partition/kd_tree.cpp
+  neighbors/kernels/kernels.cpp
   neighbors/metric.cpp
-  neighbors/neighbor.cpp
-  neighbors/pass.cpp
-  neighbors/plan.cpp
-  neighbors/projection.cpp
-  neighbors/query.cpp
-  neighbors/row_order.cpp
-  neighbors/sample.cpp
+  neighbors/search/neighbor.cpp
+  neighbors/search/pass.cpp
+  neighbors/search/plan.cpp
+  neighbors/partition/projection.cpp
+  neighbors/search/query.cpp
+  neighbors/storage/row_order.cpp
+  neighbors/storage/sample.cpp
   neighbors/search.cpp
-  neighbors/spectrum.cpp
-  neighbors/tree_walk.cpp
+  neighbors/partition/spectrum.cpp
+  neighbors/search/tree_walk.cpp
   tree/branches.cpp
   tree/cases.cpp
   tree/choice.cpp

@@ -1,14 +1,15 @@
 #include <pybind11/stl.h>
 
 #include "bindings/python.h"
-#include "neighbors/columns.h"
-#include "neighbors/export.h"
 #include "neighbors/search.h"
+#include "neighbors/search/export.h"
+#include "neighbors/storage/columns.h"
 
 namespace fastml {
 namespace {
 
 using namespace py::literals;
+using namespace neighbors;
 
 const Kernels& kernels_named(std::string_view tier) {
   return kernels_for(supported_tier_named(tier));
@@ -39,7 +40,7 @@ std::unique_ptr<Index> build(const py::array& rows, const std::string& measure, 
                              int threads) {
   const MatrixView view = view_of(rows);
   const Metric metric = {
-      .measure = enum_named<Measure>(
+      .kind = enum_named<Distance>(
           measure, {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski", "cosine",
                     "inner_product", "hamming", "haversine", "gower"}),
       .p = p,
@@ -47,9 +48,9 @@ std::unique_ptr<Index> build(const py::array& rows, const std::string& measure, 
       .caps = vector_of(caps)};
   const auto choice = enum_named<Algorithm>(algorithm, {"auto", "brute", "kd_tree"});
   std::unique_ptr<Index> index;
-  run_released(threads, [&](Team& team) {
+  run_released(threads, [&](ThreadPool& pool) {
     index = std::make_unique<Index>(view, metric, choice, span_of(is_left_out), kernels_named(tier),
-                                    team);
+                                    pool);
   });
   return index;
 }
@@ -78,11 +79,11 @@ py::tuple nearest(const Index& index, const std::optional<py::array>& queries, i
   }
   py::array_t<double> distances({count, k});
   py::array_t<int64_t> rows({count, k});
-  const Deliver deliver = [k, distances = distances.mutable_data(), rows = rows.mutable_data()](
+  const ResultSink sink = [k, distances = distances.mutable_data(), rows = rows.mutable_data()](
                               int64_t query, std::span<const Neighbor> found) {
     unzip(found, distances + query * k, rows + query * k);
   };
-  run_released(threads, [&](Team& team) { search(index, request, deliver, team); });
+  run_released(threads, [&](ThreadPool& pool) { search(index, request, sink, pool); });
   return py::make_tuple(distances, rows);
 }
 
@@ -90,10 +91,10 @@ py::tuple within(const Index& index, const std::optional<py::array>& queries, do
                  int threads) {
   const Request request = {view_of_any(queries), {.radius = radius}};
   std::vector<std::vector<Neighbor>> lists(queries ? request.queries->rows : index.rows());
-  const Deliver deliver = [&](int64_t query, std::span<const Neighbor> found) {
+  const ResultSink sink = [&](int64_t query, std::span<const Neighbor> found) {
     lists[query].assign(found.begin(), found.end());
   };
-  run_released(threads, [&](Team& team) { search(index, request, deliver, team); });
+  run_released(threads, [&](ThreadPool& pool) { search(index, request, sink, pool); });
 
   py::array_t<int64_t> starts(lists.size() + 1);
   int64_t* start = starts.mutable_data();
@@ -111,7 +112,7 @@ py::tuple within(const Index& index, const std::optional<py::array>& queries, do
 py::array_t<float> float_rows(const Index& index, int threads) {
   py::array_t<float> floats({index.order().searched_slots(), index.dimensions()});
   float* data = floats.mutable_data();
-  run_released(threads, [&](Team& team) { export_rows(index, data, team); });
+  run_released(threads, [&](ThreadPool& pool) { export_rows(index, data, pool); });
   return floats;
 }
 
@@ -120,7 +121,7 @@ py::array_t<float> float_queries(const Index& index, const std::optional<py::arr
   const QuerySource source(index, view_of_any(queries));
   py::array_t<float> floats({source.size(), index.dimensions()});
   float* data = floats.mutable_data();
-  run_released(threads, [&](Team& team) { export_queries(index, source, data, team); });
+  run_released(threads, [&](ThreadPool& pool) { export_queries(index, source, data, pool); });
   return floats;
 }
 
@@ -134,25 +135,25 @@ py::tuple stored_rows(const py::object& owner) {
     return py::make_tuple(rows, py::none());
   }
   py::array_t<uint8_t> codes(shape);
-  std::vector<uint8_t> room(index.columns() + 3);
+  std::vector<uint8_t> scratch(index.columns() + 3);
   uint8_t* row = codes.mutable_data();
   for (uint32_t slot : index.order().slot_of_each_row()) {
-    row = std::copy_n(index.codes().read(slot, room.data()), index.columns(), row);
+    row = std::copy_n(index.codes().read(slot, scratch.data()), index.columns(), row);
   }
-  return py::make_tuple(codes, array_of(index.grid().origin));
+  return py::make_tuple(codes, array_of(index.quantizer().origin));
 }
 
-py::tuple describe_columns(const py::array& rows, bool with_moments, bool may_have_gaps,
+py::tuple describe_columns(const py::array& rows, bool with_moments, bool allow_nan,
                            std::string_view tier, int threads) {
   MatrixView view = view_of(rows);
-  view.may_have_gaps = may_have_gaps;
+  view.allow_nan = allow_nan;
   if (view.cells() == 0) throw py::value_error("expected a row and a column");
   const Kernels& kernels = kernels_named(tier);
   Ranges ranges(0);
   Moments moments;
-  run_released(threads, [&](Team& team) {
-    ranges = column_ranges(view, kernels, team);
-    if (with_moments) moments = column_moments(view, ranges, kernels, team);
+  run_released(threads, [&](ThreadPool& pool) {
+    ranges = column_ranges(view, kernels, pool);
+    if (with_moments) moments = column_moments(view, ranges, kernels, pool);
   });
   return py::make_tuple(array_of(ranges.lows), array_of(ranges.highs),
                         array_of(moments.means_above_lows), array_of(moments.deviations));
@@ -174,7 +175,7 @@ void bind_neighbors(py::module_& module) {
       .def_property_readonly("has_tree", [](const Index& index) { return !index.tree().empty(); })
       .def_property_readonly("norm", &norm_of)
       .def_property_readonly("nbytes", &Index::bytes);
-  module.def("describe_columns", &describe_columns, "rows"_a, "with_moments"_a, "may_have_gaps"_a,
+  module.def("describe_columns", &describe_columns, "rows"_a, "with_moments"_a, "allow_nan"_a,
              "tier"_a, "threads"_a);
 }
 

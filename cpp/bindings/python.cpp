@@ -40,9 +40,9 @@ MatrixView view_of(const py::array& array) {
   throw py::type_error("expected an aligned matrix of uint8, float32 or float64");
 }
 
-void run_released(int threads, const std::function<void(Team&)>& work) {
+void run_released(int threads, const std::function<void(ThreadPool&)>& work) {
   PyThreadState* state = nullptr;
-  Team team(threads, [&] {
+  ThreadPool pool(threads, [&] {
     take_gil(state);
     const bool is_interrupted = PyErr_CheckSignals() != 0;
     PyEval_SaveThread();
@@ -51,7 +51,7 @@ void run_released(int threads, const std::function<void(Team&)>& work) {
   std::exception_ptr error;
   state = PyEval_SaveThread();
   try {
-    work(team);
+    work(pool);
   } catch (...) {
     error = std::current_exception();
   }

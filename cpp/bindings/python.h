@@ -10,7 +10,7 @@
 #include <span>
 
 #include "core/matrix.h"
-#include "core/team.h"
+#include "core/thread_pool.h"
 
 namespace fastml {
 
@@ -35,8 +35,8 @@ Enum enum_named(const std::string& name, std::initializer_list<std::string_view>
 // Throws unless the array is an aligned matrix of uint8, float32 or float64.
 MatrixView view_of(const py::array& array);
 
-// Runs `work` without the GIL, on a team that Ctrl-C stops.
-void run_released(int threads, const std::function<void(Team&)>& work);
+// Runs `work` without the GIL, on a pool that Ctrl-C stops.
+void run_released(int threads, const std::function<void(ThreadPool&)>& work);
 
 void bind_neighbors(py::module_& module);
 void bind_tree(py::module_& module);

@@ -88,7 +88,7 @@ py::dict grow_tree(const py::array& cells, const Vector<int32_t>& n_categories,
     throw py::value_error("the arrays' sizes do not match");
   }
   GrownTree tree;
-  run_released(threads, [&](Team& team) { tree = grow(problem, team); });
+  run_released(threads, [&](ThreadPool& pool) { tree = grow(problem, pool); });
   return flatten(tree, std::max(n_classes, 1));
 }
 

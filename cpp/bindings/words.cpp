@@ -41,7 +41,7 @@ void train_words(Rows inputs, Rows outputs, const Vector<int32_t>& text, const V
                          last_rate,
                          seed};
   run_released(threads,
-               [&](Team& team) { train(model, lesson, supported_tier_named(tier), team); });
+               [&](ThreadPool& pool) { train(model, lesson, supported_tier_named(tier), pool); });
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class Buffer {
 
 // Scratch memory that only grows. Growing loses its contents.
 template <class T>
-class Room {
+class Scratch {
  public:
   T* for_at_least(int64_t count) {
     if (buffer_.size() < count) buffer_ = {}, buffer_ = Buffer<T>(count + count / 16);

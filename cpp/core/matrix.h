@@ -26,7 +26,7 @@ struct MatrixView {
   Element element = Element::kFloat64;
   int64_t rows = 0, columns = 0;
   int64_t row_stride = 0, column_stride = 0;  // in bytes
-  bool may_have_gaps = false;                 // whether NaN is a missing value, and not an error
+  bool allow_nan = false;                     // whether NaN is a missing value, and not an error
 
   static MatrixView packed(const std::byte* data, Element element, int64_t rows, int64_t columns) {
     return {data, element, rows, columns, columns * size_of(element), size_of(element)};

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-namespace fastml {
+namespace fastml::neighbors {
 namespace {
 
 void check(const MatrixView& rows, const Metric& metric, std::span<const bool> is_left_out) {
   if (rows.cells() == 0) throw std::invalid_argument("an index needs a row and a column");
-  if (rows.rows > RowOrder::kMostRows) {
+  if (rows.rows > RowOrder::kMaxRows) {
     throw std::invalid_argument("an index holds at most 2,147,483,647 rows");
   }
   if (!is_left_out.empty() && std::ssize(is_left_out) != rows.rows) {
@@ -18,7 +18,7 @@ void check(const MatrixView& rows, const Metric& metric, std::span<const bool> i
 
 // Copies rows whose values are all bytes. Other data is given up on within its first rows.
 bool copy_as_bytes(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& kernels,
-                   Team& team) {
+                   ThreadPool& pool) {
   if (rows.element == Element::kUint8) return false;
   cells = Buffer<std::byte>(rows.cells());
   std::atomic<bool> are_bytes = true;
@@ -31,16 +31,16 @@ bool copy_as_bytes(const MatrixView& rows, Buffer<std::byte>& cells, const Kerne
     }
   };
   copy(0, std::min<int64_t>(rows.rows, 8), 0);
-  if (are_bytes) team.run_ranges(rows.rows, rows.columns + 20, copy);
+  if (are_bytes) pool.run_ranges(rows.rows, rows.columns + 20, copy);
   return are_bytes;
 }
 
 void copy_rows(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& kernels,
-               Team& team) {
+               ThreadPool& pool) {
   cells = Buffer<std::byte>(rows.rows * rows.row_bytes());
   // Whole cache lines of a column-major source go to one thread.
   constexpr int64_t kBand = 64;
-  team.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
+  pool.run_ranges(divide_up(rows.rows, kBand), kBand * (rows.row_bytes() / 4 + 10),
                   [&](int64_t begin, int64_t end, int) {
                     kernels.copy_rows(rows, begin * kBand, std::min(rows.rows, end * kBand),
                                       cells.data());
@@ -49,49 +49,49 @@ void copy_rows(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& 
 
 }  // namespace
 
-Index::Scratch::Scratch(const Index& index)
+Index::Workspace::Workspace(const Index& index)
     : row(index.metric(), index.kernels()),
       direction(index.dimensions()),
       coordinates(index.dimensions()),
       codes(round_up(index.dimensions(), 4)) {}
 
 Index::Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
-             const Kernels& kernels, Team& team)
+             const Kernels& kernels, ThreadPool& pool)
     : kernels_(kernels), metric_(std::move(metric)) {
   metric_.columns = rows.columns;
-  rows.may_have_gaps = metric_.takes_gaps();
+  rows.allow_nan = metric_.allow_nan();
   check(rows, metric_, is_left_out);
-  storage_ = std::make_shared<Storage>(rows, metric_, algorithm, is_left_out, kernels, team);
+  storage_ = std::make_shared<Storage>(rows, metric_, algorithm, is_left_out, kernels, pool);
 }
 
 Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
-                        std::span<const bool> is_left_out, const Kernels& kernels, Team& team)
+                        std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool)
     : lookahead(rows.rows_to_prefetch()) {
   const Sample sample(rows, metric, kernels);
   const bool is_tree = KdTree::can_serve(metric) &&
                        (algorithm == Algorithm::kKdTree ||
                         (algorithm == Algorithm::kAuto && KdTree::pays(sample, metric, rows.rows)));
-  const bool has_codes = !is_tree && metric.dimensions() <= Grid::kMostCodedColumns &&
+  const bool has_codes = !is_tree && metric.dimensions() <= ScalarQuantizer::kMaxCodedColumns &&
                          kernels.screen_bytes[static_cast<int>(metric.norm())];
-  grid = Grid(rows, metric, sample, has_codes, kernels, team);
+  quantizer = ScalarQuantizer(rows, metric, sample, has_codes, kernels, pool);
 
   Element element = rows.element;
-  if (has_codes && !grid.is_lossless && copy_as_bytes(rows, cells, kernels, team)) {
+  if (has_codes && !quantizer.is_lossless && copy_as_bytes(rows, cells, kernels, pool)) {
     element = Element::kUint8;
-  } else if (!grid.is_lossless || !rows.has_contiguous_rows()) {
-    copy_rows(rows, cells, kernels, team);
+  } else if (!quantizer.is_lossless || !rows.has_contiguous_rows()) {
+    copy_rows(rows, cells, kernels, pool);
   }
   copy = MatrixView::packed(cells.data(), element, rows.rows, rows.columns);
-  copy.may_have_gaps = rows.may_have_gaps;
+  copy.allow_nan = rows.allow_nan;
   const MatrixView& source = copy.data ? copy : rows;
-  order = RowOrder(source, is_left_out, team);
+  order = RowOrder(source, is_left_out, pool);
   if (is_tree) {
-    tree = KdTree(source, metric, grid, order.searched(), kernels, team);
+    tree = KdTree(source, metric, quantizer, order.searched(), kernels, pool);
     return;
   }
   order.scramble();
-  if (has_codes) codes = Codes(source, order.first_rows(), metric, grid, kernels, team);
-  if (grid.is_lossless) {
+  if (has_codes) codes = Codes(source, order.first_rows(), metric, quantizer, kernels, pool);
+  if (quantizer.is_lossless) {
     cells = {};
     copy.data = nullptr;
     lookahead = codes.plain_rows().rows_to_prefetch();
@@ -111,23 +111,23 @@ Index Index::reweighed(std::span<const double> weights, double distortion) const
 
 int64_t Index::bytes() const {
   return storage_->cells.bytes() + codes().bytes() + tree().bytes() + storage_->projection.bytes() +
-         order().bytes() + grid().bytes() +
+         order().bytes() + quantizer().bytes() +
          (metric_.weights.size() + metric_.caps.size()) * sizeof(double);
 }
 
-const double* Index::read(int64_t slot, Point& point, Scratch& scratch) const {
+const double* Index::read(int64_t slot, Point& point, Workspace& workspace) const {
   if (copy().data) return point.read(copy(), order().first_row(slot));
-  kernels_.decode(grid().view(), codes().read(slot, scratch.codes.data()), point.values());
+  kernels_.decode(quantizer().view(), codes().read(slot, workspace.codes.data()), point.values());
   return point.coordinates();
 }
 
-void Index::measure(const Point& query, std::span<const Hit> hits, double* distances,
-                    Scratch& scratch) const {
-  const int kind = static_cast<int>(metric_.measure);
+void Index::exact_distances(const Point& query, std::span<const Hit> hits, double* distances,
+                            Workspace& workspace) const {
+  const int kind = static_cast<int>(metric_.kind);
   const MatrixView& stored = copy().data ? copy() : codes().plain_rows();
   const bool is_in_place =
       stored.data && (stored.element != Element::kUint8 || query.whole_values());
-  const void* rows[kMostMeasured];
+  const void* rows[kMaxExactAtOnce];
   // A row that must first be converted has the scratch memory to itself.
   const size_t group = is_in_place ? hits.size() : 1;
   for (size_t first = 0; first < hits.size(); first += group) {
@@ -136,11 +136,11 @@ void Index::measure(const Point& query, std::span<const Hit> hits, double* dista
         rows[i] = stored.row(copy().data ? order().first_row(hits[i].slot) : hits[i].slot);
       }
     } else if (query.whole_values()) {
-      rows[0] = codes().read(hits[first].slot, scratch.codes.data());
-    } else if (rows[0] = scratch.row.values(); copy().data) {
-      kernels_.read_row(copy(), order().first_row(hits[first].slot), scratch.row.values());
+      rows[0] = codes().read(hits[first].slot, workspace.codes.data());
+    } else if (rows[0] = workspace.row.values(); copy().data) {
+      kernels_.read_row(copy(), order().first_row(hits[first].slot), workspace.row.values());
     } else {
-      read(hits[first].slot, scratch.row, scratch);
+      read(hits[first].slot, workspace.row, workspace);
     }
     if (query.whole_values()) {
       kernels_.distances_of_bytes[kind](metric_, query.whole_values(), rows, group,
@@ -153,4 +153,4 @@ void Index::measure(const Point& query, std::span<const Hit> hits, double* dista
   }
 }
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "core/buffer.h"
-#include "neighbors/codes.h"
-#include "neighbors/grid.h"
-#include "neighbors/kd_tree.h"
-#include "neighbors/point.h"
-#include "neighbors/projection.h"
-#include "neighbors/row_order.h"
+#include "neighbors/partition/kd_tree.h"
+#include "neighbors/partition/projection.h"
+#include "neighbors/quantize/codes.h"
+#include "neighbors/quantize/scalar_quantizer.h"
+#include "neighbors/storage/point.h"
+#include "neighbors/storage/row_order.h"
 
-namespace fastml {
+namespace fastml::neighbors {
 
 // A kd-tree is built only for metrics that it can serve.
 enum class Algorithm { kAuto, kBrute, kKdTree };
@@ -22,8 +22,8 @@ enum class Algorithm { kAuto, kBrute, kKdTree };
 class Index {
  public:
   // Room to work in. Each thread has its own.
-  struct Scratch {
-    explicit Scratch(const Index& index);
+  struct Workspace {
+    explicit Workspace(const Index& index);
 
     Point row;
     std::vector<double> direction;  // or a reduced query
@@ -34,7 +34,7 @@ class Index {
 
   // Rows marked in `is_left_out`, which may be empty, are never found. Throws BadValue.
   Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
-        const Kernels& kernels, Team& team);
+        const Kernels& kernels, ThreadPool& pool);
 
   // An index of the same rows with new weights for the columns, made in O(columns). It shares this
   // one's screens, which pass more rows the larger `distortion` is: the largest factor between
@@ -49,13 +49,13 @@ class Index {
 
   const Kernels& kernels() const { return kernels_; }
   const Metric& metric() const { return metric_; }
-  const Grid& grid() const { return storage_->grid; }
+  const ScalarQuantizer& quantizer() const { return storage_->quantizer; }
   const RowOrder& order() const { return storage_->order; }
   const Codes& codes() const { return storage_->codes; }
   const KdTree& tree() const { return storage_->tree; }
   // Null unless it pays for so many queries for k neighbours each.
-  const Projection* projection(int64_t queries, int64_t k, Team& team) const {
-    return storage_->projection.get(*this, queries, k, team);
+  const Projection* projection(int64_t queries, int64_t k, ThreadPool& pool) const {
+    return storage_->projection.get(*this, queries, k, pool);
   }
   // The rows in their first order. There is no data if the grid is lossless.
   const MatrixView& copy() const { return storage_->copy; }
@@ -63,18 +63,18 @@ class Index {
   // A stretch of slots for a screen starts at a multiple of this.
   int64_t tile_rows() const { return codes().empty() ? kernels_.tile_rows : codes().tile_rows(); }
 
-  // Whether measure() is quicker for a query that is in bytes.
-  bool measures_bytes() const {
-    return !codes().empty() && metric_.measure != Measure::kHaversine &&
-           (copy().data ? copy().element == Element::kUint8 : grid().codes_are_values);
+  // Whether exact_distances() is quicker for a query that is in bytes.
+  bool has_byte_rows() const {
+    return !codes().empty() && metric_.kind != Distance::kHaversine &&
+           (copy().data ? copy().element == Element::kUint8 : quantizer().codes_are_values);
   }
 
   // Returns the point's coordinates.
-  const double* read(int64_t slot, Point& point, Scratch& scratch) const;
-  // Writes the exact distances of at most kMostMeasured hits.
-  static constexpr int64_t kMostMeasured = 16;
-  void measure(const Point& query, std::span<const Hit> hits, double* distances,
-               Scratch& scratch) const;
+  const double* read(int64_t slot, Point& point, Workspace& workspace) const;
+  // Writes the exact distances of at most kMaxExactAtOnce hits.
+  static constexpr int64_t kMaxExactAtOnce = 16;
+  void exact_distances(const Point& query, std::span<const Hit> hits, double* distances,
+                       Workspace& workspace) const;
 
   // How many rows ahead of the one in hand to prefetch.
   int64_t lookahead() const { return storage_->lookahead; }
@@ -87,9 +87,9 @@ class Index {
   // All that is built from the rows. Only the projection changes later, and does so atomically.
   struct Storage {
     Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
-            std::span<const bool> is_left_out, const Kernels& kernels, Team& team);
+            std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool);
 
-    Grid grid;
+    ScalarQuantizer quantizer;
     Buffer<std::byte> cells;  // what `copy` views
     MatrixView copy;
     int64_t lookahead;
@@ -104,4 +104,4 @@ class Index {
   std::shared_ptr<const Storage> storage_;
 };
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

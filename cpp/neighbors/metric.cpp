@@ -7,7 +7,7 @@
 
 #include "core/matrix.h"
 
-namespace fastml {
+namespace fastml::neighbors {
 namespace {
 
 // Covers the float64 rounding of a distance, and of the bounds' own arithmetic.
@@ -23,29 +23,29 @@ void Metric::check() const {
       (std::ssize(weights) != columns || !std::all_of(weights.begin(), weights.end(), is_usable))) {
     throw std::invalid_argument("each column needs one finite weight that is not negative");
   }
-  if (measure == Measure::kGower &&
+  if (kind == Distance::kGower &&
       (weights.empty() || std::ssize(caps) != columns || !(std::ranges::min(caps) >= 1))) {
     throw std::invalid_argument("Gower distance needs a weight and a cap of 1 or more a column");
   }
-  if (measure == Measure::kHaversine && columns != 2) {
+  if (kind == Distance::kHaversine && columns != 2) {
     throw std::invalid_argument("haversine distance needs two columns");
   }
   if (!(p > 0)) throw std::invalid_argument("p must be above zero");
 }
 
 Norm Metric::norm() const {
-  switch (measure) {
-    case Measure::kManhattan:
+  switch (kind) {
+    case Distance::kManhattan:
       return Norm::kL1;
-    case Measure::kChebyshev:
+    case Distance::kChebyshev:
       return Norm::kMax;
-    case Measure::kMinkowski:
+    case Distance::kMinkowski:
       return p > kLargestPower ? Norm::kMax : Norm::kPower;
-    case Measure::kInnerProduct:
+    case Distance::kInnerProduct:
       return Norm::kDot;
-    case Measure::kHamming:
+    case Distance::kHamming:
       return Norm::kMismatches;
-    case Measure::kGower:
+    case Distance::kGower:
       return Norm::kKnownL1;
     default:
       return Norm::kL2;
@@ -54,16 +54,16 @@ Norm Metric::norm() const {
 
 double Metric::reach(double distance) const {
   const double margin = kRoundingMargin * distortion;
-  switch (measure) {
-    case Measure::kSquaredEuclidean:
+  switch (kind) {
+    case Distance::kSquaredEuclidean:
       return std::sqrt(distance + columns * DBL_MIN) * margin;
-    case Measure::kCosine:
+    case Distance::kCosine:
       return std::sqrt(2 * (distance + (columns + 32) * DBL_EPSILON)) * margin;
-    case Measure::kHaversine:
+    case Distance::kHaversine:
       return 2 * std::sin(std::min(distance, std::numbers::pi) / 2) * margin + 1e-14;
-    case Measure::kHamming:
+    case Distance::kHamming:
       return distance * columns * margin;
-    case Measure::kInnerProduct:
+    case Distance::kInnerProduct:
       return distance;  // its rounding depends on the query: see Direction
     default:
       // A subnormal distance is rounded by a fixed step, not a relative one.
@@ -73,14 +73,14 @@ double Metric::reach(double distance) const {
 
 double Metric::distance_of(double length) const {
   length *= distortion;
-  switch (measure) {
-    case Measure::kSquaredEuclidean:
+  switch (kind) {
+    case Distance::kSquaredEuclidean:
       return length * length;
-    case Measure::kCosine:
+    case Distance::kCosine:
       return length * length / 2;
-    case Measure::kHaversine:
+    case Distance::kHaversine:
       return 2 * std::asin(std::min(length / 2, 1.0));
-    case Measure::kHamming:
+    case Distance::kHamming:
       return length / columns;
     default:
       return length;
@@ -89,9 +89,9 @@ double Metric::distance_of(double length) const {
 
 bool Metric::is_indifferent(const double* query) const {
   const auto all_are = [&](auto test) { return std::all_of(query, query + columns, test); };
-  if (measure == Measure::kGower) return all_are([](double x) { return std::isnan(x); });
-  return (measure == Measure::kCosine || measure == Measure::kInnerProduct) &&
+  if (kind == Distance::kGower) return all_are([](double x) { return std::isnan(x); });
+  return (kind == Distance::kCosine || kind == Distance::kInnerProduct) &&
          all_are([](double x) { return x == 0; });
 }
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

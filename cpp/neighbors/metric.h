@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace fastml {
+namespace fastml::neighbors {
 
-enum class Measure {
+enum class Distance {
   kEuclidean,
   kSquaredEuclidean,
   kManhattan,
@@ -22,7 +22,7 @@ enum class Measure {
   kHaversine,
   kGower,
 };
-inline constexpr int kMeasures = 10;
+inline constexpr int kDistances = 10;
 
 enum class Norm {
   kL2,
@@ -36,7 +36,7 @@ enum class Norm {
 inline constexpr int kNorms = 7;
 
 struct Metric {
-  Measure measure = Measure::kEuclidean;
+  Distance kind = Distance::kEuclidean;
   int64_t columns = 0;
   double p = 2;
   std::vector<double> weights = {};  // multiply each column's differences; may be empty
@@ -48,14 +48,12 @@ struct Metric {
   void check() const;
 
   Norm norm() const;
-  int64_t dimensions() const { return measure == Measure::kHaversine ? 3 : columns; }
+  int64_t dimensions() const { return kind == Distance::kHaversine ? 3 : columns; }
   // Whether points are unit vectors, and not the rows themselves.
-  bool is_on_sphere() const {
-    return measure == Measure::kCosine || measure == Measure::kHaversine;
-  }
+  bool is_on_sphere() const { return kind == Distance::kCosine || kind == Distance::kHaversine; }
   // Whether the length between two points tells their distance, and is not just a bound on it.
-  bool is_sharp() const { return measure != Measure::kMinkowski && measure != Measure::kGower; }
-  bool takes_gaps() const { return measure == Measure::kGower; }
+  bool is_sharp() const { return kind != Distance::kMinkowski && kind != Distance::kGower; }
+  bool allow_nan() const { return kind == Distance::kGower; }
 
   // Errs on the far side, by more than the exact routine's rounding.
   double reach(double distance) const;
@@ -66,4 +64,4 @@ struct Metric {
   bool is_indifferent(const double* query) const;
 };
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

@@ -5,28 +5,28 @@
 #include <numeric>
 #include <utility>
 
-#include "neighbors/plan.h"
-#include "neighbors/query_source.h"
+#include "neighbors/search/plan.h"
+#include "neighbors/search/query_source.h"
 
-namespace fastml {
+namespace fastml::neighbors {
 namespace {
 
 // Packing float tiles costs about as much as this many queries' exact distances.
-constexpr size_t kFewestFloatQueries = 3;
+constexpr size_t kMinFloatQueries = 3;
 constexpr int64_t kQueriesToPrefetch = 8;
 
 using QueryList = std::vector<int64_t>;
 
 // Every query first tries the cheapest method. Those that it fails are gathered from all blocks,
 // and share another round.
-class Rounds {
+class Planner {
  public:
-  Rounds(const Index& index, const Request& request, const Deliver& deliver, Team& team)
+  Planner(const Index& index, const Request& request, const ResultSink& sink, ThreadPool& pool)
       : index_(index),
         request_(request),
         source_(index, request.queries),
-        deliver_(deliver),
-        team_(team),
+        sink_(sink),
+        pool_(pool),
         waiting_(source_.size()) {
     std::iota(waiting_.begin(), waiting_.end(), 0);
   }
@@ -41,13 +41,13 @@ class Rounds {
         if (suits_flocks()) try_screen(Screen::kFlock);
         try_screen(Screen::kTree);
       }
-      if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), team_)) {
-        const ReducedQueries reduced = fewer->reduce_and_sort(index_, source_, waiting_, team_);
+      if (const Projection* fewer = index_.projection(waiting_.size(), goal.usual_count(), pool_)) {
+        const ReducedQueries reduced = fewer->reduce_and_sort(index_, source_, waiting_, pool_);
         try_screen(Screen::kCodes, fewer, reduced.by_number);
       }
       if (!index_.codes().empty()) try_screen(Screen::kCodes);
       if (index_.kernels().screen_floats[static_cast<int>(metric.norm())] &&
-          (waiting_.size() >= kFewestFloatQueries || metric.measure == Measure::kMinkowski)) {
+          (waiting_.size() >= kMinFloatQueries || metric.kind == Distance::kMinkowski)) {
         try_screen(Screen::kFloats);
       }
     }
@@ -76,8 +76,8 @@ class Rounds {
   // Where queries are sparse, each lane of a flock would pay for the leaves of all the others.
   bool suits_flocks() const {
     const Kernels& kernels = index_.kernels();
-    return kernels.walk_flock[static_cast<int>(index_.grid().norm)] &&
-           index_.dimensions() <= kMostFlockDimensions && request_.goal.k < kMostFlockNeighbors &&
+    return kernels.walk_flock[static_cast<int>(index_.quantizer().norm)] &&
+           index_.dimensions() <= kMaxFlockDimensions && request_.goal.k < kMaxFlockNeighbors &&
            std::ssize(waiting_) > 0.2 * kernels.flock_size * index_.tree().leaves();
   }
 
@@ -86,13 +86,14 @@ class Rounds {
     const KdTree& tree = index_.tree();
     if (std::ssize(waiting_) < tree.leaves() / 16 + 16) return;
     std::vector<uint32_t> leaves(waiting_.size());
-    team_.run_ranges(leaves.size(), 300 + index_.columns(), [&](int64_t begin, int64_t end, int) {
-      Index::Scratch scratch(index_);
-      std::vector<Point> points(KdTree::kAtOnce, scratch.row);
+    pool_.run_ranges(leaves.size(), 300 + index_.columns(), [&](int64_t begin, int64_t end, int) {
+      Index::Workspace workspace(index_);
+      std::vector<Point> points(KdTree::kAtOnce, workspace.row);
       for (int64_t first = begin; first < end; first += KdTree::kAtOnce) {
         std::array<const double*, KdTree::kAtOnce> coordinates;
         for (int64_t i = 0; i < KdTree::kAtOnce; ++i) {
-          coordinates[i] = source_.read(waiting_[std::min(first + i, end - 1)], points[i], scratch);
+          coordinates[i] =
+              source_.read(waiting_[std::min(first + i, end - 1)], points[i], workspace);
         }
         std::copy_n(tree.leaves_of(coordinates).begin(), std::min(KdTree::kAtOnce, end - first),
                     &leaves[first]);
@@ -109,19 +110,19 @@ class Rounds {
   std::vector<Outcome> run(Method method, const QueryList& queries) {
     if (queries.empty()) return {};
     const int64_t count = queries.size(), slots = index_.order().searched_slots();
-    const Plan plan(index_, count, request_.goal, method, team_);
+    const Plan plan(index_, count, request_.goal, method, pool_);
     std::vector<std::unique_ptr<Pass>> passes(plan.workers);
     // By query, then by part.
     std::vector<Outcome> outcomes(count * plan.parts);
     std::vector<std::vector<Neighbor>> found(plan.parts > 1 ? outcomes.size() : 0);
 
-    team_.run(plan.blocks * plan.parts, plan.workers, [&](int64_t task, int worker) {
+    pool_.run(plan.blocks * plan.parts, plan.workers, [&](int64_t task, int worker) {
       const int64_t part = task % plan.parts, first = task / plan.parts * plan.block_length;
       const int64_t last = std::min(first + plan.block_length, count);
       auto& pass = passes[worker];
       if (!pass) {
         pass =
-            std::make_unique<Pass>(index_, request_.goal, method, plan.block_length, team_, worker);
+            std::make_unique<Pass>(index_, request_.goal, method, plan.block_length, pool_, worker);
       }
       pass->clear();
       for (int64_t i = first; i < last; ++i) {
@@ -129,7 +130,7 @@ class Rounds {
         pass->add(source_, queries[i]);
       }
       if (method.screen == Screen::kProposals) {
-        pass->decide(*request_.proposals, std::span(queries).subspan(first, last - first));
+        pass->rerank(*request_.proposals, std::span(queries).subspan(first, last - first));
       } else {
         const int64_t begin = part * plan.part_length;
         pass->search(begin, std::min(begin + plan.part_length, slots), count);
@@ -140,7 +141,7 @@ class Rounds {
         if (plan.parts > 1) {
           found[i * plan.parts + part].assign(nearest.begin(), nearest.end());
         } else if (outcomes[i] == Outcome::kFound) {
-          deliver_(queries[i], nearest);
+          sink_(queries[i], nearest);
         }
       }
     });
@@ -149,7 +150,7 @@ class Rounds {
       const auto of_parts = outcomes.begin() + i * plan.parts;
       outcomes[i] = *std::max_element(of_parts, of_parts + plan.parts);
       if (outcomes[i] != Outcome::kFound) continue;
-      deliver_(queries[i], merged(std::span(found).subspan(i * plan.parts, plan.parts)));
+      sink_(queries[i], merged(std::span(found).subspan(i * plan.parts, plan.parts)));
     }
     outcomes.resize(count);
     return outcomes;
@@ -168,20 +169,20 @@ class Rounds {
   const Index& index_;
   const Request& request_;
   const QuerySource source_;
-  const Deliver& deliver_;
-  Team& team_;
+  const ResultSink& sink_;
+  ThreadPool& pool_;
   QueryList waiting_;
 };
 
 }  // namespace
 
-void search(const Index& index, const Request& request, const Deliver& deliver, Team& team) {
+void search(const Index& index, const Request& request, const ResultSink& sink, ThreadPool& pool) {
   const Goal goal = request.goal;
   const int64_t available = index.order().searched_rows() - !request.queries;
   if (!goal.is_by_radius() && (goal.k < 1 || goal.k > available)) {
     throw std::invalid_argument("k must be from 1 to the rows to find");
   }
-  if (index.order().searched_rows() > 0) Rounds(index, request, deliver, team).search();
+  if (index.order().searched_rows() > 0) Planner(index, request, sink, pool).search();
 }
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

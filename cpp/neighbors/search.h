@@ -4,10 +4,10 @@
 #include <functional>
 #include <optional>
 
-#include "core/team.h"
-#include "neighbors/pass.h"
+#include "core/thread_pool.h"
+#include "neighbors/search/pass.h"
 
-namespace fastml {
+namespace fastml::neighbors {
 
 struct Request {
   // With none, each fitted row is a query, and does not find itself.
@@ -17,9 +17,9 @@ struct Request {
 };
 
 // Takes one query's results, nearest first and ties in row order. Any thread may call it.
-using Deliver = std::function<void(int64_t query, std::span<const Neighbor> nearest)>;
+using ResultSink = std::function<void(int64_t query, std::span<const Neighbor> nearest)>;
 
 // Throws BadValue.
-void search(const Index& index, const Request& request, const Deliver& deliver, Team& team);
+void search(const Index& index, const Request& request, const ResultSink& sink, ThreadPool& pool);
 
-}  // namespace fastml
+}  // namespace fastml::neighbors

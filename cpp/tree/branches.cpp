@@ -67,9 +67,9 @@ void divide_categories(const Column& column, const Node& node, const Split& spli
     return !std::binary_search(left.begin(), left.end(), rank);
   };
   // A sorted column's ranks come in runs, so a small table serves either kind.
-  std::vector<std::pair<uint32_t, int32_t>> recent(kMostBins, {UINT32_MAX, 0});
+  std::vector<std::pair<uint32_t, int32_t>> recent(kMaxBins, {UINT32_MAX, 0});
   for_each_case(node, column, [&](int64_t i, uint32_t rank) {
-    auto& known = recent[rank % kMostBins];
+    auto& known = recent[rank % kMaxBins];
     if (known.first != rank) known = {rank, branch_of(rank)}, present.push_back(rank);
     branches[i] = known.second;
   });

@@ -27,7 +27,7 @@ double value_of(uint64_t key) {
 class BinFinder {
  public:
   // Bins that hold under two cases each would cost more than they save.
-  explicit BinFinder(int64_t rows) : most_(std::clamp<int64_t>(rows / 2, 8, kMostBins)) {}
+  explicit BinFinder(int64_t rows) : most_(std::clamp<int64_t>(rows / 2, 8, kMaxBins)) {}
 
   bool has_overflowed() const { return count_ > most_; }
 
@@ -49,7 +49,7 @@ class BinFinder {
   void finish(Column& column, Buffer<uint8_t>& bins) const {
     std::vector<uint64_t> keys(keys_.begin(), keys_.begin() + count_);
     std::sort(keys.begin(), keys.end());
-    std::array<uint8_t, kMostBins> rank_of;
+    std::array<uint8_t, kMaxBins> rank_of;
     for (int bin = 0; bin < count_; ++bin) {
       rank_of[bin] = std::lower_bound(keys.begin(), keys.end(), keys_[bin]) - keys.begin();
     }
@@ -66,7 +66,7 @@ class BinFinder {
   static constexpr int kSlots = 1024;
   std::array<uint64_t, kSlots> inverted_bits_ = {};
   std::array<uint8_t, kSlots> bins_;
-  std::array<uint64_t, kMostBins + 1> keys_;
+  std::array<uint64_t, kMaxBins + 1> keys_;
   int most_, count_ = 0;
   int64_t spellings_ = 0;
 };
@@ -167,13 +167,13 @@ Buffer<T> copy_of(std::span<const T> values) {
 
 }  // namespace
 
-RankedData rank_columns(const Problem& problem, Team& team) {
+RankedData rank_columns(const Problem& problem, ThreadPool& pool) {
   const int64_t rows = problem.cells.rows, width = problem.cells.columns;
   std::vector<Column> columns(width);
   std::vector<Buffer<uint8_t>> bins(width);
-  const int workers = team.workers_for(10.0 * rows * width);
+  const int workers = pool.workers_for(10.0 * rows * width);
   const int64_t group = std::min<int64_t>(16, divide_up(width, workers));
-  team.run(divide_up(width, group), workers, [&](int64_t task, int) {
+  pool.run(divide_up(width, group), workers, [&](int64_t task, int) {
     const int64_t first = task * group, count = std::min(group, width - first);
     find_bins(problem, first, std::span(columns).subspan(first, count),
               std::span(bins).subspan(first, count));
@@ -188,7 +188,7 @@ RankedData rank_columns(const Problem& problem, Team& team) {
 
   auto cases = std::make_shared<Cases>();
   cases->packed.resize(divide_up(binned.size(), kBinsPerWord));
-  team.run(cases->packed.size(), team.workers_for(1.0 * rows * binned.size()), [&](int64_t w, int) {
+  pool.run(cases->packed.size(), pool.workers_for(1.0 * rows * binned.size()), [&](int64_t w, int) {
     Buffer<uint64_t> words(rows);
     std::fill_n(words.data(), rows, 0);
     for (int64_t byte = 0; byte < kBinsPerWord && w * kBinsPerWord + byte < std::ssize(binned);
@@ -200,12 +200,12 @@ RankedData rank_columns(const Problem& problem, Team& team) {
   });
 
   // Each sorter needs room for two columns, so their number is held down on large data.
-  const int sorters = std::min<int64_t>(team.workers_for(50.0 * rows * sorted.size()),
+  const int sorters = std::min<int64_t>(pool.workers_for(50.0 * rows * sorted.size()),
                                         rows < 1'000'000 ? INT32_MAX : 2 + width / 8);
   std::vector<Buffer<uint64_t>> keys(sorters);
   std::vector<Buffer<Entry>> spares(sorters);
   cases->sorted.resize(sorted.size());
-  team.run(sorted.size(), sorters, [&](int64_t i, int worker) {
+  pool.run(sorted.size(), sorters, [&](int64_t i, int worker) {
     if (keys[worker].empty())
       keys[worker] = Buffer<uint64_t>(rows), spares[worker] = Buffer<Entry>(rows);
     cases->sorted[i] =

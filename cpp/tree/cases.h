@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "core/buffer.h"
-#include "core/team.h"
+#include "core/thread_pool.h"
 #include "tree/problem.h"
 
 namespace fastml::tree {
 
 // A column of few values needs no sorting: its ranks are bytes, packed eight columns to a word.
-inline constexpr int kMostBins = 256, kBinsPerWord = 8;
+inline constexpr int kMaxBins = 256, kBinsPerWord = 8;
 
 struct Column {
   bool is_binned = false;
@@ -40,6 +40,6 @@ struct RankedData {
 };
 
 // Throws BadValue for an infinity.
-RankedData rank_columns(const Problem& problem, Team& team);
+RankedData rank_columns(const Problem& problem, ThreadPool& pool);
 
 }  // namespace fastml::tree

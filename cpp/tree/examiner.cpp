@@ -90,9 +90,9 @@ void Examiner::scan_entries(Scan<Side>& scan, std::span<const Entry> entries, Sp
 
 std::span<const Entry> Examiner::sort_by_bin(const Node& node, const Column& column) {
   const uint8_t* bins = node.bins(column);
-  uint32_t places[kMostBins] = {};
+  uint32_t places[kMaxBins] = {};
   for (int64_t i = 0; i < node.count; ++i) ++places[bins[i * kBinsPerWord]];
-  std::exclusive_scan(places, places + kMostBins, places, 0u);
+  std::exclusive_scan(places, places + kMaxBins, places, 0u);
   Entry* entries = entries_.for_at_least(node.count);
   for (uint32_t i = 0; i < node.count; ++i) {
     const uint8_t bin = bins[int64_t{i} * kBinsPerWord];
@@ -119,7 +119,7 @@ void Examiner::scan_histograms(Scan<Side>& scan, const Node& node, std::span<Spl
   }
   if (std::ssize(histograms_) < starts[splits.size()]) histograms_.resize(starts[splits.size()]);
   double* histograms = histograms_.data();
-  bool is_used[kBinsPerWord][kMostBins] = {};
+  bool is_used[kBinsPerWord][kMaxBins] = {};
 
   const uint64_t* words =
       node.range_of(node.cases->packed[columns_[splits[0]->column].place / kBinsPerWord]);
@@ -163,9 +163,9 @@ void Examiner::scan_histograms(Scan<Side>& scan, const Node& node, std::span<Spl
     Split& split = *splits[j];
     const uint32_t missing_rank = columns_[split.column].missing_rank;
     double* histogram = histograms + starts[j];
-    Bin bins[kMostBins];
+    Bin bins[kMaxBins];
     size_t used = 0;
-    for (uint32_t first = 0; first <= missing_rank && first < kMostBins; first += 64) {
+    for (uint32_t first = 0; first <= missing_rank && first < kMaxBins; first += 64) {
       uint64_t mask = 0;
       for (int byte = 0; byte < 8; ++byte) {
         mask |= uint64_t{bits_of(&is_used[j][first + 8 * byte])} << 8 * byte;

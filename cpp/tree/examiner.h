@@ -31,8 +31,8 @@ class Examiner {
   std::span<const Column> columns_;
   const XLogX& xlogx_;
 
-  Room<double> scores_, side_memory_;
-  Room<Entry> entries_;
+  Scratch<double> scores_, side_memory_;
+  Scratch<Entry> entries_;
   std::vector<Run> runs_;
   std::vector<double> histograms_;  // all zeros between uses
 };

@@ -19,7 +19,7 @@ struct Cut {
 };
 
 // A block's counts are the bytes of one word.
-inline constexpr int kMostQuickClasses = 8;
+inline constexpr int kMaxQuickClasses = 8;
 
 template <int kClasses>
 class GiniScan {
@@ -40,7 +40,7 @@ class GiniScan {
   }
 
   // The best score, and the first cut within the tolerance of it that leaves `least` cases a side.
-  Cut best_cut(Room<double>& room) const {
+  Cut best_cut(Scratch<double>& room) const {
     const int64_t blocks = divide_up(count_, kBlock);
     double* memory = room.for_at_least((blocks + 1) * kCounted + 2 * count_);
     auto* at_block = reinterpret_cast<Deviations*>(memory);
@@ -124,8 +124,8 @@ class GiniScan {
 // `entries` are all of the node's cases.
 template <int kClasses = 2>
 Cut best_gini_cut(const Node& node, std::span<const Entry> entries, int64_t least,
-                  Room<double>& room) {
-  if constexpr (kClasses < kMostQuickClasses) {
+                  Scratch<double>& room) {
+  if constexpr (kClasses < kMaxQuickClasses) {
     if (node.classes.size() > kClasses)
       return best_gini_cut<kClasses + 1>(node, entries, least, room);
   }

@@ -25,20 +25,20 @@ struct Bud {
 struct alignas(kCacheLine) Worker {
   Examiner examiner;
   Partition partition = {};
-  Room<uint64_t> spare = {};
+  Scratch<uint64_t> spare = {};
   std::vector<Split> splits = {};
   std::deque<GrownNode> nodes = {};
 };
 
 class Grower {
  public:
-  Grower(const Problem& problem, Team& team)
+  Grower(const Problem& problem, ThreadPool& pool)
       : problem_(problem),
         options_(problem.options),
-        team_(team),
-        data_(rank_columns(problem, team)),
+        pool_(pool),
+        data_(rank_columns(problem, pool)),
         xlogx_(options_.criterion == Criterion::kEntropy ? problem.cells.rows : 0) {
-    const int count = team.workers_for(10 * kCyclesPerCell * problem.cells.cells());
+    const int count = pool.workers_for(10 * kCyclesPerCell * problem.cells.cells());
     workers_.reserve(count);
     for (int i = 0; i < count; ++i) workers_.push_back({Examiner(problem, data_.columns, xlogx_)});
   }
@@ -76,11 +76,11 @@ class Grower {
     std::sort(subtrees.begin(), subtrees.end(),
               [](const Bud& a, const Bud& b) { return a.node.count > b.node.count; });
     shares_columns_ = false;
-    team_.run(subtrees.size(), workers_.size(), [&](int64_t i, int worker) {
+    pool_.run(subtrees.size(), workers_.size(), [&](int64_t i, int worker) {
       std::vector<Bud> stack;
       for (stack.push_back(std::move(subtrees[i])); !stack.empty();) {
         Bud bud = pop(stack);
-        if (bud.node.count > 256) team_.checkpoint(worker);
+        if (bud.node.count > 256) pool_.checkpoint(worker);
         if (choose_split(bud, worker)) divide(bud, worker, stack);
       }
     });
@@ -237,9 +237,9 @@ class Grower {
     }
     // Each helper's scratch memory is the size of two columns.
     const int64_t helpers =
-        std::min<int64_t>({team_.workers_for(kCyclesPerCell * node.count * node.columns.size()),
+        std::min<int64_t>({pool_.workers_for(kCyclesPerCell * node.count * node.columns.size()),
                            std::ssize(workers_), node.count < 1'000'000 ? tasks : 2 + tasks / 8});
-    team_.run(tasks, helpers, [&](int64_t i, int helper) { task(i, workers_[helper]); });
+    pool_.run(tasks, helpers, [&](int64_t i, int helper) { task(i, workers_[helper]); });
   }
 
   template <class T>
@@ -251,7 +251,7 @@ class Grower {
 
   const Problem& problem_;
   const Options& options_;
-  Team& team_;
+  ThreadPool& pool_;
   RankedData data_;
   XLogX xlogx_;
   std::vector<Worker> workers_;
@@ -261,6 +261,6 @@ class Grower {
 
 }  // namespace
 
-GrownTree grow(const Problem& problem, Team& team) { return Grower(problem, team).grow(); }
+GrownTree grow(const Problem& problem, ThreadPool& pool) { return Grower(problem, pool).grow(); }
 
 }  // namespace fastml::tree

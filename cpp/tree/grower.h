@@ -4,13 +4,13 @@
 // thread makes it, and nothing recurses on depth.
 #pragma once
 
-#include "core/team.h"
+#include "core/thread_pool.h"
 #include "tree/grown.h"
 #include "tree/problem.h"
 
 namespace fastml::tree {
 
 // Throws BadValue for an infinity.
-GrownTree grow(const Problem& problem, Team& team);
+GrownTree grow(const Problem& problem, ThreadPool& pool);
 
 }  // namespace fastml::tree

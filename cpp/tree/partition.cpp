@@ -45,7 +45,7 @@ void Partition::plan(const Node& node, int64_t n_branches) {
 
 // `scatter(from, to)` fills the children's range.
 template <class T, class Scatter>
-void Partition::move(const Node& node, Buffer<T>& from, Buffer<T>& to, Room<uint64_t>& spare,
+void Partition::move(const Node& node, Buffer<T>& from, Buffer<T>& to, Scratch<uint64_t>& spare,
                      Scatter scatter) const {
   if (from.empty()) return;
   if (&from != &to) {
@@ -59,7 +59,7 @@ void Partition::move(const Node& node, Buffer<T>& from, Buffer<T>& to, Room<uint
 
 template <class T>
 void Partition::move_by_case(const Node& node, Buffer<T>& from, Buffer<T>& to,
-                             Room<uint64_t>& spare) const {
+                             Scratch<uint64_t>& spare) const {
   move(node, from, to, spare, [&, count = node.count, place = place_](const T* values, T* moved) {
     if (&from == &to) {
       for (int64_t i = 0; i < count; ++i) moved[place[i]] = values[i];
@@ -75,7 +75,7 @@ void Partition::move_by_case(const Node& node, Buffer<T>& from, Buffer<T>& to,
   });
 }
 
-void Partition::move_labels(const Node& node, Room<uint64_t>& spare) const {
+void Partition::move_labels(const Node& node, Scratch<uint64_t>& spare) const {
   Cases &from = *node.cases, &to = *target_;
   move_by_case(node, from.rows, to.rows, spare);
   move_by_case(node, from.labels, to.labels, spare);
@@ -92,11 +92,11 @@ void Partition::move_labels(const Node& node, Room<uint64_t>& spare) const {
   }
 }
 
-void Partition::move_packed(const Node& node, int64_t word, Room<uint64_t>& spare) const {
+void Partition::move_packed(const Node& node, int64_t word, Scratch<uint64_t>& spare) const {
   move_by_case(node, node.cases->packed[word], target_->packed[word], spare);
 }
 
-void Partition::move_sorted(const Node& node, int64_t place, Room<uint64_t>& spare) const {
+void Partition::move_sorted(const Node& node, int64_t place, Scratch<uint64_t>& spare) const {
   Buffer<Entry>&from = node.cases->sorted[place], &to = target_->sorted[place];
   if (&from == &to && starts_.size() == 3) {
     return move_sorted_in_two(node.range_of(from), node.count,

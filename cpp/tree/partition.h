@@ -22,18 +22,19 @@ class Partition {
   int64_t count_of(int64_t branch) const { return starts_[branch + 1] - starts_[branch]; }
 
   // Each moves some arrays, and they may run at once with a `spare` each.
-  void move_labels(const Node& node, Room<uint64_t>& spare) const;
-  void move_sorted(const Node& node, int64_t place, Room<uint64_t>& spare) const;
-  void move_packed(const Node& node, int64_t word, Room<uint64_t>& spare) const;
+  void move_labels(const Node& node, Scratch<uint64_t>& spare) const;
+  void move_sorted(const Node& node, int64_t place, Scratch<uint64_t>& spare) const;
+  void move_packed(const Node& node, int64_t word, Scratch<uint64_t>& spare) const;
 
   void release() { target_.reset(); }
 
  private:
   template <class T, class Scatter>
-  void move(const Node& node, Buffer<T>& from, Buffer<T>& to, Room<uint64_t>& spare,
+  void move(const Node& node, Buffer<T>& from, Buffer<T>& to, Scratch<uint64_t>& spare,
             Scatter scatter) const;
   template <class T>
-  void move_by_case(const Node& node, Buffer<T>& from, Buffer<T>& to, Room<uint64_t>& spare) const;
+  void move_by_case(const Node& node, Buffer<T>& from, Buffer<T>& to,
+                    Scratch<uint64_t>& spare) const;
   void move_sorted_in_two(Entry* entries, int64_t count, Entry* spare) const;
 
   struct Share {
@@ -42,8 +43,8 @@ class Partition {
     double fraction;
   };
 
-  Room<int32_t> branch_room_;
-  Room<uint32_t> place_room_;
+  Scratch<int32_t> branch_room_;
+  Scratch<uint32_t> place_room_;
   int32_t* branch_ = nullptr;
   // Each case's place among all the children's cases or, if shared, among the shared ones.
   uint32_t* place_ = nullptr;

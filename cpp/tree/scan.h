@@ -30,7 +30,8 @@ inline uint32_t add(auto& side, Run step) {
 template <class Side>
 class Scan {
  public:
-  Scan(const Problem& problem, const Node& node, const SideContext& context, Room<double>& scores)
+  Scan(const Problem& problem, const Node& node, const SideContext& context,
+       Scratch<double>& scores)
       : problem_(problem),
         options_(problem.options),
         node_(node),
@@ -88,7 +89,7 @@ class Scan {
 
  private:
   // With more classes, CART tries an ordering for each of this many of the heaviest.
-  static constexpr int kMostOrderings = 8;
+  static constexpr int kMaxOrderings = 8;
 
   template <class Step>
   static std::span<const Step> known_steps(std::span<const Step> steps, uint32_t missing_rank) {
@@ -140,7 +141,7 @@ class Scan {
   Cut best_cut(std::span<const Step> steps) {
     constexpr bool kIsGini = std::is_same_v<Side, TwoClassGini> || std::is_same_v<Side, Gini>;
     if constexpr (kIsGini && std::is_same_v<Step, Entry>) {
-      if (!context_.labels.weights && node_.classes.size() <= kMostQuickClasses) {
+      if (!context_.labels.weights && node_.classes.size() <= kMaxQuickClasses) {
         const int64_t least =
             std::max<int64_t>(options_.min_leaf_cases, std::ceil(options_.min_leaf_weight));
         return best_gini_cut(node_, steps, least, room_);
@@ -170,7 +171,7 @@ class Scan {
         return node_.class_weights[a] > node_.class_weights[b];
       });
     }
-    classes.resize(classes.size() > 2 ? std::min<size_t>(classes.size(), kMostOrderings) : 1);
+    classes.resize(classes.size() > 2 ? std::min<size_t>(classes.size(), kMaxOrderings) : 1);
 
     std::vector<std::pair<double, uint32_t>> keys(classes.size() * steps.size());
     for (size_t i = 0; i < steps.size(); ++i) {
@@ -235,7 +236,7 @@ class Scan {
   const Options& options_;
   const Node& node_;
   const SideContext context_;
-  Room<double>& room_;
+  Scratch<double>& room_;
 };
 
 }  // namespace fastml::tree

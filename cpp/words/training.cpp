@@ -27,10 +27,10 @@ int64_t piece_start(std::span<const int32_t> text, int64_t piece) {
 
 }  // namespace
 
-void train(const Model& model, const Lesson& lesson, Tier tier, Team& team) {
+void train(const Model& model, const Lesson& lesson, Tier tier, ThreadPool& pool) {
   const int64_t pieces = divide_up(lesson.text.size(), kPiece);
   const Learn learn = learn_for(tier);
-  team.run(pieces, team.workers_for(500.0 * lesson.text.size()), [&](int64_t piece, int) {
+  pool.run(pieces, pool.workers_for(500.0 * lesson.text.size()), [&](int64_t piece, int) {
     uint64_t state = lesson.seed + piece * 0xD1B54A32D192ED03;
     const auto below = [&](uint64_t limit) -> int32_t {
       return (next_random(state) >> 32) * limit >> 32;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/team.h"
+#include "core/thread_pool.h"
 #include "core/tier.h"
 
 namespace fastml::words {
@@ -36,6 +36,6 @@ struct Lesson {
   uint64_t seed;
 };
 
-void train(const Model& model, const Lesson& lesson, Tier tier, Team& team);
+void train(const Model& model, const Lesson& lesson, Tier tier, ThreadPool& pool);
 
 }  // namespace fastml::words

@@ -12,7 +12,7 @@ def supported_tiers() -> list[str]:
     """The tiers that this CPU can run, the fastest last."""
 
 def describe_columns(
-    rows: NDArray[Any], with_moments: bool, may_have_gaps: bool, tier: str, threads: int
+    rows: NDArray[Any], with_moments: bool, allow_nan: bool, tier: str, threads: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
     """Each column's minimum and maximum and, if asked for, its mean above the minimum and its
     standard deviation."""
@@ -58,7 +58,7 @@ class Index:
         proposals: NDArray[np.int64] | None = None,
         floors: NDArray[np.float64] | None = None,
     ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Distances and row numbers. cpp/neighbors/pass.h describes proposals."""
+        """Distances and row numbers. cpp/neighbors/search/pass.h describes proposals."""
 
     def within(
         self, queries: NDArray[Any] | None, radius: float, threads: int

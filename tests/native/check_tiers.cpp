@@ -7,11 +7,12 @@
 #include <random>
 
 #include "neighbors/search.h"
-#include "neighbors/top_k.h"
+#include "neighbors/search/top_k.h"
 
 namespace {
 
 using namespace fastml;
+using namespace fastml::neighbors;
 
 constexpr int64_t kRows = 1500, kQueries = 23, kK = 7;
 
@@ -44,7 +45,7 @@ std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
   Point query(metric, plain);
   std::vector<double> row(rows.columns);
   std::vector<Neighbor> nearest, all(rows.rows);
-  const auto distance = plain.distances_to_doubles[static_cast<int>(metric.measure)];
+  const auto distance = plain.distances_to_doubles[static_cast<int>(metric.kind)];
   for (int64_t q = 0; q < queries.rows; ++q) {
     query.read(queries, q);
     for (int64_t i = 0; i < rows.rows; ++i) {
@@ -62,7 +63,7 @@ std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
 struct Trial {
   Kind kind;
   int64_t columns;
-  Measure measure = Measure::kEuclidean;
+  Distance kind = Distance::kEuclidean;
   int64_t rows = kRows;
   bool projects = false;
 };
@@ -74,32 +75,32 @@ bool check(const Trial& trial, uint64_t& digest) {
   for (size_t i = 0; i < data.size(); ++i) data[i] = trial.kind(i / columns, i % columns);
   const MatrixView rows = view(data.data(), trial.rows, columns);
   const MatrixView queries = view(&data[trial.rows * columns], kQueries, columns);
-  Metric metric = {trial.measure, columns, 3};
-  if (metric.takes_gaps()) metric.weights.assign(columns, 0.5), metric.caps.assign(columns, 1);
+  Metric metric = {trial.kind, columns, 3};
+  if (metric.allow_nan()) metric.weights.assign(columns, 0.5), metric.caps.assign(columns, 1);
 
   const std::vector<Neighbor> expected = scan(rows, queries, metric);
   for (Neighbor neighbor : expected) {
     // The C library's pow may differ between CPUs in its last bit.
-    if (trial.measure == Measure::kMinkowski) break;
+    if (trial.kind == Distance::kMinkowski) break;
     digest = (digest * 31 + std::bit_cast<uint64_t>(neighbor.distance)) * 31 + neighbor.row;
   }
   for (Tier tier : supported_tiers()) {
     for (Algorithm algorithm : {Algorithm::kBrute, Algorithm::kKdTree}) {
       if (algorithm == Algorithm::kKdTree && columns > 6) continue;
-      Team team(2);
-      const Index index(rows, metric, algorithm, {}, kernels_for(tier), team);
+      ThreadPool pool(2);
+      const Index index(rows, metric, algorithm, {}, kernels_for(tier), pool);
       std::atomic<int64_t> right = 0;
-      const Deliver compare = [&](int64_t query, std::span<const Neighbor> found) {
+      const ResultSink compare = [&](int64_t query, std::span<const Neighbor> found) {
         const auto is_same = [](Neighbor a, Neighbor b) {
           return a.distance == b.distance && a.row == b.row;
         };
         right += std::ranges::equal(found, std::span(expected).subspan(query * kK, kK), is_same);
       };
-      const bool is_ready = !trial.projects || index.projection(1'000'000, kK, team);
-      search(index, {queries, {kK}}, compare, team);
+      const bool is_ready = !trial.projects || index.projection(1'000'000, kK, pool);
+      search(index, {queries, {kK}}, compare, pool);
       if (right != kQueries || !is_ready) {
         std::printf("%s is wrong on %d columns, metric %d\n", name_of(tier).data(),
-                    static_cast<int>(columns), static_cast<int>(trial.measure));
+                    static_cast<int>(columns), static_cast<int>(trial.kind));
         return false;
       }
     }
@@ -116,9 +117,9 @@ int main() {
       if (!check<float>({kind, columns}, digest) || !check<double>({kind, columns}, digest))
         return 1;
     }
-    for (int m = 1; m < kMeasures; ++m) {
-      const Measure measure = static_cast<Measure>(m);
-      if (measure == Measure::kHaversine) continue;
+    for (int m = 1; m < kDistances; ++m) {
+      const Distance kind = static_cast<Distance>(m);
+      if (measure == Distance::kHaversine) continue;
       if (!check<float>({kind, 5, measure, 400}, digest) ||
           !check<float>({kind, 270, measure, 300}, digest))
         return 1;
@@ -126,7 +127,7 @@ int main() {
   }
   const Kind few_axes = [](int64_t, int64_t column) { return bell() / (column + 1); };
   if (!check<float>({kKinds[5], 1030}, digest) ||
-      !check<float>({few_axes, 200, Measure::kEuclidean, 30'000, true}, digest))
+      !check<float>({few_axes, 200, Distance::kEuclidean, 30'000, true}, digest))
     return 1;
   std::printf("%s %016llx\n", name_of(supported_tiers().back()).data(),
               static_cast<unsigned long long>(digest));

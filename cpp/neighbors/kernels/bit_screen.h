@@ -4,7 +4,7 @@
 
 #include "neighbors/kernels/scores.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 inline constexpr int kBitTileRows = 8 * sizeof(Ints);
 
@@ -57,7 +57,7 @@ inline void screen_bits(const Tiles& tiles, Lookup* lookups, int count) {
     const Ints* tile = reinterpret_cast<const Ints*>(tiles.words) + t * 32 * tiles.words_per_row;
     const Ints* zeros = tile + layout.first_digit();
     for (Lookup& lookup : std::span(lookups, count)) {
-      Ints score[BitLayout::kMostDigits], low[kLowDigits];
+      Ints score[BitLayout::kMaxDigits], low[kLowDigits];
       FASTML_UNROLL for (int d = 0; d < kLowDigits; ++d) low[d] = zeros[1 + d];
       const Ints* high = zeros;
       const int32_t *columns = lookup.words + 1, *end = columns + lookup.words[0];
@@ -76,4 +76,4 @@ inline void screen_bits(const Tiles& tiles, Lookup* lookups, int count) {
   }
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

@@ -2,9 +2,9 @@
 // fused, so a pair of rows has the same distance, to the bit, on every tier.
 #pragma once
 
-#include "core/vectors.h"
+#include "neighbors/kernels/vectors.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 // Between rows of bytes nothing rounds, so any order gives the result of the fixed one.
 template <class Term, class Join>
@@ -106,7 +106,7 @@ inline double latitude(double radians) {
 // Makes the unit vector of a row. Its `values`, with room for one more, become fit to be a query.
 inline void put_on_sphere(const Metric& metric, double* values, double* __restrict point) {
   const int64_t columns = metric.columns;
-  if (metric.measure == Measure::kHaversine) {
+  if (metric.kind == Distance::kHaversine) {
     values[0] = latitude(values[0]);
     const double ring = values[2] = std::cos(values[0]);
     point[0] = ring * std::cos(values[1]);
@@ -152,67 +152,66 @@ inline double gower(const Metric& metric, const auto* query, const auto* row) {
   return shared > 0 ? total / shared : INFINITY;
 }
 
-template <Measure kMeasure>
+template <Distance kKind>
 [[gnu::always_inline]] inline double of_differences(const Metric& metric, int64_t columns,
                                                     auto difference) {
-  if constexpr (kMeasure == Measure::kEuclidean) {
+  if constexpr (kKind == Distance::kEuclidean) {
     return length(columns, difference);
-  } else if constexpr (kMeasure == Measure::kSquaredEuclidean) {
+  } else if constexpr (kKind == Distance::kSquaredEuclidean) {
     return sum_of_squares(columns, difference);
-  } else if constexpr (kMeasure == Measure::kManhattan) {
+  } else if constexpr (kKind == Distance::kManhattan) {
     return sum(columns, [&](int64_t j) { return std::abs(difference(j)); });
-  } else if constexpr (kMeasure == Measure::kChebyshev) {
+  } else if constexpr (kKind == Distance::kChebyshev) {
     return largest(columns, difference);
   } else {
     return minkowski_length(columns, metric.p, difference);
   }
 }
 
-template <Measure kMeasure, class Q, class T>
+template <Distance kKind, class Q, class T>
 [[gnu::always_inline]] inline double distance(const Metric& metric, int64_t columns, const Q* query,
                                               const T* row) {
-  if constexpr (kMeasure == Measure::kCosine) {
+  if constexpr (kKind == Distance::kCosine) {
     return cosine(query, row, columns);
-  } else if constexpr (kMeasure == Measure::kInnerProduct) {
+  } else if constexpr (kKind == Distance::kInnerProduct) {
     const double product = sum(columns, [=](int64_t j) { return query[j] * row[j]; });
     // Any overflow comes first in the results, where the caller finds it.
     return std::isfinite(product) ? 0 - product : -INFINITY;
-  } else if constexpr (kMeasure == Measure::kHamming) {
+  } else if constexpr (kKind == Distance::kHamming) {
     return sum(columns, [=](int64_t j) { return Q(query[j] != row[j]) + 0; }) / columns;
-  } else if constexpr (kMeasure == Measure::kHaversine) {
+  } else if constexpr (kKind == Distance::kHaversine) {
     return haversine(query, row);
-  } else if constexpr (kMeasure == Measure::kGower) {
+  } else if constexpr (kKind == Distance::kGower) {
     return gower(metric, query, row);
   } else if (metric.weights.empty()) {
-    return of_differences<kMeasure>(metric, columns,
-                                    [=](int64_t j) -> Q { return query[j] - row[j]; });
+    return of_differences<kKind>(metric, columns,
+                                 [=](int64_t j) -> Q { return query[j] - row[j]; });
   } else {
-    return of_differences<kMeasure>(metric, columns,
-                                    [=, weights = metric.weights.data()](int64_t j) {
-                                      return (query[j] - row[j]) * weights[j];
-                                    });
+    return of_differences<kKind>(metric, columns, [=, weights = metric.weights.data()](int64_t j) {
+      return (query[j] - row[j]) * weights[j];
+    });
   }
 }
 
-template <Measure kMeasure, class Q, class T>
+template <Distance kKind, class Q, class T>
 void distances(const Metric& metric, const Q* query, const void* const* rows, int64_t count,
                double* __restrict results) {
   const auto measure_all = [&](int64_t columns) __attribute__((always_inline)) {
     for (int64_t i = 0; i < count; ++i) {
-      results[i] = distance<kMeasure>(metric, columns, query, static_cast<const T*>(rows[i]));
+      results[i] = distance<kKind>(metric, columns, query, static_cast<const T*>(rows[i]));
     }
   };
   // The plane and space get their loops unrolled.
-  if constexpr (kMeasure == Measure::kEuclidean && std::is_floating_point_v<Q>) {
+  if constexpr (kKind == Distance::kEuclidean && std::is_floating_point_v<Q>) {
     if (metric.columns == 2) return measure_all(2);
     if (metric.columns == 3) return measure_all(3);
   }
   measure_all(metric.columns);
 }
 
-template <class Q, class T, size_t... kMeasure>
-constexpr Kernels::Distances<Q> all_distances(std::index_sequence<kMeasure...>) {
-  return {distances<static_cast<Measure>(kMeasure), Q, T>...};
+template <class Q, class T, size_t... kKind>
+constexpr Kernels::Distances<Q> all_distances(std::index_sequence<kKind...>) {
+  return {distances<static_cast<Distance>(kKind), Q, T>...};
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

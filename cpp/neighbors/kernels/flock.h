@@ -6,7 +6,7 @@
 #include "neighbors/kernels/rounding.h"
 #include "neighbors/kernels/scores.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 template <Norm kNorm, int kDimensions>
 class FlockWalk {
@@ -27,14 +27,14 @@ class FlockWalk {
         flock.slots[lane * flock.count + i] = best_[i][lane] < kNoKey ? slot : -1;
       }
       const float floor = std::bit_cast<float>(best_[flock.count][lane] & ~kPlaceMask);
-      flock.floors[lane] = leaves_read_ <= kMostLeaves ? floor : 0;
+      flock.floors[lane] = leaves_read_ <= kMaxLeaves ? floor : 0;
     }
   }
 
  private:
   // A key is a total's bits, with the row's place among those read in the last few.
   static constexpr int32_t kPlaceMask = 4095, kNoKey = 0x7F800000;
-  static constexpr int kMostLeaves = (kPlaceMask + 1) / kFlockLeafRows;
+  static constexpr int kMaxLeaves = (kPlaceMask + 1) / kFlockLeafRows;
 
   static Ints total_of(auto difference) {
     Floats total = {};
@@ -49,13 +49,13 @@ class FlockWalk {
     const int64_t middle = (begin + end) / 2;
     const auto [low_end, high_start, j] = tree_.nodes[middle];
     const auto in_steps = [&, j = j](double x) {
-      return to_float(x, tree_.centre[j], tree_.gain[j]);
+      return to_float(x, tree_.centre[j], tree_.scale[j]);
     };
     const Floats above_low = points_[j] - in_steps(low_end),
                  below_high = in_steps(high_start) - points_[j];
     const Floats before = gaps_[j];
     bool is_high = above_low[flock_.size / 2] > below_high[flock_.size / 2];
-    for (int side = 0; side < 2 && leaves_read_ <= kMostLeaves; ++side, is_high = !is_high) {
+    for (int side = 0; side < 2 && leaves_read_ <= kMaxLeaves; ++side, is_high = !is_high) {
       gaps_[j] = greater(before, is_high ? below_high : above_low);
       if (Simd::lanes_above(best_[flock_.count], total_of([&](int i) { return gaps_[i]; }))) {
         visit(is_high ? middle : begin, is_high ? end : middle);
@@ -67,7 +67,7 @@ class FlockWalk {
   void read_leaf(int64_t leaf) {
     const int64_t first_slot = leaf * tree_.leaf_rows;
     const int rows = std::min(tree_.leaf_rows, tree_.slots - first_slot);
-    if (++leaves_read_ > kMostLeaves) return;
+    if (++leaves_read_ > kMaxLeaves) return;
     first_slots_[leaves_read_ - 1] = first_slot;
 
     Ints keys[kFlockLeafRows + 1];
@@ -99,12 +99,12 @@ class FlockWalk {
   const TreeView tree_;
   const Flock flock_;
   Floats points_[kDimensions], gaps_[kDimensions] = {};
-  Ints best_[kMostFlockNeighbors + 1];
-  int64_t first_slots_[kMostLeaves] = {};
+  Ints best_[kMaxFlockNeighbors + 1];
+  int64_t first_slots_[kMaxLeaves] = {};
   int leaves_read_ = 0;
 };
 
-template <Norm kNorm, int kDimensions = kMostFlockDimensions>
+template <Norm kNorm, int kDimensions = kMaxFlockDimensions>
 void walk_flock(const TreeView& tree, const Flock& flock) {
   if constexpr (kDimensions > 1) {
     if (tree.dimensions < kDimensions) return walk_flock<kNorm, kDimensions - 1>(tree, flock);
@@ -112,4 +112,4 @@ void walk_flock(const TreeView& tree, const Flock& flock) {
   FlockWalk<kNorm, kDimensions>(tree, flock);
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

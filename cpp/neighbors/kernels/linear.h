@@ -4,7 +4,7 @@
 #include "neighbors/kernels/distance.h"
 #include "neighbors/kernels/scores.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 // Adds the terms of one run, from `first`, to a block of the result.
 template <int kRows, int kVectors>
@@ -97,4 +97,4 @@ int32_t byte_product(const int8_t* low, const int8_t* high, const std::byte* row
   return sum;
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

@@ -2,11 +2,11 @@
 // needs no pass of its own.
 #pragma once
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 // Converts `count` values that lie `stride` bytes apart. Throws BadValue.
 template <class From, class To>
-inline void convert(const std::byte* source, int64_t stride, int64_t count, bool may_have_gaps,
+inline void convert(const std::byte* source, int64_t stride, int64_t count, bool allow_nan,
                     To* __restrict target) {
   constexpr From kLimit = std::min<double>(kLargestValue, std::numeric_limits<From>::max());
   std::conditional_t<sizeof(From) == 8, int64_t, int32_t> is_bad = 0;
@@ -22,13 +22,13 @@ inline void convert(const std::byte* source, int64_t stride, int64_t count, bool
   }
   if (!is_bad) return;
   const auto is_too_large = [](From value) { return std::abs(double(value)) > kLimit; };
-  if (!may_have_gaps || std::any_of(target, target + count, is_too_large)) throw BadValue();
+  if (!allow_nan || std::any_of(target, target + count, is_too_large)) throw BadValue();
 }
 
 inline void read_row(const MatrixView& matrix, int64_t row, double* values) {
   with_type(matrix.element, [&](auto zero) {
-    convert<decltype(zero)>(matrix.row(row), matrix.column_stride, matrix.columns,
-                            matrix.may_have_gaps, values);
+    convert<decltype(zero)>(matrix.row(row), matrix.column_stride, matrix.columns, matrix.allow_nan,
+                            values);
   });
 }
 
@@ -41,7 +41,7 @@ inline void copy_rows(const MatrixView& matrix, int64_t begin, int64_t end, std:
     for (int64_t j = 0; j < matrix.columns; j += strip) {
       for (int64_t i = begin; i < end; ++i) {
         convert<T>(matrix.row(i) + j * matrix.column_stride, matrix.column_stride,
-                   std::min(strip, matrix.columns - j), matrix.may_have_gaps,
+                   std::min(strip, matrix.columns - j), matrix.allow_nan,
                    target + i * matrix.columns + j);
       }
     }
@@ -70,4 +70,4 @@ inline bool extend_ranges(const double* __restrict values, int64_t columns, doub
   return !has_fraction;
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

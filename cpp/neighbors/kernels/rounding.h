@@ -3,49 +3,50 @@
 
 #include "neighbors/kernels/scores.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 inline double clip(double x, double low, double high) { return lesser(greater(x, low), high); }
 
-inline void locate(const GridView& grid, const double* __restrict values,
+inline void locate(const QuantizerView& quantizer, const double* __restrict values,
                    int32_t* __restrict coordinates) {
-  const double *origin = grid.origin, *gain = grid.gain, top = grid.top;
-  if (grid.is_hashed) {
+  const double *origin = quantizer.origin, *scale = quantizer.scale, top = quantizer.top;
+  if (quantizer.is_hashed) {
     // Equal values get equal codes, which is all that a count of mismatches needs.
-    for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
+    for (int64_t j = 0, columns = quantizer.columns; j < columns; ++j) {
       const uint64_t bits = std::bit_cast<uint64_t>(values[j] + 0.0);
       coordinates[j] = (uint32_t(bits ^ bits >> 32) * 0x9E3779B1 >> 24) * kPartsPerStep;
     }
     return;
   }
-  for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
-    const double steps = clip((values[j] - origin[j]) * gain[j], 0.0, top);
+  for (int64_t j = 0, columns = quantizer.columns; j < columns; ++j) {
+    const double steps = clip((values[j] - origin[j]) * scale[j], 0.0, top);
     coordinates[j] = static_cast<int32_t>(steps * kPartsPerStep + 0.5);
   }
 }
 
-inline bool is_grid_point(const GridView& grid, const double* values, const int32_t* coordinates) {
+inline bool is_grid_point(const QuantizerView& quantizer, const double* values,
+                          const int32_t* coordinates) {
   int64_t is_off = 0;
-  for (int64_t j = 0; j < grid.columns; ++j) {
-    is_off |= grid.origin[j] + coordinates[j] / kPartsPerStep != values[j];
+  for (int64_t j = 0; j < quantizer.columns; ++j) {
+    is_off |= quantizer.origin[j] + coordinates[j] / kPartsPerStep != values[j];
   }
   return !is_off;
 }
 
 template <Norm kNorm>
-inline RoundedRow round_row_in(const GridView& grid, const int32_t* __restrict coordinates,
-                               uint8_t* __restrict codes) {
-  const int32_t *pivot = grid.pivot, *middle = grid.middle;
+inline RoundedRow round_row_in(const QuantizerView& quantizer,
+                               const int32_t* __restrict coordinates, uint8_t* __restrict codes) {
+  const int32_t *zero_point = quantizer.zero_point, *middle = quantizer.middle;
   uint32_t norm = 0, residual = 0, extent = 0;
-  for (int64_t j = 0, columns = grid.columns; j < columns; ++j) {
+  for (int64_t j = 0, columns = quantizer.columns; j < columns; ++j) {
     const int32_t code = uint32_t(coordinates[j] + kPartsPerStep / 2) / kPartsPerStep;
     const int32_t error = coordinates[j] - code * kPartsPerStep;
     codes[j] = code;
     if constexpr (kNorm == Norm::kL2) {
-      norm += (code - pivot[j]) * (code - pivot[j]);
+      norm += (code - zero_point[j]) * (code - zero_point[j]);
       residual += error * error;
     } else if constexpr (kNorm == Norm::kDot) {
-      norm += 2 * (kZeroCode - pivot[j]) * code;
+      norm += 2 * (kZeroCode - zero_point[j]) * code;
       residual += error * error;
       extent += (code - middle[j]) * (code - middle[j]);
     } else {
@@ -57,19 +58,21 @@ inline RoundedRow round_row_in(const GridView& grid, const int32_t* __restrict c
   return {static_cast<int32_t>(norm), residual, extent};
 }
 
-inline RoundedRow round_row(const GridView& grid, const int32_t* coordinates, uint8_t* codes) {
-  if (grid.norm == Norm::kL2) return round_row_in<Norm::kL2>(grid, coordinates, codes);
-  if (grid.norm == Norm::kDot) return round_row_in<Norm::kDot>(grid, coordinates, codes);
-  if (grid.norm == Norm::kMax) return round_row_in<Norm::kMax>(grid, coordinates, codes);
-  return round_row_in<Norm::kL1>(grid, coordinates, codes);
+inline RoundedRow round_row(const QuantizerView& quantizer, const int32_t* coordinates,
+                            uint8_t* codes) {
+  if (quantizer.norm == Norm::kL2) return round_row_in<Norm::kL2>(quantizer, coordinates, codes);
+  if (quantizer.norm == Norm::kDot) return round_row_in<Norm::kDot>(quantizer, coordinates, codes);
+  if (quantizer.norm == Norm::kMax) return round_row_in<Norm::kMax>(quantizer, coordinates, codes);
+  return round_row_in<Norm::kL1>(quantizer, coordinates, codes);
 }
 
-inline void decode(const GridView& grid, const uint8_t* codes, double* __restrict values) {
-  for (int64_t j = 0; j < grid.columns; ++j) values[j] = grid.origin[j] + codes[j];
+inline void decode(const QuantizerView& quantizer, const uint8_t* codes,
+                   double* __restrict values) {
+  for (int64_t j = 0; j < quantizer.columns; ++j) values[j] = quantizer.origin[j] + codes[j];
 }
 
-// A run of a query's coordinates, less their pivots, as `multiplier` times small factors. Its loops
-// have a fixed length and are not unrolled first, so that the compiler vectorises them.
+// A run of a query's coordinates, less their zero points, as `multiplier` times small factors. Its
+// loops have a fixed length and are not unrolled first, so that the compiler vectorises them.
 template <int kColumns>
 struct Run {
   int32_t parts[kColumns] = {};
@@ -117,27 +120,29 @@ struct Run {
   }
 };
 
-inline int64_t query_words(const GridView& grid) {
-  return divide_up(grid.columns, 4) + 2 * divide_up(grid.columns, 4 * grid.run_words);
+inline int64_t query_words(const QuantizerView& quantizer) {
+  return divide_up(quantizer.columns, 4) +
+         2 * divide_up(quantizer.columns, 4 * quantizer.run_words);
 }
 
 template <int kColumns>
-RoundedQuery round_in_runs(const GridView grid, const int32_t* coordinates, int32_t* words) {
+RoundedQuery round_in_runs(const QuantizerView quantizer, const int32_t* coordinates,
+                           int32_t* words) {
   const auto pair = [](int32_t low, int32_t high) { return (low & 0xFFFF) | high << 16; };
-  const int64_t words_per_row = divide_up(grid.columns, 4);
+  const int64_t words_per_row = divide_up(quantizer.columns, 4);
   words[words_per_row - 1] = 0;
-  const bool is_dot = grid.norm == Norm::kDot;
-  const int32_t* middle = grid.middle;
+  const bool is_dot = quantizer.norm == Norm::kDot;
+  const int32_t* middle = quantizer.middle;
   uint8_t* __restrict bytes = reinterpret_cast<uint8_t*>(words);
   int32_t* header = words + words_per_row;
   RoundedQuery query = {0, 0};
-  for (int64_t first = 0; first < grid.columns; first += 4 * grid.run_words) {
-    const int count = std::min<int64_t>(4 * grid.run_words, grid.columns - first);
-    const int32_t* pivot = grid.pivot + first;
+  for (int64_t first = 0; first < quantizer.columns; first += 4 * quantizer.run_words) {
+    const int count = std::min<int64_t>(4 * quantizer.run_words, quantizer.columns - first);
+    const int32_t* zero_point = quantizer.zero_point + first;
     Run<kColumns> run;
 #pragma GCC unroll 1
     for (int j = 0; j < count; ++j)
-      run.parts[j] = coordinates[first + j] - pivot[j] * kPartsPerStep;
+      run.parts[j] = coordinates[first + j] - zero_point[j] * kPartsPerStep;
     if constexpr (kHasHalfSums) {
       run.round_within_budget();
       const int32_t low = run.start_of_half(0), high = run.start_of_half(1);
@@ -153,8 +158,8 @@ RoundedQuery round_in_runs(const GridView grid, const int32_t* coordinates, int3
       const int32_t steps = run.factors[j] * run.multiplier;
       const int32_t error = run.parts[j] - steps * kPartsPerStep;
       bytes[first + j] = run.factors[j];
-      offset += is_dot ? 2 * (steps + pivot[j] - kZeroCode) * middle[first + j]
-                       : steps * (steps + 2 * pivot[j]);
+      offset += is_dot ? 2 * (steps + zero_point[j] - kZeroCode) * middle[first + j]
+                       : steps * (steps + 2 * zero_point[j]);
       residual += error * error;
     }
     query.offset += offset;
@@ -163,22 +168,23 @@ RoundedQuery round_in_runs(const GridView grid, const int32_t* coordinates, int3
   return query;
 }
 
-inline RoundedQuery round_query(const GridView& grid, const int32_t* coordinates, int32_t* words) {
-  const int64_t longest = std::min<int64_t>(4 * grid.run_words, grid.columns);
-  if (longest <= 16) return round_in_runs<16>(grid, coordinates, words);
-  if (longest <= 32) return round_in_runs<32>(grid, coordinates, words);
-  return round_in_runs<4 * kLongestRun>(grid, coordinates, words);
+inline RoundedQuery round_query(const QuantizerView& quantizer, const int32_t* coordinates,
+                                int32_t* words) {
+  const int64_t longest = std::min<int64_t>(4 * quantizer.run_words, quantizer.columns);
+  if (longest <= 16) return round_in_runs<16>(quantizer, coordinates, words);
+  if (longest <= 32) return round_in_runs<32>(quantizer, coordinates, words);
+  return round_in_runs<4 * kLongestRun>(quantizer, coordinates, words);
 }
 
 // Unlike clip(), this lets a missing value through.
-inline float to_float(double value, double centre, double gain) {
-  const float steps = (value - centre) * gain;
+inline float to_float(double value, double centre, double scale) {
+  const float steps = (value - centre) * scale;
   return std::clamp(steps, -1e30f, 1e30f);
 }
 
-inline void to_floats(const double* __restrict values, const double* centre, const double* gain,
+inline void to_floats(const double* __restrict values, const double* centre, const double* scale,
                       int64_t columns, float* __restrict floats) {
-  for (int64_t j = 0; j < columns; ++j) floats[j] = to_float(values[j], centre[j], gain[j]);
+  for (int64_t j = 0; j < columns; ++j) floats[j] = to_float(values[j], centre[j], scale[j]);
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

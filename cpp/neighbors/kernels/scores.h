@@ -7,24 +7,12 @@
 // words for the run. kQueries is how many queries fit the registers.
 #pragma once
 
-#include "core/vectors.h"
+#include "neighbors/kernels/vectors.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 inline constexpr int kTileRows = kLanes * Simd::kRowVectors;
 inline constexpr bool kHasHalfSums = !std::is_same_v<Simd::Sums, Ints>;
-
-inline Ints broadcast(int32_t word) { return word - Ints{}; }
-
-template <class Vector>
-inline Vector lesser(Vector a, Vector b) {
-  return a < b ? a : b;
-}
-
-template <class Vector>
-inline Vector greater(Vector a, Vector b) {
-  return a > b ? a : b;
-}
 
 // What most scores share: one run, from zero.
 template <class Vector>
@@ -147,4 +135,4 @@ struct FloatScore : PlainScore<Floats> {
   }
 };
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

@@ -4,7 +4,7 @@
 
 #include "neighbors/kernels/scores.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
 inline constexpr int kVectors = Simd::kRowVectors;
 
@@ -95,4 +95,4 @@ void screen(const Tiles& tiles, Lookup* lookups, int count) {
   if constexpr (kQueries > 1) screen<Score, kQueries - 1>(tiles, lookups, count);
 }
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "core/buffer.h"
-#include "neighbors/bit_layout.h"
-#include "neighbors/kernels.h"
+#include "neighbors/kernels/kernels.h"
+#include "neighbors/quantize/bit_layout.h"
 
 #include FASTML_TRAITS
 
@@ -26,17 +26,17 @@
 #include "neighbors/kernels/scores.h"
 #include "neighbors/kernels/screen.h"
 
-namespace fastml::FASTML_TIER {
+namespace fastml::neighbors::FASTML_TIER {
 
-static_assert(Simd::kQueries <= kMostLookups && kLanes <= kLargestFlock);
+static_assert(Simd::kQueries <= kMaxLookups && kLanes <= kLargestFlock);
 
 extern const Kernels kKernels = {
     .tile_rows = kTileRows,
     .bit_tile_rows = kBitTileRows,
     .flock_size = kLanes,
     .lookups_per_screen = Simd::kQueries,
-    .lowest_pivot = kHasHalfSums ? 0 : -Simd::kLowestFactor,
-    .highest_pivot = kHasHalfSums ? 255 : -Simd::kLowestFactor,
+    .lowest_zero_point = kHasHalfSums ? 0 : -Simd::kLowestFactor,
+    .highest_zero_point = kHasHalfSums ? 255 : -Simd::kLowestFactor,
     .read_row = read_row,
     .copy_rows = copy_rows,
     .narrow = narrow,
@@ -61,11 +61,11 @@ extern const Kernels kKernels = {
                       screen<FloatScore<Norm::kMax>>, screen<FloatScore<Norm::kDot>>, nullptr,
                       screen<FloatScore<Norm::kPower>>, screen<FloatScore<Norm::kKnownL1>>},
     .walk_flock = {walk_flock<Norm::kL2>, walk_flock<Norm::kL1>, walk_flock<Norm::kMax>},
-    .distances_of_bytes = all_distances<int16_t, uint8_t>(std::make_index_sequence<kMeasures>()),
-    .distances_to_floats = all_distances<double, float>(std::make_index_sequence<kMeasures>()),
-    .distances_to_doubles = all_distances<double, double>(std::make_index_sequence<kMeasures>()),
+    .distances_of_bytes = all_distances<int16_t, uint8_t>(std::make_index_sequence<kDistances>()),
+    .distances_to_floats = all_distances<double, float>(std::make_index_sequence<kDistances>()),
+    .distances_to_doubles = all_distances<double, double>(std::make_index_sequence<kDistances>()),
 };
 
-}  // namespace fastml::FASTML_TIER
+}  // namespace fastml::neighbors::FASTML_TIER
 
 FASTML_END_TIER

@@ -1,0 +1,241 @@
+#include "neighbors/partition/projection.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "neighbors/partition/spectrum.h"
+#include "neighbors/search/query_source.h"
+
+namespace fastml::neighbors {
+namespace {
+
+constexpr int64_t kMinDimensions = 96, kMaxAxes = 127;
+constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
+constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
+
+// What making a projection may cost before it is known to pay, in cycles for each dimension.
+constexpr double kTrialCycles = 200e3;
+// A query that comes alone is not made to wait for a projection.
+constexpr int64_t kSmallestBatch = 64, kMinQueries = 600;
+
+double median(std::vector<double> values) {
+  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
+  return values[values.size() / 2];
+}
+
+}  // namespace
+
+ScanCosts::ScanCosts(const Index& index)
+    : slots(index.order().searched_slots()),
+      width(index.dimensions()),
+      exact(150 +
+            width * (index.has_byte_rows() ? 0.2 : 0.3 + 0.15 * size_of(index.copy().element))) {}
+
+double ScanCosts::of_projection(int64_t dimensions, double pass_rate, double share_read,
+                                int64_t k) const {
+  // The pass_rate was counted about the sample's nearest row, and thins more slowly than k falls.
+  const double passed = pass_rate * std::pow(k, 0.7) * std::pow(slots / kTrialSample, 0.3);
+  return share_read * of_codes(dimensions) + (std::max<double>(passed, k) + 60) * exact +
+         width * dimensions / 8;
+}
+
+std::unique_ptr<Projection> Projection::make(const Index& index, int64_t queries, int64_t k,
+                                             ThreadPool& pool) {
+  std::unique_ptr<Projection> projection(new Projection);
+  const FloatRows glance = projection->sample(index, 0, kGlance, pool);
+  if (!(effective_dimensions(glance, index.kernels()) < 0.4 * glance.width)) return nullptr;
+  std::vector<double> squares(kGlance);
+  for (int64_t i = 0; i < kGlance; ++i) {
+    squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
+  }
+  projection->radius_ = std::min(3 * std::sqrt(median(squares)), 1e6);
+  if (!projection->choose_axes(index, queries, k, pool)) return nullptr;
+  projection->encode_rows(index, pool);
+  return projection;
+}
+
+double Projection::to_ball(const Index& index, const double* point, float* floats) const {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
+  kernels.to_floats(point, index.quantizer().centre.data(), index.quantizer().scale.data(), width,
+                    floats);
+  const double squares = kernels.squared_length(floats, width);
+  if (squares <= radius_ * radius_) return squares;
+  for (float& x : std::span(floats, width)) x *= radius_ / std::sqrt(squares);
+  return kernels.squared_length(floats, width);
+}
+
+// Slots are scrambled, so any run of them is a fair sample.
+FloatRows Projection::sample(const Index& index, int64_t first, int64_t count,
+                             ThreadPool& pool) const {
+  const int64_t width = index.dimensions();
+  FloatRows points = {width, std::vector<float>(count * width)};
+  pool.run_ranges(count, 3 * width, [&](int64_t begin, int64_t end, int) {
+    Index::Workspace workspace(index);
+    for (int64_t i = begin; i < end; ++i)
+      to_ball(index, index.read(first + i, workspace.row, workspace), points.row(i));
+  });
+  return points;
+}
+
+bool Projection::choose_axes(const Index& index, int64_t queries, int64_t k, ThreadPool& pool) {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
+  const int64_t most = std::min(round_up(width / 3, kProductColumns) - 1, kMaxAxes);
+  Pca axes(sample(index, 0, kAxesSample, pool), most, kernels, pool);
+  if (axes.count() == 0) return false;
+
+  const ScanCosts costs(index);
+  const std::vector<double> options =
+      pass_rates(sample(index, kAxesSample, kTrialSample, pool), axes, kernels, pool);
+  // Fitted on real and clustered data: the boxes are coarser than the leading axes themselves.
+  share_read_ = std::clamp(std::cbrt(options[0] / kTrialSample), 0.3, 1.0);
+  double least = costs.without_projection(k);
+  for (size_t i = 0; i < options.size(); ++i) {
+    const int64_t dimensions = (i + 1) * kProductColumns;
+    const double to_make = costs.slots * width * (dimensions / 13.0 + 2);
+    const double cost =
+        costs.of_projection(dimensions, options[i], share_read_, k) + to_make / queries;
+    if (cost >= least) continue;
+    least = cost;
+    pass_rate_ = options[i];
+    n_axes_ = std::min(dimensions - 1, axes.count());
+  }
+  if (n_axes_ == 0) return false;
+
+  to_place_ = axes.keep_and_even_out(n_axes_);
+  matrix_ = axes.matrix();
+  // Rounding the point twice and the axes once, and a sum in runs; all with ε doubled.
+  const int64_t roundings = 3 + kProductRun + divide_up(width, kProductRun);
+  relative_error_ =
+      axes.orthogonality_error() + std::sqrt(n_axes_) * roundings * FLT_EPSILON * 0.505;
+  return relative_error_ < 1e-3;
+}
+
+ReducedPoints Projection::reduce(const Index& index, int64_t count, auto point,
+                                 ThreadPool& pool) const {
+  const Kernels& kernels = index.kernels();
+  const int64_t width = index.dimensions();
+  ReducedPoints reduced = {Buffer<float>(count * dimensions()), std::vector<Boxes::Place>(count),
+                           std::vector<double>(count)};
+  const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
+    Index::Workspace workspace(index);
+    Buffer<float> floats(kProductBand * width), along(kProductBand * matrix_.width);
+    double squares[kProductBand];
+    for (int64_t first = begin * kProductBand; first < end * kProductBand; first += kProductBand) {
+      const int64_t size = std::min(kProductBand, count - first);
+      for (int64_t i = 0; i < size; ++i)
+        squares[i] = to_ball(index, point(first + i, workspace), &floats[i * width]);
+      kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, size,
+                       along.data());
+      kernels.multiply({along.data(), matrix_.width, 1, n_axes_, to_place_.row(0), Boxes::kAxes}, 0,
+                       size, reduced.places[first].data());
+      for (int64_t i = 0; i < size; ++i) {
+        float* out = &reduced.coordinates[(first + i) * dimensions()];
+        std::copy_n(&along[i * matrix_.width], n_axes_, out);
+        reduced.errors[first + i] = append_remainder(kernels, out, squares[i]);
+      }
+    }
+  };
+  pool.run_ranges(divide_up(count, kProductBand), kProductBand * width * dimensions() / 50.0,
+                  reduce_bands);
+  return reduced;
+}
+
+double Projection::append_remainder(const Kernels& kernels, float* reduced, double squares) const {
+  const double rest = std::sqrt(std::max(squares - kernels.squared_length(reduced, n_axes_), 0.0));
+  reduced[n_axes_] = rest;
+  // The subtraction cancels, so a short remainder has the root of its error.
+  const double doubt = 2.01 * relative_error_ * squares;
+  const double of_rest = doubt / std::max(rest, std::sqrt(doubt) + DBL_MIN);
+  return 2 * relative_error_ * std::sqrt(squares) + of_rest + 1e-12;  // for float32's underflow
+}
+
+void Projection::encode_rows(const Index& index, ThreadPool& pool) {
+  const int64_t slots = index.order().searched_slots();
+  const auto point = [&](int64_t slot, Index::Workspace& workspace) {
+    index.prefetch(std::min(slot + index.lookahead(), slots - 1));
+    return index.read(slot, workspace.row, workspace);
+  };
+  const ReducedPoints reduced = reduce(index, slots, point, pool);
+  row_error_ = std::ranges::max(reduced.errors);
+  boxes_ = Boxes(reduced.places);
+
+  const Kernels& kernels = index.kernels();
+  const auto rows =
+      MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.coordinates.data()),
+                         Element::kFloat32, slots, dimensions());
+  const Metric euclidean = {.columns = dimensions()};
+  quantizer_ =
+      ScalarQuantizer(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, pool);
+  quantizer_.run_words =
+      kLongestRun / 2;  // finer queries spare more exact distances than they cost
+  codes_ = Codes(rows, boxes_.order(), euclidean, quantizer_, kernels, pool);
+}
+
+ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource& source,
+                                           std::span<int64_t> queries, ThreadPool& pool) const {
+  const int64_t count = queries.size();
+  const auto point = [&](int64_t i, Index::Workspace& workspace) {
+    return source.read(queries[i], workspace.row, workspace);
+  };
+  ReducedQueries reduced = {std::vector<ReducedQuery>(source.size()),
+                            reduce(index, count, point, pool)};
+  const auto& [coordinates, places, errors] = reduced.points;
+  for (int64_t i = 0; i < count; ++i) {
+    reduced.by_number[queries[i]] = {this, &coordinates[i * dimensions()], &places[i],
+                                     errors[i] + row_error_};
+  }
+  const std::vector<int64_t> unsorted(queries.begin(), queries.end());
+  std::ranges::transform(Boxes(places).order(), queries.begin(),
+                         [&](uint32_t i) { return unsorted[i]; });
+  return reduced;
+}
+
+int64_t Projection::bytes() const {
+  return codes_.bytes() + boxes_.bytes() + quantizer_.bytes() +
+         4 * (matrix_.values.size() + to_place_.values.size());
+}
+
+bool Projection::pays_for(const Index& index, int64_t k) const {
+  const ScanCosts costs(index);
+  return costs.of_projection(dimensions(), pass_rate_, share_read_, k) <
+         costs.without_projection(k);
+}
+
+double Projection::most_exact_distances(const Index& index) {
+  const ScanCosts costs(index);
+  return 2 * costs.of_codes(costs.width) / costs.exact;
+}
+
+float Projection::widest_gap(const Index& index, const ReducedQuery& query, double radius) const {
+  const double steps =
+      index.metric().reach(radius) * index.quantizer().steps_per_unit + query.error;
+  // Places lie within the ball, and float32 errs on them and their gaps by less than this share.
+  constexpr double kRounding = 1e-4;
+  const double gap = steps + kRounding * radius_;
+  return gap < 1e18 ? gap * gap + FLT_MIN : INFINITY;
+}
+
+const Projection* LazyProjection::get(const Index& index, int64_t queries, int64_t k,
+                                      ThreadPool& pool) {
+  if (index.quantizer().norm != Norm::kL2 || index.codes().empty() || index.codes().are_bits() ||
+      index.dimensions() < kMinDimensions || index.order().searched_slots() < kMinSlots) {
+    return nullptr;
+  }
+  const int64_t so_far = queries_ += queries;
+  const ScanCosts costs(index);
+  if (!made_ && k < least_k_declined_ && queries >= kSmallestBatch && so_far >= kMinQueries &&
+      so_far * costs.without_projection(k) > 3 * kTrialCycles * costs.width) {
+    // As many queries again are likely to follow.
+    std::unique_ptr<Projection> fresh = Projection::make(index, 2 * so_far, k, pool);
+    const Projection* none = nullptr;
+    if (!fresh) least_k_declined_ = k;
+    if (fresh && made_.compare_exchange_strong(none, fresh.get())) fresh.release();
+  }
+  const Projection* projection = made_;
+  return projection && projection->pays_for(index, k) ? projection : nullptr;
+}
+
+}  // namespace fastml::neighbors

@@ -1,0 +1,115 @@
+// A first screen that reads fewer dimensions. Each point is reduced to its coordinates along some
+// principal axes and the length of what remains, which can only bring two points closer. The
+// reduced points have their own grid, and codes that lie in boxes. docs/design.md proves the bound.
+#pragma once
+
+#include <atomic>
+#include <cmath>
+#include <memory>
+
+#include "neighbors/partition/boxes.h"
+#include "neighbors/partition/pca.h"
+#include "neighbors/quantize/codes.h"
+
+namespace fastml::neighbors {
+
+class Index;
+class Projection;
+class QuerySource;
+
+// Cycles for each query, by which the screens are compared.
+struct ScanCosts {
+  explicit ScanCosts(const Index& index);
+
+  double of_codes(int64_t dimensions) const { return slots * (dimensions + 12) / 52; }
+  // `pass_rate` rows pass the screen for each that truly is as near.
+  double of_projection(int64_t dimensions, double pass_rate, double share_read, int64_t k) const;
+  double without_projection(int64_t k) const { return of_codes(width) + (1.5 * k + 20) * exact; }
+
+  double slots, width, exact;
+};
+
+struct ReducedQuery {
+  const Projection* projection = nullptr;
+  const float* point = nullptr;
+  const Boxes::Place* place = nullptr;
+  // How far the errors of this reduction and of any row's may add up to, in the index's steps.
+  double error = 0;
+};
+
+struct ReducedPoints {
+  Buffer<float> coordinates;
+  std::vector<Boxes::Place> places;  // along the leading axes
+  std::vector<double> errors;
+};
+
+struct ReducedQueries {
+  std::vector<ReducedQuery> by_number;
+  ReducedPoints points;
+};
+
+// Reweighed indexes share one projection, so it keeps no reference to the one that made it. It is
+// built in the steps of their common grid, and only widest_gap() depends on an index's weights.
+class Projection {
+ public:
+  // Null unless it would save time over so many queries for k neighbours.
+  static std::unique_ptr<Projection> make(const Index& index, int64_t queries, int64_t k,
+                                          ThreadPool& pool);
+
+  const ScalarQuantizer& quantizer() const { return quantizer_; }
+  const Codes& codes() const { return codes_; }
+  const Boxes& boxes() const { return boxes_; }
+  int64_t dimensions() const { return n_axes_ + 1; }
+  int64_t bytes() const;
+  bool pays_for(const Index& index, int64_t k) const;
+  // A query that needs more, twice the cost of a scan, turns to the index's own codes.
+  static double most_exact_distances(const Index& index);
+  // No row within the radius is in a box farther than this, as Boxes measures.
+  float widest_gap(const Index& index, const ReducedQuery& query, double radius) const;
+
+  // Also puts like queries next to each other. They need the same rows, which then stay in the
+  // cache.
+  ReducedQueries reduce_and_sort(const Index& index, const QuerySource& source,
+                                 std::span<int64_t> queries, ThreadPool& pool) const;
+
+ private:
+  Projection() = default;
+
+  // The point in steps from the centre, drawn in to `radius_` so that an outlier's rounding errors
+  // are no larger than others'. That too moves no two points apart. Returns its squared length.
+  double to_ball(const Index& index, const double* point, float* floats) const;
+  FloatRows sample(const Index& index, int64_t first, int64_t count, ThreadPool& pool) const;
+  bool choose_axes(const Index& index, int64_t queries, int64_t k, ThreadPool& pool);
+  void encode_rows(const Index& index, ThreadPool& pool);
+  // The i-th is `point(i, workspace)`.
+  ReducedPoints reduce(const Index& index, int64_t count, auto point, ThreadPool& pool) const;
+
+  // Returns the reduced point's error. `squares` is the whole point's squared length.
+  double append_remainder(const Kernels& kernels, float* reduced, double squares) const;
+
+  double radius_ = INFINITY;
+  int64_t n_axes_ = 0;
+  double pass_rate_ = 0, share_read_ = 1;
+  FloatRows matrix_ = {}, to_place_ = {};
+  double relative_error_ = 0, row_error_ = 0;
+  ScalarQuantizer quantizer_;
+  Boxes boxes_;
+  Codes codes_;
+};
+
+// Makes a projection once enough queries have come. It takes no lock, which a fork could inherit:
+// of two threads that make one at once, the second throws its own away.
+class LazyProjection {
+ public:
+  ~LazyProjection() { delete made_.load(); }
+
+  // Null unless it pays for these queries.
+  const Projection* get(const Index& index, int64_t queries, int64_t k, ThreadPool& pool);
+  int64_t bytes() const { return made_ ? made_.load()->bytes() : 0; }
+
+ private:
+  std::atomic<const Projection*> made_ = nullptr;
+  std::atomic<int64_t> queries_ = 0, least_k_declined_ = INT64_MAX;
+};
+
+}  // namespace fastml::neighbors
