@@ -12,30 +12,39 @@ target_compile_options(fastml_options INTERFACE
 add_library(fastml_kernels STATIC
   core/thread_pool.cpp
   core/tier.cpp
-  neighbors/partition/pca.cpp
-  neighbors/search/box_scan.cpp
-  neighbors/partition/boxes.cpp
-  neighbors/quantize/byte_query.cpp
-  neighbors/quantize/quantized_query.cpp
-  neighbors/quantize/codes.cpp
-  neighbors/storage/columns.cpp
-  neighbors/search/export.cpp
-  neighbors/quantize/float_query.cpp
-  neighbors/quantize/scalar_quantizer.cpp
   neighbors/index.cpp
-  neighbors/partition/kd_tree.cpp
   neighbors/kernels/kernels.cpp
   neighbors/metric.cpp
-  neighbors/search/neighbor.cpp
-  neighbors/search/pass.cpp
-  neighbors/search/plan.cpp
+  neighbors/partition/box_tree.cpp
+  neighbors/partition/boxes.cpp
+  neighbors/partition/partition.cpp
+  neighbors/partition/pca.cpp
+  neighbors/partition/pilot.cpp
   neighbors/partition/projection.cpp
+  neighbors/partition/spectrum.cpp
+  neighbors/partition/tree_bound.cpp
+  neighbors/quantize/byte_query.cpp
+  neighbors/quantize/codes.cpp
+  neighbors/quantize/float_query.cpp
+  neighbors/quantize/quantized_query.cpp
+  neighbors/quantize/scalar_quantizer.cpp
+  neighbors/search/cost_model.cpp
+  neighbors/search/exhaustive.cpp
+  neighbors/search/export.cpp
+  neighbors/search/neighbor.cpp
+  neighbors/search/packet_search.cpp
+  neighbors/search/planner.cpp
+  neighbors/search/projected_scan.cpp
+  neighbors/search/proposals.cpp
   neighbors/search/query.cpp
+  neighbors/search/round_runner.cpp
+  neighbors/search/scan.cpp
+  neighbors/search/schedule.cpp
+  neighbors/search/screened_query.cpp
+  neighbors/search/tree_search.cpp
+  neighbors/storage/columns.cpp
   neighbors/storage/row_order.cpp
   neighbors/storage/sample.cpp
-  neighbors/search.cpp
-  neighbors/partition/spectrum.cpp
-  neighbors/search/tree_walk.cpp
   tree/branches.cpp
   tree/cases.cpp
   tree/choice.cpp
@@ -56,7 +65,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 foreach(tier IN LISTS tiers)
-  add_library(fastml_${tier} OBJECT neighbors/kernels/table.cpp words/learning.cpp)
+  add_library(fastml_${tier} OBJECT
+    neighbors/kernels/table.cpp neighbors/kernels/tree_table.cpp words/learning.cpp)
   target_link_libraries(fastml_${tier} PRIVATE fastml_options)
   target_compile_definitions(fastml_${tier} PRIVATE
     FASTML_TIER=${tier} FASTML_TRAITS="simd/${tier}.h")

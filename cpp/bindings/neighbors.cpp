@@ -20,8 +20,10 @@ py::array_t<double> array_of(const std::vector<double>& values) {
 }
 
 void unzip(std::span<const Neighbor> neighbors, double* distances, int64_t* rows) {
-  for (const Neighbor& neighbor : neighbors)
-    *distances++ = neighbor.distance, *rows++ = neighbor.row;
+  for (const Neighbor& neighbor : neighbors) {
+    *distances++ = neighbor.distance;
+    *rows++ = neighbor.row;
+  }
 }
 
 std::vector<double> vector_of(const std::optional<Vector<double>>& array) {
@@ -65,9 +67,41 @@ const char* norm_of(const Index& index) {
   return kNames[static_cast<int>(index.metric().norm())];
 }
 
+// Forces one strategy on a search, and keeps its statistics.
+struct Trace {
+  std::optional<StrategyKind> forced;
+  Statistics statistics = {};
+};
+
+const std::initializer_list<std::string_view> kStrategyNames = {
+    "proposals", "packets", "tree", "projection", "codes", "floats", "exhaustive"};
+
+Trace trace_of(const std::optional<std::string>& strategy) {
+  if (!strategy) return {};
+  return {enum_named<StrategyKind>(*strategy, kStrategyNames)};
+}
+
+py::dict queries_by_strategy(const Trace& trace) {
+  py::dict counts;
+  const int64_t* count = trace.statistics.queries.data();
+  for (std::string_view name : kStrategyNames) {
+    if (*count > 0) counts[py::str(name)] = *count;
+    ++count;
+  }
+  return counts;
+}
+
+void run_search(const Index& index, Request request, const ResultSink& sink, int threads,
+                Trace* trace) {
+  if (trace) request.forced = trace->forced;
+  Statistics statistics;
+  run_released(threads, [&](ThreadPool& pool) { statistics = search(index, request, sink, pool); });
+  if (trace) trace->statistics = statistics;
+}
+
 py::tuple nearest(const Index& index, const std::optional<py::array>& queries, int64_t k,
                   int threads, const std::optional<Vector<int64_t>>& proposals,
-                  const std::optional<Vector<double>>& floors) {
+                  const std::optional<Vector<double>>& floors, Trace* trace) {
   Request request = {view_of_any(queries), {.k = k}};
   const int64_t count = queries ? request.queries->rows : index.rows();
   if (proposals) {
@@ -83,18 +117,18 @@ py::tuple nearest(const Index& index, const std::optional<py::array>& queries, i
                               int64_t query, std::span<const Neighbor> found) {
     unzip(found, distances + query * k, rows + query * k);
   };
-  run_released(threads, [&](ThreadPool& pool) { search(index, request, sink, pool); });
+  run_search(index, request, sink, threads, trace);
   return py::make_tuple(distances, rows);
 }
 
 py::tuple within(const Index& index, const std::optional<py::array>& queries, double radius,
-                 int threads) {
+                 int threads, Trace* trace) {
   const Request request = {view_of_any(queries), {.radius = radius}};
   std::vector<std::vector<Neighbor>> lists(queries ? request.queries->rows : index.rows());
   const ResultSink sink = [&](int64_t query, std::span<const Neighbor> found) {
     lists[query].assign(found.begin(), found.end());
   };
-  run_released(threads, [&](ThreadPool& pool) { search(index, request, sink, pool); });
+  run_search(index, request, sink, threads, trace);
 
   py::array_t<int64_t> starts(lists.size() + 1);
   int64_t* start = starts.mutable_data();
@@ -162,13 +196,20 @@ py::tuple describe_columns(const py::array& rows, bool with_moments, bool allow_
 }  // namespace
 
 void bind_neighbors(py::module_& module) {
+  py::class_<Trace>(module, "Trace", py::module_local())
+      .def(py::init(&trace_of), "strategy"_a = py::none())
+      .def_property_readonly("queries", &queries_by_strategy)
+      .def_property_readonly("rows_screened",
+                             [](const Trace& trace) { return trace.statistics.rows_screened; })
+      .def_property_readonly("exact_distances",
+                             [](const Trace& trace) { return trace.statistics.exact_distances; });
   py::class_<Index>(module, "Index", py::module_local())
       .def(py::init(&build), "rows"_a, "measure"_a, "p"_a, "weights"_a, "caps"_a, "algorithm"_a,
            "is_left_out"_a, "tier"_a, "threads"_a)
       .def("reweighed", &reweighed, "weights"_a, "distortion"_a)
       .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a, "proposals"_a = py::none(),
-           "floors"_a = py::none())
-      .def("within", &within, "queries"_a, "radius"_a, "threads"_a)
+           "floors"_a = py::none(), "trace"_a = py::none())
+      .def("within", &within, "queries"_a, "radius"_a, "threads"_a, "trace"_a = py::none())
       .def("float_rows", &float_rows, "threads"_a)
       .def("float_queries", &float_queries, "queries"_a, "threads"_a)
       .def("stored_rows", &stored_rows)

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 
 namespace fastml {
 
@@ -30,6 +31,13 @@ struct MatrixView {
 
   static MatrixView packed(const std::byte* data, Element element, int64_t rows, int64_t columns) {
     return {data, element, rows, columns, columns * size_of(element), size_of(element)};
+  }
+
+  template <class T>
+  static MatrixView packed(const T* data, int64_t rows, int64_t columns) {
+    static_assert(std::is_floating_point_v<T>);
+    const Element element = sizeof(T) == sizeof(float) ? Element::kFloat32 : Element::kFloat64;
+    return packed(reinterpret_cast<const std::byte*>(data), element, rows, columns);
   }
 
   const std::byte* row(int64_t i) const { return data + i * row_stride; }

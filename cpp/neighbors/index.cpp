@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "neighbors/partition/pilot.h"
+
 namespace fastml::neighbors {
 namespace {
 
@@ -14,6 +16,12 @@ void check(const MatrixView& rows, const Metric& metric, std::span<const bool> i
     throw std::invalid_argument("each row needs one flag");
   }
   metric.check();
+}
+
+// Whether the metric has a screen for bytes, and sums over them fit 32 bits.
+bool can_be_bytes(const Metric& metric, const Kernels& kernels) {
+  return metric.dimensions() <= ScalarQuantizer::kMaxCodedColumns &&
+         kernels.screen_bytes[static_cast<int>(metric.norm())];
 }
 
 // Copies rows whose values are all bytes. Other data is given up on within its first rows.
@@ -47,6 +55,20 @@ void copy_rows(const MatrixView& rows, Buffer<std::byte>& cells, const Kernels& 
                   });
 }
 
+// The packed rows themselves, or their unit vectors, which are put in `memory`.
+MatrixView points_of(const MatrixView& rows, const Metric& metric, Buffer<double>& memory,
+                     const Kernels& kernels, ThreadPool& pool) {
+  if (!metric.is_on_sphere()) return rows;
+  const int64_t width = metric.dimensions();
+  memory = Buffer<double>(rows.rows * width);
+  pool.run_ranges(rows.rows, 100 + 2 * width, [&](int64_t begin, int64_t end, int) {
+    Point point(metric, kernels);
+    for (int64_t i = begin; i < end; ++i)
+      std::copy_n(point.read(rows, i), width, &memory[i * width]);
+  });
+  return MatrixView::packed(memory.data(), rows.rows, width);
+}
+
 }  // namespace
 
 Index::Workspace::Workspace(const Index& index)
@@ -68,30 +90,34 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
                         std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool)
     : lookahead(rows.rows_to_prefetch()) {
   const Sample sample(rows, metric, kernels);
-  const bool is_tree = KdTree::can_serve(metric) &&
-                       (algorithm == Algorithm::kKdTree ||
-                        (algorithm == Algorithm::kAuto && KdTree::pays(sample, metric, rows.rows)));
-  const bool has_codes = !is_tree && metric.dimensions() <= ScalarQuantizer::kMaxCodedColumns &&
-                         kernels.screen_bytes[static_cast<int>(metric.norm())];
-  quantizer = ScalarQuantizer(rows, metric, sample, has_codes, kernels, pool);
+  const bool suits_codes = can_be_bytes(metric, kernels);
+  quantizer = ScalarQuantizer(rows, metric, sample, suits_codes, kernels, pool);
+  const bool is_tree = BoxTree::can_serve(metric) && algorithm != Algorithm::kBrute &&
+                       (algorithm == Algorithm::kTree ||
+                        tree_pays(rows, metric, quantizer, suits_codes, kernels, pool));
+  const bool needs_copy = is_tree || !quantizer.is_lossless;
 
   Element element = rows.element;
-  if (has_codes && !quantizer.is_lossless && copy_as_bytes(rows, cells, kernels, pool)) {
+  if (suits_codes && needs_copy && copy_as_bytes(rows, cells, kernels, pool)) {
     element = Element::kUint8;
-  } else if (!quantizer.is_lossless || !rows.has_contiguous_rows()) {
+  } else if (needs_copy || !rows.has_contiguous_rows()) {
     copy_rows(rows, cells, kernels, pool);
   }
   copy = MatrixView::packed(cells.data(), element, rows.rows, rows.columns);
   copy.allow_nan = rows.allow_nan;
+  has_byte_rows = suits_codes && metric.kind != Distance::kHaversine &&
+                  (needs_copy ? element == Element::kUint8 : quantizer.codes_are_values);
   const MatrixView& source = copy.data ? copy : rows;
   order = RowOrder(source, is_left_out, pool);
   if (is_tree) {
-    tree = KdTree(source, metric, quantizer, order.searched(), kernels, pool);
+    Buffer<double> memory;
+    tree = BoxTree(points_of(source, metric, memory, kernels, pool), order.searched(), metric,
+                   quantizer, BoxTree::usual_leaf_rows(metric), kernels, pool);
     return;
   }
   order.scramble();
-  if (has_codes) codes = Codes(source, order.first_rows(), metric, quantizer, kernels, pool);
-  if (quantizer.is_lossless) {
+  if (suits_codes) codes = Codes(source, order.first_rows(), metric, quantizer, kernels, pool);
+  if (!needs_copy) {
     cells = {};
     copy.data = nullptr;
     lookahead = codes.plain_rows().rows_to_prefetch();

@@ -1,5 +1,21 @@
-// The fitted rows: codes or a kd-tree for the screen and, unless the codes lose nothing, a copy for
-// the exact distance. Any number of threads may search an Index at once.
+// The fitted rows, ready to be searched by any number of threads at once.
+//
+// A search screens rows cheaply, under a bound that can never dismiss a true neighbour, and reranks
+// the few that pass with one exact routine. docs/design.md has the map and the proofs. The words:
+//
+//   row        a fitted row, numbered as the caller gave them
+//   slot       a place in the index's own order; equal rows may share one
+//   point      a row as a screen sees it: itself, or for angles its unit vector
+//   step       the unit of the quantizer, in which all screens measure
+//   code       a coordinate rounded to whole steps: a bit, a byte, or 16 bits in a leaf
+//   tile       codes or floats of several slots, laid out for one vector loop
+//   total      a screen's sum of terms, such as squared differences; a score is its integer form
+//   radius     the distance within which a query still seeks rows
+//   hit        a slot whose score passed a query's threshold; a candidate is one that waits
+//   rerank     to give hits their exact float64 distances
+//   box        the range of each coordinate over a group of points
+//   projection the points along their principal axes (PCA), with codes and boxes of their own
+//   strategy   one way to find a query's hits; a round gives it all queries still unanswered
 #pragma once
 
 #include <memory>
@@ -7,7 +23,7 @@
 #include <vector>
 
 #include "core/buffer.h"
-#include "neighbors/partition/kd_tree.h"
+#include "neighbors/partition/box_tree.h"
 #include "neighbors/partition/projection.h"
 #include "neighbors/quantize/codes.h"
 #include "neighbors/quantize/scalar_quantizer.h"
@@ -16,12 +32,12 @@
 
 namespace fastml::neighbors {
 
-// A kd-tree is built only for metrics that it can serve.
-enum class Algorithm { kAuto, kBrute, kKdTree };
+// A tree is built only for metrics that it can serve.
+enum class Algorithm { kAuto, kBrute, kTree };
 
 class Index {
  public:
-  // Room to work in. Each thread has its own.
+  // Memory to work in. Each thread has its own.
   struct Workspace {
     explicit Workspace(const Index& index);
 
@@ -52,22 +68,19 @@ class Index {
   const ScalarQuantizer& quantizer() const { return storage_->quantizer; }
   const RowOrder& order() const { return storage_->order; }
   const Codes& codes() const { return storage_->codes; }
-  const KdTree& tree() const { return storage_->tree; }
-  // Null unless it pays for so many queries for k neighbours each.
-  const Projection* projection(int64_t queries, int64_t k, ThreadPool& pool) const {
-    return storage_->projection.get(*this, queries, k, pool);
+  const BoxTree& tree() const { return storage_->tree; }
+  // Null unless it pays.
+  const Projection* projection(Demand demand, ThreadPool& pool) const {
+    return storage_->projection.get(*this, demand, pool);
   }
-  // The rows in their first order. There is no data if the grid is lossless.
+  // The rows in their first order. There is no data if there are codes that lose nothing.
   const MatrixView& copy() const { return storage_->copy; }
 
   // A stretch of slots for a screen starts at a multiple of this.
   int64_t tile_rows() const { return codes().empty() ? kernels_.tile_rows : codes().tile_rows(); }
 
   // Whether exact_distances() is quicker for a query that is in bytes.
-  bool has_byte_rows() const {
-    return !codes().empty() && metric_.kind != Distance::kHaversine &&
-           (copy().data ? copy().element == Element::kUint8 : quantizer().codes_are_values);
-  }
+  bool has_byte_rows() const { return storage_->has_byte_rows; }
 
   // Returns the point's coordinates.
   const double* read(int64_t slot, Point& point, Workspace& workspace) const;
@@ -92,10 +105,11 @@ class Index {
     ScalarQuantizer quantizer;
     Buffer<std::byte> cells;  // what `copy` views
     MatrixView copy;
+    bool has_byte_rows;
     int64_t lookahead;
     RowOrder order;
     Codes codes;
-    KdTree tree;
+    BoxTree tree;
     mutable LazyProjection projection;
   };
 

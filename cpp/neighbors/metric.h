@@ -35,6 +35,9 @@ enum class Norm {
 };
 inline constexpr int kNorms = 7;
 
+// Whether no coordinate adds more than 1.
+constexpr bool is_capped(Norm norm) { return norm == Norm::kMismatches || norm == Norm::kKnownL1; }
+
 struct Metric {
   Distance kind = Distance::kEuclidean;
   int64_t columns = 0;

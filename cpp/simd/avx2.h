@@ -18,6 +18,7 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(32)));
 
   static constexpr int kRowVectors = 2, kQueries = 6;
+  static constexpr int kCodesPerCycle = 52, kFloatsPerCycle = 8;
 
   // vpmaddubsw saturates above 255 * 128.
   static constexpr int kLowestFactor = -127, kHighestFactor = 127;

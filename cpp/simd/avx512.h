@@ -18,6 +18,7 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(64)));
 
   static constexpr int kRowVectors = 4, kQueries = 6;
+  static constexpr int kCodesPerCycle = 100, kFloatsPerCycle = 16;
   static constexpr int kLowestFactor = -128, kHighestFactor = 127;
   using Sums = Ints;
 

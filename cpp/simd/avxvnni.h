@@ -18,6 +18,7 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(32)));
 
   static constexpr int kRowVectors = 2, kQueries = 6;
+  static constexpr int kCodesPerCycle = 60, kFloatsPerCycle = 8;
   static constexpr int kLowestFactor = -128, kHighestFactor = 127;
   using Sums = Ints;
 

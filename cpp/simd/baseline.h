@@ -19,6 +19,9 @@ struct Simd {
   // The block of scores that fits the registers: this many vectors of rows by this many queries.
   static constexpr int kRowVectors = 2, kQueries = 4;
 
+  // For the cost model: values that a screen reads in a cycle. bench/rates.py measures them.
+  static constexpr int kCodesPerCycle = 10, kFloatsPerCycle = 4;
+
   // The range of the query's bytes in add_products and, with half sums, of each pair's sum.
   static constexpr int kLowestFactor = -127, kHighestFactor = 127;
 

@@ -22,6 +22,7 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(16)));
 
   static constexpr int kRowVectors = 4, kQueries = 5;
+  static constexpr int kCodesPerCycle = 40, kFloatsPerCycle = 6;
 
   // udot takes both sides unsigned.
   static constexpr int kLowestFactor = 0, kHighestFactor = 255;

@@ -17,6 +17,23 @@ def describe_columns(
     """Each column's minimum and maximum and, if asked for, its mean above the minimum and its
     standard deviation."""
 
+class Trace:
+    """For tests and benchmarks: forces one strategy on a search, and keeps its statistics.
+
+    The strategies are "proposals", "packets", "tree", "projection", "codes", "floats" and
+    "exhaustive". The last takes any query that a forced one cannot finish.
+    """
+
+    def __init__(self, strategy: str | None = None) -> None: ...
+    @property
+    def queries(self) -> dict[str, int]:
+        """How many each strategy finished."""
+
+    @property
+    def rows_screened(self) -> int: ...
+    @property
+    def exact_distances(self) -> int: ...
+
 class Index:
     """A private copy of a uint8, float32 or float64 matrix, ready for exact search.
 
@@ -57,11 +74,12 @@ class Index:
         threads: int,
         proposals: NDArray[np.int64] | None = None,
         floors: NDArray[np.float64] | None = None,
+        trace: Trace | None = None,
     ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Distances and row numbers. cpp/neighbors/search/pass.h describes proposals."""
+        """Distances and row numbers. cpp/neighbors/search.h describes proposals."""
 
     def within(
-        self, queries: NDArray[Any] | None, radius: float, threads: int
+        self, queries: NDArray[Any] | None, radius: float, threads: int, trace: Trace | None = None
     ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
         """Distances, row numbers, and where each query's start."""
 

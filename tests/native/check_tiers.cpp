@@ -7,7 +7,6 @@
 #include <random>
 
 #include "neighbors/search.h"
-#include "neighbors/search/top_k.h"
 
 namespace {
 
@@ -32,12 +31,6 @@ constexpr Kind kKinds[] = {
     [](int64_t, int64_t) { return generator() % 2 * 255.0; },
     [](int64_t row, int64_t) { return generator() % 256 + (row % 5 || row < kRows ? 0 : 0.4); },
 };
-
-template <class T>
-MatrixView view(const T* data, int64_t rows, int64_t columns) {
-  const Element element = sizeof(T) == 4 ? Element::kFloat32 : Element::kFloat64;
-  return MatrixView::packed(reinterpret_cast<const std::byte*>(data), element, rows, columns);
-}
 
 std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
                            const Metric& metric) {
@@ -73,8 +66,8 @@ bool check(const Trial& trial, uint64_t& digest) {
   const int64_t columns = trial.columns;
   std::vector<T> data((trial.rows + kQueries) * columns);
   for (size_t i = 0; i < data.size(); ++i) data[i] = trial.kind(i / columns, i % columns);
-  const MatrixView rows = view(data.data(), trial.rows, columns);
-  const MatrixView queries = view(&data[trial.rows * columns], kQueries, columns);
+  const MatrixView rows = MatrixView::packed(data.data(), trial.rows, columns);
+  const MatrixView queries = MatrixView::packed(&data[trial.rows * columns], kQueries, columns);
   Metric metric = {trial.kind, columns, 3};
   if (metric.allow_nan()) metric.weights.assign(columns, 0.5), metric.caps.assign(columns, 1);
 
@@ -85,8 +78,8 @@ bool check(const Trial& trial, uint64_t& digest) {
     digest = (digest * 31 + std::bit_cast<uint64_t>(neighbor.distance)) * 31 + neighbor.row;
   }
   for (Tier tier : supported_tiers()) {
-    for (Algorithm algorithm : {Algorithm::kBrute, Algorithm::kKdTree}) {
-      if (algorithm == Algorithm::kKdTree && columns > 6) continue;
+    for (Algorithm algorithm : {Algorithm::kBrute, Algorithm::kTree}) {
+      if (algorithm == Algorithm::kTree && (columns > 64 || trial.projects)) continue;
       ThreadPool pool(2);
       const Index index(rows, metric, algorithm, {}, kernels_for(tier), pool);
       std::atomic<int64_t> right = 0;
@@ -96,9 +89,12 @@ bool check(const Trial& trial, uint64_t& digest) {
         };
         right += std::ranges::equal(found, std::span(expected).subspan(query * kK, kK), is_same);
       };
-      const bool is_ready = !trial.projects || index.projection(1'000'000, kK, pool);
-      search(index, {queries, {kK}}, compare, pool);
-      if (right != kQueries || !is_ready) {
+      std::optional<StrategyKind> forced;
+      if (trial.projects) forced = StrategyKind::kProjection;
+      if (algorithm == Algorithm::kTree && columns == 3) forced = StrategyKind::kPackets;
+      const Statistics statistics = search(index, {queries, {kK}, {}, forced}, compare, pool);
+      const int64_t projected = statistics.queries[static_cast<int>(StrategyKind::kProjection)];
+      if (right != kQueries || (trial.projects && projected == 0)) {
         std::printf("%s is wrong on %d columns, metric %d\n", name_of(tier).data(),
                     static_cast<int>(columns), static_cast<int>(trial.kind));
         return false;
@@ -113,7 +109,7 @@ bool check(const Trial& trial, uint64_t& digest) {
 int main() {
   uint64_t digest = 0;
   for (Kind kind : kKinds) {
-    for (int64_t columns : {1, 6, 64, 131}) {
+    for (int64_t columns : {1, 3, 6, 64, 131}) {
       if (!check<float>({kind, columns}, digest) || !check<double>({kind, columns}, digest))
         return 1;
     }

@@ -81,31 +81,6 @@ struct Lookup {
 
 inline constexpr int kMaxLookups = 6;
 
-struct TreeNode {
-  double low_end, high_start;  // the coordinates between which the gap lies
-  int64_t dimension;
-};
-
-// See KdTree.
-struct TreeView {
-  const TreeNode* nodes;
-  const int32_t* words;
-  const double *centre, *scale;
-  int64_t leaves, leaf_rows, slots, dimensions;
-};
-
-inline constexpr int kLargestFlock = 16, kMaxFlockNeighbors = 40;
-inline constexpr int kMaxFlockDimensions = 4, kFlockLeafRows = 64;
-
-// Queries that walk a tree together. Each gets `count` slots, or -1 for one that is lacking, and a
-// float32 total that every other slot reaches.
-struct Flock {
-  const float* points[kLargestFlock];
-  int size, count;
-  int64_t* slots;
-  double* floors;
-};
-
 // A product of float32 matrices. `right` and the result have rows of `width`, one after another.
 struct Product {
   const float* left;
@@ -121,6 +96,8 @@ inline constexpr int64_t kProductBand = 48;
 
 inline constexpr int64_t kWidestVector = 64;  // in bytes
 
+struct TreeKernels;
+
 struct Kernels {
   using Screen = void (*)(const Tiles& tiles, Lookup* lookups, int count);
   template <class Q>
@@ -128,7 +105,8 @@ struct Kernels {
                                         int64_t count, double* distances),
                                kDistances>;
 
-  int tile_rows, bit_tile_rows, flock_size;
+  int tile_rows, bit_tile_rows;
+  int codes_per_cycle, floats_per_cycle;
   int lookups_per_screen;
   int lowest_zero_point, highest_zero_point;
 
@@ -171,14 +149,19 @@ struct Kernels {
   int32_t (*byte_product)(const int8_t* low, const int8_t* high, const std::byte* row,
                           int64_t count);
 
+  // Writes the squared distance from a point of kProductColumns coordinates to each of `count`
+  // boxes, whose bounds lie by coordinate, then by box.
+  void (*box_distances)(const float* point, const float* lows, const float* highs, int64_t count,
+                        float* distances);
+
   Screen screen_bits;
   Screen screen_bytes[kNorms], screen_floats[kNorms];  // by Norm; null where there is none
-
-  void (*walk_flock[kNorms])(const TreeView& tree, const Flock& flock);  // likewise
 
   // By Distance.
   Distances<int16_t> distances_of_bytes;
   Distances<double> distances_to_floats, distances_to_doubles;
+
+  const TreeKernels& tree;
 };
 
 const Kernels& kernels_for(Tier tier);

@@ -71,6 +71,21 @@ inline double squared_length(const float* x, int64_t count) {
   return most + sum(count - 4 * quarter, [=](int64_t j) { return square(4 * quarter + j); });
 }
 
+inline void box_distances(const float* __restrict point, const float* __restrict lows,
+                          const float* __restrict highs, int64_t count,
+                          float* __restrict distances) {
+#pragma omp simd
+  for (int64_t box = 0; box < count; ++box) {
+    float total = 0;
+    FASTML_UNROLL for (int j = 0; j < kProductColumns; ++j) {
+      const float nearest =
+          lesser(greater(point[j], lows[j * count + box]), highs[j * count + box]);
+      total += (point[j] - nearest) * (point[j] - nearest);
+    }
+    distances[box] = total;
+  }
+}
+
 template <class Isa>
 int32_t byte_product(const int8_t* low, const int8_t* high, const std::byte* row, int64_t count) {
   Ints total = {};

@@ -7,7 +7,7 @@
 // words for the run. kQueries is how many queries fit the registers.
 #pragma once
 
-#include "neighbors/kernels/vectors.h"
+#include "neighbors/kernels/terms.h"
 
 namespace fastml::neighbors::FASTML_TIER {
 
@@ -109,29 +109,15 @@ struct FloatScore : PlainScore<Floats> {
   static constexpr int kQueries = kNorm == Norm::kL2 ? Simd::kQueries : 3;
 
   Sums add(Sums sums, Ints rows, Ints query) const {
-    const Floats difference = Floats(rows) - Floats(query);
-    const Floats gap = Floats(Ints(difference) & INT32_MAX);
-    if constexpr (kNorm == Norm::kL2) return Simd::multiply_add(difference, difference, sums);
-    if constexpr (kNorm == Norm::kL1) return sums + gap;
-    if constexpr (kNorm == Norm::kMax) return greater(sums, gap);
-    if constexpr (kNorm == Norm::kDot)
+    if constexpr (kNorm == Norm::kDot) {
       return Simd::multiply_add(-Floats(rows), Floats(query), sums);
-    if constexpr (kNorm == Norm::kPower) return sums + roughly_raised(gap);
-    // NaN fails the first comparison, and adds nothing.
-    if constexpr (kNorm == Norm::kKnownL1)
-      return sums + lesser(greater(gap, Floats{}), 1 - Floats{});
+    } else {
+      return add_term<kNorm>(sums, Floats(rows) - Floats(query), power);
+    }
   }
   static Ints close(Ints, Sums sums, const int32_t*) {
     const Ints bits = Ints(sums);
     return kNorm == Norm::kDot ? -(bits ^ (bits >> 31 & INT32_MAX)) : -bits;
-  }
-
-  // A float's bits, read as an integer, are nearly its logarithm. See kPowerExcess.
-  Floats roughly_raised(Floats x) const {
-    constexpr float kOne = 0x3F800000, kHuge = 0x7F000000;
-    const Floats bits = Simd::multiply_add(__builtin_convertvector(Ints(x), Floats),
-                                           power - Floats{}, kOne * (1 - power) - Floats{});
-    return Floats(__builtin_convertvector(lesser(greater(bits, Floats{}), kHuge - Floats{}), Ints));
   }
 };
 

@@ -19,7 +19,6 @@
 
 #include "neighbors/kernels/bit_screen.h"
 #include "neighbors/kernels/distance.h"
-#include "neighbors/kernels/flock.h"
 #include "neighbors/kernels/linear.h"
 #include "neighbors/kernels/reading.h"
 #include "neighbors/kernels/rounding.h"
@@ -28,12 +27,15 @@
 
 namespace fastml::neighbors::FASTML_TIER {
 
-static_assert(Simd::kQueries <= kMaxLookups && kLanes <= kLargestFlock);
+static_assert(Simd::kQueries <= kMaxLookups);
+
+extern const TreeKernels kTreeKernels;
 
 extern const Kernels kKernels = {
     .tile_rows = kTileRows,
     .bit_tile_rows = kBitTileRows,
-    .flock_size = kLanes,
+    .codes_per_cycle = Simd::kCodesPerCycle,
+    .floats_per_cycle = Simd::kFloatsPerCycle,
     .lookups_per_screen = Simd::kQueries,
     .lowest_zero_point = kHasHalfSums ? 0 : -Simd::kLowestFactor,
     .highest_zero_point = kHasHalfSums ? 255 : -Simd::kLowestFactor,
@@ -54,16 +56,17 @@ extern const Kernels kKernels = {
     .add_multiple = add_multiple,
     .squared_length = squared_length,
     .byte_product = byte_product<Simd>,
+    .box_distances = box_distances,
     .screen_bits = screen_bits,
     .screen_bytes = {screen<ProductScore>, screen<OverlapScore<Simd>>, screen<WidestGapScore>,
                      screen<ProductScore>, screen<MatchScore>, nullptr, nullptr},
     .screen_floats = {screen<FloatScore<Norm::kL2>>, screen<FloatScore<Norm::kL1>>,
                       screen<FloatScore<Norm::kMax>>, screen<FloatScore<Norm::kDot>>, nullptr,
                       screen<FloatScore<Norm::kPower>>, screen<FloatScore<Norm::kKnownL1>>},
-    .walk_flock = {walk_flock<Norm::kL2>, walk_flock<Norm::kL1>, walk_flock<Norm::kMax>},
     .distances_of_bytes = all_distances<int16_t, uint8_t>(std::make_index_sequence<kDistances>()),
     .distances_to_floats = all_distances<double, float>(std::make_index_sequence<kDistances>()),
     .distances_to_doubles = all_distances<double, double>(std::make_index_sequence<kDistances>()),
+    .tree = kTreeKernels,
 };
 
 }  // namespace fastml::neighbors::FASTML_TIER

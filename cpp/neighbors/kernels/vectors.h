@@ -7,6 +7,15 @@ namespace fastml::neighbors::FASTML_TIER {
 
 using namespace fastml::FASTML_TIER;
 
+using Unsigned = uint32_t __attribute__((vector_size(sizeof(Ints))));
+
+// 0, 1, 2 and so on.
+inline Ints lanes() {
+  Ints numbers = {};
+  FASTML_UNROLL for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+
 inline Ints broadcast(int32_t word) { return word - Ints{}; }
 
 template <class Vector>

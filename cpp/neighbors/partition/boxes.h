@@ -1,9 +1,11 @@
-// Points in groups that lie close together, and the box around each group.
+// A partition of a projection's points along its leading axes, with the box around each leaf. The
+// leaves are few, so a query measures them all.
 #pragma once
 
 #include <span>
 #include <vector>
 
+#include "core/thread_pool.h"
 #include "neighbors/kernels/kernels.h"
 
 namespace fastml::neighbors {
@@ -14,7 +16,7 @@ class Boxes {
   using Place = std::array<float, kAxes>;
 
   Boxes() = default;
-  explicit Boxes(std::span<const Place> places);
+  Boxes(std::span<const Place> places, ThreadPool& pool);
 
   // The points' numbers, box after box. Every box but the last is full, and holds whole tiles.
   std::span<const uint32_t> order() const { return order_; }
@@ -23,7 +25,9 @@ class Boxes {
   int64_t bytes() const { return 4 * (order_.size() + lows_.size() + highs_.size()); }
 
   // Writes the squared distance to each box.
-  void measure(const Place& place, float* gaps) const;
+  void find_distances(const Place& place, float* distances, const Kernels& kernels) const {
+    kernels.box_distances(place.data(), lows_.data(), highs_.data(), count(), distances);
+  }
 
  private:
   int64_t points_per_box_ = 0;

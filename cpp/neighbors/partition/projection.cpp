@@ -5,12 +5,13 @@
 #include <cmath>
 
 #include "neighbors/partition/spectrum.h"
+#include "neighbors/search/cost_model.h"
 #include "neighbors/search/query_source.h"
 
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kMinDimensions = 96, kMaxAxes = 127;
+constexpr int64_t kMaxAxes = 127;
 constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
 
@@ -24,33 +25,26 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-}  // namespace
-
-ScanCosts::ScanCosts(const Index& index)
-    : slots(index.order().searched_slots()),
-      width(index.dimensions()),
-      exact(150 +
-            width * (index.has_byte_rows() ? 0.2 : 0.3 + 0.15 * size_of(index.copy().element))) {}
-
-double ScanCosts::of_projection(int64_t dimensions, double pass_rate, double share_read,
-                                int64_t k) const {
-  // The pass_rate was counted about the sample's nearest row, and thins more slowly than k falls.
-  const double passed = pass_rate * std::pow(k, 0.7) * std::pow(slots / kTrialSample, 0.3);
-  return share_read * of_codes(dimensions) + (std::max<double>(passed, k) + 60) * exact +
-         width * dimensions / 8;
+// `pass_rate` rows of the trial sample passed the screen of a query that sought the nearest one.
+// That number thins more slowly than k falls.
+double rows_passed(const Index& index, double pass_rate, int64_t k) {
+  const double samples = double(index.order().searched_slots()) / kTrialSample;
+  return std::max<double>(pass_rate * std::pow(k, 0.7) * std::pow(samples, 0.3), k);
 }
 
-std::unique_ptr<Projection> Projection::make(const Index& index, int64_t queries, int64_t k,
-                                             ThreadPool& pool) {
+}  // namespace
+
+std::unique_ptr<Projection> Projection::make(const Index& index, Demand demand, ThreadPool& pool) {
   std::unique_ptr<Projection> projection(new Projection);
   const FloatRows glance = projection->sample(index, 0, kGlance, pool);
-  if (!(effective_dimensions(glance, index.kernels()) < 0.4 * glance.width)) return nullptr;
+  const bool has_few_axes = effective_dimensions(glance, index.kernels()) < 0.4 * glance.width;
+  if (!has_few_axes && !demand.is_forced) return nullptr;
   std::vector<double> squares(kGlance);
   for (int64_t i = 0; i < kGlance; ++i) {
     squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
   }
   projection->radius_ = std::min(3 * std::sqrt(median(squares)), 1e6);
-  if (!projection->choose_axes(index, queries, k, pool)) return nullptr;
+  if (!projection->choose_axes(index, demand, pool)) return nullptr;
   projection->encode_rows(index, pool);
   return projection;
 }
@@ -79,24 +73,25 @@ FloatRows Projection::sample(const Index& index, int64_t first, int64_t count,
   return points;
 }
 
-bool Projection::choose_axes(const Index& index, int64_t queries, int64_t k, ThreadPool& pool) {
+bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool) {
   const Kernels& kernels = index.kernels();
   const int64_t width = index.dimensions();
   const int64_t most = std::min(round_up(width / 3, kProductColumns) - 1, kMaxAxes);
   Pca axes(sample(index, 0, kAxesSample, pool), most, kernels, pool);
   if (axes.count() == 0) return false;
 
-  const ScanCosts costs(index);
+  const CostModel costs(index);
   const std::vector<double> options =
       pass_rates(sample(index, kAxesSample, kTrialSample, pool), axes, kernels, pool);
   // Fitted on real and clustered data: the boxes are coarser than the leading axes themselves.
   share_read_ = std::clamp(std::cbrt(options[0] / kTrialSample), 0.3, 1.0);
-  double least = costs.without_projection(k);
+  double least = demand.is_forced ? INFINITY : costs.code_scan(demand.k);
   for (size_t i = 0; i < options.size(); ++i) {
     const int64_t dimensions = (i + 1) * kProductColumns;
-    const double to_make = costs.slots * width * (dimensions / 13.0 + 2);
+    const double to_make = index.order().searched_slots() * costs.reduce(dimensions);
+    const double passed = rows_passed(index, options[i], demand.k);
     const double cost =
-        costs.of_projection(dimensions, options[i], share_read_, k) + to_make / queries;
+        costs.projected_scan(dimensions, share_read_, passed) + to_make / demand.queries;
     if (cost >= least) continue;
     least = cost;
     pass_rate_ = options[i];
@@ -160,12 +155,10 @@ void Projection::encode_rows(const Index& index, ThreadPool& pool) {
   };
   const ReducedPoints reduced = reduce(index, slots, point, pool);
   row_error_ = std::ranges::max(reduced.errors);
-  boxes_ = Boxes(reduced.places);
+  boxes_ = Boxes(reduced.places, pool);
 
   const Kernels& kernels = index.kernels();
-  const auto rows =
-      MatrixView::packed(reinterpret_cast<const std::byte*>(reduced.coordinates.data()),
-                         Element::kFloat32, slots, dimensions());
+  const auto rows = MatrixView::packed(reduced.coordinates.data(), slots, dimensions());
   const Metric euclidean = {.columns = dimensions()};
   quantizer_ =
       ScalarQuantizer(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, pool);
@@ -188,7 +181,7 @@ ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource
                                      errors[i] + row_error_};
   }
   const std::vector<int64_t> unsorted(queries.begin(), queries.end());
-  std::ranges::transform(Boxes(places).order(), queries.begin(),
+  std::ranges::transform(Boxes(places, pool).order(), queries.begin(),
                          [&](uint32_t i) { return unsorted[i]; });
   return reduced;
 }
@@ -198,15 +191,9 @@ int64_t Projection::bytes() const {
          4 * (matrix_.values.size() + to_place_.values.size());
 }
 
-bool Projection::pays_for(const Index& index, int64_t k) const {
-  const ScanCosts costs(index);
-  return costs.of_projection(dimensions(), pass_rate_, share_read_, k) <
-         costs.without_projection(k);
-}
-
-double Projection::most_exact_distances(const Index& index) {
-  const ScanCosts costs(index);
-  return 2 * costs.of_codes(costs.width) / costs.exact;
+double Projection::cost(const Index& index, int64_t k) const {
+  return CostModel(index).projected_scan(dimensions(), share_read_,
+                                         rows_passed(index, pass_rate_, k));
 }
 
 float Projection::widest_gap(const Index& index, const ReducedQuery& query, double radius) const {
@@ -218,24 +205,27 @@ float Projection::widest_gap(const Index& index, const ReducedQuery& query, doub
   return gap < 1e18 ? gap * gap + FLT_MIN : INFINITY;
 }
 
-const Projection* LazyProjection::get(const Index& index, int64_t queries, int64_t k,
-                                      ThreadPool& pool) {
+const Projection* LazyProjection::get(const Index& index, Demand demand, ThreadPool& pool) {
   if (index.quantizer().norm != Norm::kL2 || index.codes().empty() || index.codes().are_bits() ||
-      index.dimensions() < kMinDimensions || index.order().searched_slots() < kMinSlots) {
+      index.dimensions() < Projection::kMinDimensions ||
+      index.order().searched_slots() < kMinSlots) {
     return nullptr;
   }
+  const auto [queries, k, is_forced] = demand;
   const int64_t so_far = queries_ += queries;
-  const ScanCosts costs(index);
-  if (!made_ && k < least_k_declined_ && queries >= kSmallestBatch && so_far >= kMinQueries &&
-      so_far * costs.without_projection(k) > 3 * kTrialCycles * costs.width) {
+  const double scan = CostModel(index).code_scan(k);
+  const bool is_worth_a_trial = k < least_k_declined_ && queries >= kSmallestBatch &&
+                                so_far >= kMinQueries &&
+                                so_far * scan > 3 * kTrialCycles * index.dimensions();
+  if (!made_ && (is_worth_a_trial || is_forced)) {
     // As many queries again are likely to follow.
-    std::unique_ptr<Projection> fresh = Projection::make(index, 2 * so_far, k, pool);
+    std::unique_ptr<Projection> fresh = Projection::make(index, {2 * so_far, k, is_forced}, pool);
     const Projection* none = nullptr;
     if (!fresh) least_k_declined_ = k;
     if (fresh && made_.compare_exchange_strong(none, fresh.get())) fresh.release();
   }
   const Projection* projection = made_;
-  return projection && projection->pays_for(index, k) ? projection : nullptr;
+  return projection && (is_forced || projection->cost(index, k) < scan) ? projection : nullptr;
 }
 
 }  // namespace fastml::neighbors

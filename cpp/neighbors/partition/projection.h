@@ -17,16 +17,10 @@ class Index;
 class Projection;
 class QuerySource;
 
-// Cycles for each query, by which the screens are compared.
-struct ScanCosts {
-  explicit ScanCosts(const Index& index);
-
-  double of_codes(int64_t dimensions) const { return slots * (dimensions + 12) / 52; }
-  // `pass_rate` rows pass the screen for each that truly is as near.
-  double of_projection(int64_t dimensions, double pass_rate, double share_read, int64_t k) const;
-  double without_projection(int64_t k) const { return of_codes(width) + (1.5 * k + 20) * exact; }
-
-  double slots, width, exact;
+// The search for which a projection is weighed.
+struct Demand {
+  int64_t queries, k;
+  bool is_forced = false;  // whether one is wanted whatever it costs
 };
 
 struct ReducedQuery {
@@ -52,18 +46,18 @@ struct ReducedQueries {
 // built in the steps of their common grid, and only widest_gap() depends on an index's weights.
 class Projection {
  public:
-  // Null unless it would save time over so many queries for k neighbours.
-  static std::unique_ptr<Projection> make(const Index& index, int64_t queries, int64_t k,
-                                          ThreadPool& pool);
+  static constexpr int64_t kMinDimensions = 96;
+
+  // Null unless it would save time.
+  static std::unique_ptr<Projection> make(const Index& index, Demand demand, ThreadPool& pool);
 
   const ScalarQuantizer& quantizer() const { return quantizer_; }
   const Codes& codes() const { return codes_; }
   const Boxes& boxes() const { return boxes_; }
   int64_t dimensions() const { return n_axes_ + 1; }
   int64_t bytes() const;
-  bool pays_for(const Index& index, int64_t k) const;
-  // A query that needs more, twice the cost of a scan, turns to the index's own codes.
-  static double most_exact_distances(const Index& index);
+  // In cycles, for a query that seeks k rows.
+  double cost(const Index& index, int64_t k) const;
   // No row within the radius is in a box farther than this, as Boxes measures.
   float widest_gap(const Index& index, const ReducedQuery& query, double radius) const;
 
@@ -79,7 +73,7 @@ class Projection {
   // are no larger than others'. That too moves no two points apart. Returns its squared length.
   double to_ball(const Index& index, const double* point, float* floats) const;
   FloatRows sample(const Index& index, int64_t first, int64_t count, ThreadPool& pool) const;
-  bool choose_axes(const Index& index, int64_t queries, int64_t k, ThreadPool& pool);
+  bool choose_axes(const Index& index, Demand demand, ThreadPool& pool);
   void encode_rows(const Index& index, ThreadPool& pool);
   // The i-th is `point(i, workspace)`.
   ReducedPoints reduce(const Index& index, int64_t count, auto point, ThreadPool& pool) const;
@@ -104,7 +98,7 @@ class LazyProjection {
   ~LazyProjection() { delete made_.load(); }
 
   // Null unless it pays for these queries.
-  const Projection* get(const Index& index, int64_t queries, int64_t k, ThreadPool& pool);
+  const Projection* get(const Index& index, Demand demand, ThreadPool& pool);
   int64_t bytes() const { return made_ ? made_.load()->bytes() : 0; }
 
  private:

@@ -77,17 +77,11 @@ int32_t FloatQuery::threshold(double radius) const {
   return -(bits ^ (bits >> 31 & INT32_MAX)) - 2;
 }
 
-bool FloatQuery::is_beyond(double total, double radius, bool is_expanded) const {
+bool FloatQuery::is_beyond(double total, double radius) const {
   const double within = limit(radius);
-  if (norm_ != Norm::kL2 || !is_expanded) return total > within;
+  if (norm_ != Norm::kL2) return total > within;
   const double lengths = 2 * size_ + std::sqrt(within);
   return total > within + sum_error(floats_.size()) * lengths * lengths;
-}
-
-double FloatQuery::estimate(int32_t score) const {
-  const double total = std::bit_cast<float>(-score) * (1 + 2 * sum_error(floats_.size()));
-  const double steps = (norm_ == Norm::kL2 ? std::sqrt(total) : total) + residual_;
-  return index_.metric().distance_of(steps / steps_per_unit_);
 }
 
 }  // namespace fastml::neighbors

@@ -22,10 +22,7 @@ class FloatQuery {
 
   // Whether every row within `radius` has a lower float32 total than this. Other libraries
   // expand L2's as |q|^2 + |x|^2 - 2 q.x, which errs more.
-  bool is_beyond(double total, double radius, bool is_expanded) const;
-
-  // For a sharp metric, a distance that a row of this score does not exceed unless it was clipped.
-  double estimate(int32_t score) const;
+  bool is_beyond(double total, double radius) const;
 
  private:
   double limit(double radius) const;

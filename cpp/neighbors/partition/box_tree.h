@@ -1,0 +1,40 @@
+// A partition with a tight box around each node, and 16-bit codes in its leaves. Up to 16 nodes of
+// the partition are the children of one branch, so that a walk measures their boxes at once.
+#pragma once
+
+#include <span>
+
+#include "core/buffer.h"
+#include "neighbors/kernels/tree_kernels.h"
+#include "neighbors/partition/partition.h"
+#include "neighbors/quantize/scalar_quantizer.h"
+
+namespace fastml::neighbors {
+
+class BoxTree {
+ public:
+  static bool can_serve(const Metric& metric) { return metric.norm() != Norm::kDot; }
+  static int64_t usual_leaf_rows(const Metric& metric);
+
+  BoxTree() = default;
+  // `points` is packed. `slots` hold the numbers of some, and are put in the order of the leaves.
+  BoxTree(const MatrixView& points, std::span<uint32_t> slots, const Metric& metric,
+          const ScalarQuantizer& quantizer, int64_t leaf_rows, const Kernels& kernels,
+          ThreadPool& pool);
+
+  bool empty() const { return !root_; }
+  int64_t bytes() const { return used_bytes_ + partition_.bytes(); }
+  const Partition& partition() const { return partition_; }
+  const TreeNode& root() const { return *root_; }
+
+ private:
+  class Builder;
+
+  Partition partition_;
+  // It has space for every column to vary in every leaf, but only the used part is ever touched.
+  Buffer<std::byte> memory_;
+  int64_t used_bytes_ = 0;
+  const TreeNode* root_ = nullptr;
+};
+
+}  // namespace fastml::neighbors
