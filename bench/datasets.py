@@ -15,6 +15,11 @@ FASHION = DATA / "vectors" / "fashion-mnist"
 GLOVE = DATA / "vectors" / "glove-200k-50d.npy"
 COVERTYPE = DATA / "tables" / "covertype.csv.gz"
 HOUSING = DATA / "tables" / "california_housing.csv"
+FLIGHTS = DATA / "tables" / "flights.csv.gz"
+ADULT = DATA / "tables" / "adult.data"
+FARS = DATA / "tables" / "fars.csv.gz"
+WINE = DATA / "tables" / "winequality-white.csv"
+ARFF = DATA / "arff"
 CITIES = DATA / "tables" / "cities.csv.gz"
 MINILM = Path(__file__).parents[1] / "build" / "minilm.npy"  # from bench.embeddings
 DIGITS = DATA / "book" / "digits.zip"
@@ -27,10 +32,10 @@ def hold_out(data, queries):
     return data[~is_query], data[is_query]
 
 
-def fashion_mnist():
+def fashion_mnist(divisor=1):
     def images(name):
         content = gzip.decompress((FASHION / f"{name}-images-idx3-ubyte.gz").read_bytes())
-        return np.frombuffer(content, np.uint8, offset=16).reshape(-1, 784).astype(np.float32)
+        return np.frombuffer(content, np.uint8, offset=16).reshape(-1, 784) / np.float32(divisor)
 
     return images("train"), images("t10k")[:4800]
 
@@ -46,7 +51,7 @@ def categorical_table(name):
 
     if name == "adult":
         options = {"header": None, "skipinitialspace": True, "na_values": "?"}
-        frame = pd.read_csv(DATA / "tables" / "adult.data", **options)
+        frame = pd.read_csv(ADULT, **options)
     else:
         frame = pd.read_csv(DATA / "tables" / f"{name}.csv.gz", keep_default_na=False)
     text = [*frame.select_dtypes(exclude="number"), frame.columns[-1]]
@@ -61,10 +66,65 @@ def minilm():
     return hold_out(np.load(MINILM), 4800)
 
 
-def table(path, queries):
+def standardised(values):
+    deviations = values.std(axis=0)
+    return (values - values.mean(axis=0)) / np.where(deviations > 0, deviations, 1)
+
+
+def one_hot(frame):
+    """Numeric columns standardised, and the others one-hot."""
     import pandas as pd
 
-    return hold_out(pd.read_csv(path).select_dtypes("number").dropna().to_numpy()[:, :-1], queries)
+    numbers = frame.select_dtypes("number")
+    parts = [standardised(numbers.to_numpy(float))]
+    parts += [pd.get_dummies(frame[name]).to_numpy() for name in frame if name not in numbers]
+    return np.hstack(parts)
+
+
+def shuffled(data, queries=None):
+    """A fifth of the rows are the queries, unless their number is given."""
+    data = np.random.default_rng(0).permutation(data)
+    return hold_out(data, queries or len(data) // 5)
+
+
+def flights():
+    import pandas as pd
+
+    return shuffled(one_hot(pd.read_csv(FLIGHTS).iloc[:, :8]), 60_000)
+
+
+def raw_flights():
+    """Frames, with text columns."""
+    import pandas as pd
+
+    frame = pd.read_csv(FLIGHTS).iloc[:, :-1].sample(frac=1, random_state=0)
+    return frame[5000:], frame[:5000]
+
+
+def covertype(scaled=lambda values: values):
+    return shuffled(scaled(np.loadtxt(COVERTYPE, delimiter=",", skiprows=1)[:, :-1]))
+
+
+def housing(scaled=standardised):
+    import pandas as pd
+
+    return shuffled(scaled(pd.read_csv(HOUSING).iloc[:, :8].dropna().to_numpy()), 4000)
+
+
+def one_hot_table(name):
+    return shuffled(one_hot(categorical_table(name).iloc[:, :-1]))
+
+
+def wine():
+    return shuffled(standardised(np.loadtxt(WINE, delimiter=";", skiprows=1)[:, :-1]))
+
+
+def arff(name):
+    """A missing number becomes its column's mean."""
+    from fastml import read_table
+
+    table = read_table(ARFF / f"{name}.arff").to_pandas().iloc[:, :-1].dropna(axis=1, how="all")
+    return shuffled(one_hot(table.fillna(table.mean(numeric_only=True))))
 
 
 def cities():

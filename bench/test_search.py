@@ -8,7 +8,7 @@ import pytest
 
 from bench.datasets import two_points
 from bench.libraries import LIBRARIES
-from bench.workloads import FEW_DIMENSIONS, HEADLINE, OTHER_SEARCHES, VARIED, generated
+from bench.workloads import FEW_DIMENSIONS, HEADLINE, OTHER_SEARCHES, TABLES, VARIED, generated
 from fastml.neighbors._metrics import Metric
 from fastml.reference.distances import distances
 
@@ -61,6 +61,11 @@ def each_with_peers(workloads):
 
 def each(workloads):
     return pytest.mark.parametrize("workload", workloads, ids=lambda workload: workload.name)
+
+
+@each_with_peers(TABLES)
+def test_tables(race_search, workload, library):
+    race_search("Real tables", workload, library)
 
 
 @each_with_peers(HEADLINE)

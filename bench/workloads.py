@@ -50,6 +50,24 @@ HEADLINE = [
 ]
 
 TREES = ("intelex", "pykdtree", "cKDTree")
+
+
+def real(name, needs, load, *arguments):
+    return Workload(name, partial(load, *arguments), 5, needs, peers=("FAISS", *TREES))
+
+
+TABLES = [
+    real("Flights 267,346 x 25", datasets.FLIGHTS, datasets.flights),
+    real("Covertype 74,370 x 54", datasets.COVERTYPE, datasets.covertype),
+    real("Covertype, standardised", datasets.COVERTYPE, datasets.covertype, datasets.standardised),
+    real("Housing 16,433 x 8", datasets.HOUSING, datasets.housing),
+    real("Housing, unscaled", datasets.HOUSING, datasets.housing, np.asarray),
+    real("Adult one-hot", datasets.ADULT, datasets.one_hot_table, "adult"),
+    real("FARS one-hot", datasets.FARS, datasets.one_hot_table, "fars"),
+    real("Wine quality", datasets.WINE, datasets.wine),
+    real("Letter", datasets.ARFF, datasets.arff, "letter"),
+    real("Hypothyroid one-hot", datasets.ARFF, datasets.arff, "hypothyroid"),
+]
 FEW_DIMENSIONS = [
     generated("Gaussian", 500_000, 8, 19_200, peers=TREES),
     generated("Gaussian", 1_000_000, 3, 500_000, peers=TREES),
@@ -91,13 +109,8 @@ OTHER_SEARCHES = [
 
 VARIED = [
     generated("Clustered", 100_000, 300, 4800, datasets.clustered),
-    *(
-        Workload(name, partial(datasets.table, path, 4800), needs=path)
-        for name, path in [
-            ("Covertype", datasets.COVERTYPE),
-            ("Housing, unscaled", datasets.HOUSING),
-        ]
-    ),
+    generated("Clustered", 1_000_000, 128, 5000, datasets.clustered, peers=("FAISS",)),
+    replace(FASHION, name="Fashion-MNIST / 255", load=partial(datasets.fashion_mnist, 255)),
     generated("Heavy tails", 100_000, 64, 4800, datasets.heavy_tailed),
     generated("Outliers", 100_000, 64, 4800, datasets.with_outliers),
     generated("Uneven columns", 100_000, 64, 4800, datasets.uneven),
