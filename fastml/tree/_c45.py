@@ -32,7 +32,8 @@ from fastml.tree._training import Grower, GrowthOptions, Samples
 
 Pruning: TypeAlias = Literal["pessimistic", "reduced_error"] | None
 
-_TIE_TOLERANCE = 1e-9
+# Not round, so that round weights give no lead that just equals a difference of handicaps.
+_TIE_TOLERANCE = 1e-9 * np.pi / 4
 
 
 @documented

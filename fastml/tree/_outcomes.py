@@ -17,7 +17,7 @@ class Majority:
     """The heaviest class. Answers and y are codes among `classes`."""
 
     classes: Classes
-    # The order in which tied classes win, and the difference in share that is still a tie.
+    # The order in which tied classes win, and the head start of the first over the last.
     precedence: Array
     tolerance: float = 0.0
 
@@ -32,9 +32,14 @@ class Majority:
         encoded: Array = codes[labels[0].codes]
         return encoded
 
+    @property
+    def handicaps(self) -> Floats:
+        """What comes off each share, in order of precedence, so that rounding decides no tie."""
+        return np.linspace(0, self.tolerance, len(self.precedence))
+
     def winners(self, shares: Floats) -> Array:
-        is_best = shares >= shares.max(axis=1, keepdims=True) - self.tolerance
-        winners: Array = self.precedence[is_best[:, self.precedence].argmax(axis=1)]
+        scores = shares[:, self.precedence] - self.handicaps
+        winners: Array = self.precedence[scores.argmax(axis=1)]
         return winners
 
     def answers(self, tree: Tree) -> Array:

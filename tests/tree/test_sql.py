@@ -150,6 +150,24 @@ def test_a_tied_blend_goes_to_the_first_declared_class(database, n_classes):
     assert_alike(database, model, X_new, database.engine)
 
 
+@pytest.mark.parametrize("n_classes", [2, 3, 4, 7])
+def test_a_nearly_tied_blend(database, n_classes):
+    random, winners = np.random.default_rng(0), set()
+    labels = [f"c{i}" for i in range(n_classes)]
+    X_new = pl.DataFrame({"x": [None, "c0"]})
+    database.store(X_new)
+    for step in np.repeat([1e-15, 1e-11, 1e-10, 5e-10, 1e-9, 1e-8], 6):
+        weights = 10 * (1 + n_classes * step * random.integers(4, size=n_classes))
+        model = C45Classifier().fit({"x": labels}, labels, sample_weight=weights)
+        winner = model.predict(X_new)[0]
+        assert winner == "c0" or step > 1e-15
+        assert weights[labels.index(winner)] > weights.max() - 1e-9 * weights.sum()
+        winners.add(winner)
+        for dialect in dialects(database):
+            assert_alike(database, model, X_new, dialect)
+    assert len(winners) > 1
+
+
 @pytest.mark.parametrize("learner", [C45Classifier, ID3Classifier])
 @pytest.mark.parametrize("widths", [(pl.Float32, pl.Float64), (pl.Float64, pl.Float32)], ids=str)
 def test_floats_are_compared_at_the_narrower_width(database, learner, widths):

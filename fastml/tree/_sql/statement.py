@@ -91,17 +91,17 @@ class _Writer:
         return f"CASE WHEN {joined(' AND ', guards)}\nTHEN {expression} END"
 
     def _winner(self, blend: Blend, labels: list[str]) -> str:
-        """The label with the largest sum. Of those that tie, the first in precedence."""
+        """The label with the largest sum less its handicap, as in `Majority.winners`."""
         majority, dialect = self._model.majority, self._dialect
         codes, count = majority.precedence.tolist(), len(labels)
         if count <= 3 or dialect.greatest is None:
             return self._winner_of_pairs(blend, labels)
-        # A key is a sum in steps of the tolerance, and then the class, so GREATEST finds both. The
-        # offset keeps round shares away from the edges of the steps.
-        steps = round(1 / majority.tolerance)
+        # A key is a 64-bit integer that holds a score and then the class, so GREATEST finds both.
+        steps = 2 ** (62 - count.bit_length())
+        starts = (majority.tolerance - majority.handicaps[::-1]) * steps
         keys = [
-            dialect.integer.format(f"({blend.sum(self._shares(code))}) * {steps} + 0.318e0")
-            + f" * {count} + {place}"
+            dialect.integer.format(f"({blend.sum(self._shares(code))}) * {steps}e0")
+            + f" * {count} + {round(starts[place]) * count + place}"
             for place, code in enumerate(reversed(codes))
         ]
         place = f"{dialect.greatest}({joined(', ', keys, dialect.greatest)}) % {count}"
@@ -118,10 +118,12 @@ class _Writer:
                 *("own way: pass ", Option("dialect")),
             )
         codes, whens = majority.precedence.tolist(), []
-        shares = list(map(self._shares, codes))
+        shares, handicaps = list(map(self._shares, codes)), majority.handicaps
         for i, code in enumerate(codes[:-1]):
-            leads = (blend.sum(shares[i] - later) for later in shares[i + 1 :])
-            tests = [f"{lead} >= {number(-majority.tolerance)}" for lead in leads]
+            tests = [
+                f"{blend.sum(shares[i] - shares[j])} >= {number(handicaps[i] - handicaps[j])}"
+                for j in range(i + 1, count)
+            ]
             whens.append(f"\n  WHEN {joined(' AND ', tests)} THEN {labels[code]}")
         return f"CASE{''.join(whens)}\n  ELSE {labels[codes[-1]]}\nEND"
 
