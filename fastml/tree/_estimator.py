@@ -214,6 +214,7 @@ class TreeEstimator(Predictor[TreeModel]):
         *,
         dialect: DialectName | None = None,
         proba: bool = False,
+        float32: Sequence[str] | None = None,
     ) -> str:
         """Write the prediction in SQL.
 
@@ -227,13 +228,16 @@ class TreeEstimator(Predictor[TreeModel]):
             asks for a dialect.
         proba : bool, default=False
             Give a column for the probability of each class, in place of the prediction.
+        float32 : sequence of str, optional
+            The columns whose cells were float32 when they were stored. Only SQLite needs this,
+            since it stores every float as float64.
 
         Returns
         -------
         str
             An expression, or with `proba` a list of named ones. Given a table, a whole SELECT.
         """
-        return to_sql(self._snapshot(), table, dialect, proba)
+        return to_sql(self._snapshot(), table, dialect, proba, float32)
 
     def plot(self, ax: Any = None, max_depth: int | None = None, precision: int | None = 3) -> Any:
         """Draw the tree with Matplotlib.

@@ -88,11 +88,11 @@ def fitted(learner, X, y):
     return learner(**options).fit(X, np.array(WORDS[::-1])[y + 2])
 
 
-def assert_alike(database, model, X, dialect):
-    predictions = [row[0] for row in database.run(model.to_sql("t", dialect=dialect))]
+def assert_alike(database, model, X, dialect, **options):
+    predictions = [row[0] for row in database.run(model.to_sql("t", dialect=dialect, **options))]
     assert predictions == model.predict(X).tolist()
     if hasattr(model, "classes_"):
-        shares = database.run(model.to_sql("t", dialect=dialect, proba=True))
+        shares = database.run(model.to_sql("t", dialect=dialect, proba=True, **options))
         assert {type(share) for row in shares for share in row} == {float}
         assert_allclose(shares, model.predict_proba(X), atol=1e-13, rtol=0)
 
@@ -174,9 +174,40 @@ def test_floats_are_compared_at_the_narrower_width(database, learner, widths):
     X = pl.DataFrame({"x": FRACTIONS * 4})
     model = learner().fit(X.cast(widths[0]), list(range(10)) * 4)
     database.store(X.cast(widths[1]))
-    if widths[1] == pl.Float32 and database.engine in ("sqlite", "mysql"):
-        pytest.skip("SQL cannot ask this database for the width of a column")
-    assert_alike(database, model, X.cast(widths[1]), database.engine)
+    is_told = widths[1] == pl.Float32 and database.engine == "sqlite"
+    for dialect in dialects(database):
+        options = {"float32": ["x"]} if is_told else {}
+        assert_alike(database, model, X.cast(widths[1]), dialect, **options)
+
+
+@pytest.mark.parametrize("learner", [C45Classifier, ID3Classifier])
+@pytest.mark.parametrize("value", [0.1, 1 - 1e-12, 2**24 + 3, 2**62 - 1, 3e38])
+def test_a_cell_that_a_training_value_rounds_to(database, learner, value):
+    X = pl.DataFrame({"x": [value // -2] + [value] * 3 + [value * 2] * 4})
+    model = learner().fit(X, list("baaabbbb"))
+    narrow = X[1:2].cast(pl.Float32)
+    answers = {pl.Float32: "a", pl.Float64: "b"} | ({pl.Int64: "b"} if type(value) is int else {})
+    if value == 2**62 - 1:
+        answers[pl.Float64] = "a"
+    for dtype, answer in answers.items():
+        X_new = narrow.cast(dtype)
+        assert model.predict(X_new).tolist() == [answer]
+        database.store(X_new)
+        options = {}
+        if database.engine == "sqlite" and dtype.is_float():
+            with pytest.raises(database.Error, match=r"x may hold float32: pass to_sql\(float32="):
+                database.run(model.to_sql("t", dialect="sqlite"))
+            options = {"float32": ["x"] * (dtype == pl.Float32)}
+        for dialect in dialects(database):
+            assert_alike(database, model, X_new, dialect, **options)
+
+
+@pytest.mark.parametrize("sql_type", ["SMALLINT", "INTEGER", "BIGINT", "DECIMAL(9, 2)"])
+def test_an_exact_type_is_not_taken_for_float32(database, sql_type):
+    model = C45Classifier().fit({"x": [1 - 1e-12] * 2 + [2.0] * 2}, list("aabb"))
+    database.store(pl.DataFrame({"x": [0, 1]}), x=sql_type)
+    for dialect in dialects(database):
+        assert database.run(model.to_sql("t", dialect=dialect)) == [("a",), ("b",)]
 
 
 def test_literals_are_read_exactly(database):
@@ -185,6 +216,24 @@ def test_literals_are_read_exactly(database):
     model = DecisionTreeRegressor().fit(X, X["x"].rank() + random.random(3000))
     database.store(X)
     assert_alike(database, model, X, database.engine)
+
+
+@pytest.mark.parametrize("learner", [DecisionTreeClassifier, C45Classifier])
+def test_cells_next_to_a_threshold(database, learner):
+    random = np.random.default_rng(0)
+    exponents = np.r_[-320:-290, -290:300:10, -10:20]
+    for x in [0.0, 1.0], np.sort(random.normal(size=len(exponents)) * 10.0**exponents):
+        model = learner().fit(
+            pl.DataFrame({"x": np.repeat(x, 30)}), np.arange(30 * len(x)) // 30 % 2
+        )
+        cuts = model.tree_.threshold[~model.tree_.is_leaf]
+        assert len(cuts) > 0.4 * len(x)
+        X = pl.DataFrame(
+            {"x": np.r_[np.nextafter(cuts, -np.inf), cuts, np.nextafter(cuts, np.inf)]}
+        )
+        database.store(X)
+        for dialect in dialects(database):
+            assert_alike(database, model, X, dialect)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -252,11 +301,12 @@ def test_a_very_deep_tree(database):
         assert_alike(database, model, X[::7], dialect)
 
 
-@pytest.mark.parametrize("kind", ["flag", "zoned", "time"])
+@pytest.mark.parametrize("kind", ["flag", "zoned", "time", "double"])
 @pytest.mark.parametrize(("learner", "depth"), [(DecisionTreeClassifier, 10), (C45Classifier, 7)])
 def test_a_full_tree_of_the_longest_tests(database, learner, depth, kind):
     rows = np.arange(2 ** (depth + 1)) // 2
-    X = pl.DataFrame({f"x{j}": VALUES[kind].gather(rows >> j & 1) for j in range(depth)})
+    values = VALUES[kind][1:] if kind == "double" else VALUES[kind]
+    X = pl.DataFrame({f"x{j}": values.gather(rows >> j & 1) for j in range(depth)})
     if learner is C45Classifier:
         model = learner(pruning=None, min_cases=1).fit(X, rows)
     else:
@@ -269,7 +319,7 @@ def test_a_full_tree_of_the_longest_tests(database, learner, depth, kind):
         assert [row[0] for row in database.run(sql)] == model.predict(X).tolist()
 
 
-@pytest.mark.parametrize("name", ["flag", "time", "zoned", "single"])
+@pytest.mark.parametrize("name", ["flag", "time", "zoned", "single", "double"])
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_a_large_blend_of_categories(database, name, n_classes):
     random = np.random.default_rng(0)
@@ -301,13 +351,29 @@ def test_names_of_tables_and_results(database):
     assert database.names == ["x", "probability_high", "probability_low"]
 
 
-def test_an_absent_column_is_an_error(database):
-    model = DecisionTreeClassifier().fit(pl.DataFrame({"a": [1, 9]}), ["low", "high"])
-    database.store(pl.DataFrame({"other": [1, 9]}))
-    queries = [model.to_sql("t", dialect=dialect) for dialect in dialects(database)]
-    for sql in [*queries, f"SELECT {model.to_sql(dialect=database.engine)} FROM t"]:
-        with pytest.raises(database.Error):
-            database.run(sql)
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("name", ["a", "*/*", "*/ */ 1", "/*/**", "/* /*/ --", "x\n`'\"y"])
+def test_an_absent_column_is_an_error(database, learner, name):
+    X = pl.DataFrame({name: [name, "other"] * 3})
+    model = fitted(learner, X, np.arange(6) % 2)
+    for dialect in dialects(database):
+        for sql in (
+            model.to_sql("t", dialect=dialect),
+            f"SELECT {model.to_sql(dialect=dialect)} FROM t",
+        ):
+            database.store(X)
+            assert [row[0] for row in database.run(sql)] == model.predict(X).tolist()
+            database.store(X.rename({name: "b"}))
+            with pytest.raises(database.Error, match=r"(?i)column"):
+                database.run(sql)
+
+
+def test_columns_named_true_and_false(database):
+    X = pl.DataFrame({"x": [1, 9, None], "true": [0] * 3, "false": [1] * 3})
+    database.store(X)
+    for y in [True, False, True], [True, False, False]:
+        for dialect in dialects(database):
+            assert_alike(database, DecisionTreeClassifier().fit(X, y), X, dialect)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -338,6 +404,8 @@ def test_text_grows_as_the_tree_does():
     [
         ({"x": [0, 1]}, {"dialect": "oracle"}, "dialect must be one of"),
         ({"x": [0, 1]}, {"table": "sales."}, "table must be a name"),
+        ({"x": [0, 1]}, {"float32": ["y"]}, "list of the model's columns"),
+        ({"x": [0, 1]}, {"float32": True}, "list of the model's columns"),
         ({"x": [0, 1]}, {"proba": True}, "needs a classifier"),
         ({"x": ["a\0b", "c\0d"]}, {}, "has a NUL"),
         ({"x": [0, 1], "X": [0, 0]}, {}, "only in letter case"),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastml._base.input.encoders import Categorical, Numeric, Ordinal
-from fastml._base.input.numbers import least_preimage
+from fastml._base.input.numbers import least_preimage, rounded_to
 from fastml._base.input.values import (
     ANY_DATES,
     BOOLEANS,
@@ -31,17 +31,29 @@ from fastml.tree._sql.dialects import (
     NANOSECOND_DATES,
     Dialect,
     joined,
-    number,
 )
 
 _MICROSECOND_DIGITS = {DATES: 20, ZONED_DATES: 20, TIMES_OF_DAY: 12}
 
 
 class SqlColumn:
-    """`name` is the column's name in SQL, and `thresholds` are the tree's for that column."""
+    """`name` is the column's name in SQL, and `thresholds` are the tree's for that column.
 
-    def __init__(self, feature: Feature, name: str, thresholds: Floats, dialect: Dialect) -> None:
-        self._feature, self._name, self._dialect = feature, name, dialect
+    `is_float32` is what the user said of the column, if anything.
+    """
+
+    def __init__(
+        self,
+        feature: Feature,
+        name: str,
+        thresholds: Floats,
+        dialect: Dialect,
+        is_float32: bool | None,
+    ) -> None:
+        self._feature, self.name, self._dialect = feature, name, dialect
+        self._is_float32 = is_float32
+        # The cells whose answer depends on a width that the database cannot tell.
+        self._ambiguous: set[str] = set()
         self._kind = _kind(feature, thresholds, dialect)
         if self._kind not in dialect.readers:
             raise InputError(
@@ -50,13 +62,14 @@ class SqlColumn:
             )
         self._value = _value(name, self._kind, isinstance(feature.encoder, Categorical), dialect)
         # The width of the training values that cells are compared with, if the width matters.
+        self._float_type: str | None = "float64"
+        self._categories: set[Any] = set()
         match feature.encoder:
             case Numeric(float_type=width):
                 self._float_type = width
             case Categorical(vocabulary=vocabulary) if self._kind == NUMBERS:
-                self._float_type = vocabulary.float_type
-            case _:
-                self._float_type = None
+                self._float_type = vocabulary.float_type or "float64"
+                self._categories = set(vocabulary.values)
 
     def test(self, condition: Condition) -> str:
         """It may be NULL in place of false, so it must not be negated."""
@@ -66,11 +79,20 @@ class SqlColumn:
         known = " AND ".join(self._comparison(*test) for test in tests)
         if not condition.takes_missing:
             return known or f"{self._value} IS NOT NULL"
-        return f"COALESCE({known}, TRUE)" if known else "1 = 1"
+        return f"COALESCE({known}, 1 = 1)" if known else "1 = 1"
 
     def guard(self) -> str | None:
-        """Without a dialect, a test that raises an error where comparisons would not be exact."""
+        """A test that raises an error where the comparisons so far would not be exact."""
         value = self._value
+        if self._ambiguous:
+            cells = ", ".join(sorted(self._ambiguous))
+            is_unclear = f"typeof({self.name}) = 'real' AND {self.name} IN ({cells})"
+            message = self._dialect.text(
+                f"{self._feature.name} may hold float32: pass to_sql(float32=) the columns that "
+                "do, or []"
+            )
+            # JSON_EXTRACT raises an error that quotes a bad path.
+            return f"JSON_EXTRACT('0', CASE WHEN {is_unclear} THEN ' ' || {message} END) IS NULL"
         if self._dialect.name or self._kind not in (TEXT, DATES):
             return None
         if self._kind == TEXT:
@@ -79,17 +101,18 @@ class SqlColumn:
         else:
             is_inexact = "SUBSTR(CAST(CAST('2001-02-03' AS DATE) AS TEXT), 1, 4) <> '2001'"
             cause = "DateStyle"
-        message = f"'this {cause} needs to_sql(dialect=): ' || {self._name}"
+        message = f"'this {cause} needs to_sql(dialect=): ' || {self.name}"
         return f'CAST(CASE WHEN {is_inexact} THEN {message} END AS "float8") IS NULL'
 
     def _comparison(self, sign: str, value: Any) -> str:
         values = value if isinstance(value, list) else [value]
+        operand = self._dialect.operand
         if self._float_type in ("float16", "float32"):
             # Testing for the doubles that round to a value suits a column of either width.
             ranges = [_preimage(each, self._float_type) for each in values]
             if sign in ("<=", ">"):
-                return f"{self._value} {sign} {number(ranges[0][1])}"
-            tests = [f"{self._value} BETWEEN {number(a)} AND {number(b)}" for a, b in ranges]
+                return f"{self._value} {sign} {operand(ranges[0][1])}"
+            tests = [f"{self._value} BETWEEN {operand(a)} AND {operand(b)}" for a, b in ranges]
             return f"({'NOT ' * (sign in ('!=', 'not in'))}({joined(' OR ', tests)}))"
         literals = ", ".join(map(self._literal, values))
         literals = f"({literals})" if isinstance(value, list) else literals
@@ -100,13 +123,29 @@ class SqlColumn:
             return self._dialect.text(str(plain(value)))
         if self._kind not in (NUMBERS, FLAGS, BOOLEANS, LARGE_INTEGERS):
             return _time_literal(value, self._kind, self._dialect)
-        value = plain(value)
-        if self._float_type and self._dialect.is_float32 and abs(value) < 1e38:
-            narrow = float(np.float32(value))
-            if narrow != value:
-                is_narrow = self._dialect.is_float32.format(self._name)
-                return f"CASE WHEN {is_narrow} THEN {number(narrow)} ELSE {number(value)} END"
-        return number(value)
+        return self._number(plain(value))
+
+    def _number(self, value: float) -> str:
+        """A training value is rounded to float32 for a column of that width."""
+        dialect, wide = self._dialect, self._dialect.operand(value)
+        if float(value) != value and dialect.name in (None, "sqlite"):
+            # SQLite would compare a float with the exact integer, where `predict` rounds that.
+            wide = f"{self.name} * 0 + {wide}"
+        if not self._float_type or self._is_float32 is False:
+            return wide
+        rounded = type(value)(rounded_to("float32", np.array(float(value))))
+        # No float32 lies between a threshold and its rounding down. `predict` refuses a float32
+        # that could be either of two categories.
+        is_threshold = not isinstance(self._feature.encoder, Categorical)
+        if rounded == value or (rounded < value and is_threshold) or rounded in self._categories:
+            return wide
+        narrow = dialect.operand(rounded)
+        if self._is_float32:
+            return narrow
+        if dialect.is_float32:
+            return f"CASE WHEN {dialect.is_float32.format(self.name)} THEN {narrow} ELSE {wide} END"
+        self._ambiguous.add(narrow)
+        return wide
 
 
 def _value(name: str, kind: str, is_categorical: bool, dialect: Dialect) -> str:
@@ -122,8 +161,10 @@ def _value(name: str, kind: str, is_categorical: bool, dialect: Dialect) -> str:
 def _kind(feature: Feature, thresholds: Floats, dialect: Dialect) -> str:
     encoder = feature.encoder
     if isinstance(encoder, Numeric):
-        # A model does not record which numbers were booleans, but only these cuts can split those.
-        return FLAGS if np.isin(thresholds, [0, 0.5, math.inf]).all() else NUMBERS
+        # Only these cuts can split booleans. Without a dialect, flags are read through text, whose
+        # 15 digits in SQLite would move a number across 0.5.
+        cuts = [0, math.inf, *[0.5] * bool(dialect.name or encoder.is_boolean)]
+        return FLAGS if np.isin(thresholds, cuts).all() else NUMBERS
     kind = encoder.kind if isinstance(encoder, Ordinal) else _kind_of_categories(feature, encoder)
     # A model of format version 1 takes dates without a zone for UTC.
     kind = DATES if kind == ANY_DATES else kind
@@ -162,7 +203,7 @@ def _time_literal(value: Any, kind: str, dialect: Dialect) -> str:
     if kind == DURATIONS:
         if type_name:
             return f"{type_name} '{plain(value) // dt.timedelta(microseconds=1)} microseconds'"
-        return number(float(np.timedelta64(value) / np.timedelta64(1, "s")))
+        return dialect.operand(float(np.timedelta64(value) / np.timedelta64(1, "s")))
     if kind == TIMES_OF_DAY:
         text = value.isoformat()
     else:

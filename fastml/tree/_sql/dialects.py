@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Final, Literal, TypeAlias
 
@@ -38,7 +39,7 @@ class Dialect:
     integer: str = "CAST({} AS BIGINT)"
     quote: str = '"'
     greatest: str | None = "GREATEST"
-    is_float32: str | None = None  # a template that tests a column's type
+    is_float32: str | None = None  # a template that tests the type of column {0}
     has_arrays: bool = False
     max_bytes: int = 10**8
 
@@ -52,6 +53,22 @@ class Dialect:
             name = "".join(c if c <= "\uffff" else f"U+{ord(c):X}" for c in name)
         return self.identifier(name)
 
+    def operand(self, value: float) -> str:
+        """A number for a comparison.
+
+        How SQLite rounds a long decimal depends on its version and its CPU. It reads integers
+        exactly, and scaling by a power of two does not round.
+        """
+        _, digits, exponent = Decimal(repr(float(value))).as_tuple()
+        is_short = len(digits) < 15 and abs(int(exponent)) < 23
+        if self.name not in (None, "sqlite") or isinstance(value, int) or is_short:
+            return number(value)
+        whole, power = value.as_integer_ratio()
+        shift = max(whole.bit_length() - 53, 0)
+        sign, bits = (" * ", shift) if shift else (" / ", power.bit_length() - 1)
+        powers = [str(2 ** min(left, 62)) for left in range(bits, 0, -62)]
+        return sign.join([self.double.format(whole >> shift), *powers])
+
     def text(self, value: str) -> str:
         """With a dialect, no setting of the session changes what a backslash means."""
         _check_text(value)
@@ -64,7 +81,7 @@ class Dialect:
 
 
 def number(value: float) -> str:
-    """A literal that every engine reads as exactly this value."""
+    """A decimal literal that stands for exactly this value."""
     if isinstance(value, int) or (value.is_integer() and abs(value) < 2**31):
         return str(int(value))
     text = repr(float(value))
@@ -147,6 +164,8 @@ _PORTABLE = Dialect(
     },
     {},
     greatest=None,
+    # The integer takes the column's type, and float32 rounds it.
+    is_float32="COALESCE(NULLIF({0}, {0}), 16777217) = 16777216",
 )
 
 # STRFTIME stops at milliseconds, so the fraction of a second goes round it. For text that STRFTIME
@@ -169,6 +188,7 @@ _SQLITE = replace(
     },
     quote="`",  # SQLite takes an absent column in double quotes for text
     greatest="MAX",
+    is_float32=None,  # SQLite widens every float as it stores it
 )
 _MYSQL = Dialect(
     "mysql",
@@ -184,6 +204,10 @@ _MYSQL = Dialect(
     double="({} + 0e0)",
     integer="CAST({} AS SIGNED)",
     quote="`",
+    # The constant prints short if it stays a FLOAT, as it does beside a FLOAT and beside some
+    # integers. Only floats round 2**53 + 1.
+    is_float32="CONCAT(COALESCE(NULLIF({0}, {0}), CAST(0.1 AS FLOAT))) = '0.1' "
+    "AND {0} - {0} + 9007199254740993 = 9007199254740992",
     max_bytes=16_000_000,  # MariaDB's default max_allowed_packet
 )
 

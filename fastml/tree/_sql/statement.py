@@ -1,5 +1,6 @@
 """The expressions for a tree's prediction or probabilities, and the SELECT around them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -25,16 +26,23 @@ _MAX_PAIRED_LEAVES = 20_000
 
 
 def to_sql(
-    model: TreeModel, table: str | Sequence[str] | None, name: DialectName | None, proba: bool
+    model: TreeModel,
+    table: str | Sequence[str] | None,
+    name: DialectName | None,
+    proba: bool,
+    float32: Sequence[str] | None,
 ) -> str:
     check_choice("dialect", name, tuple(DIALECTS))
     dialect = DIALECTS[name]
     parts = table.split(".") if isinstance(table, str) else list(table or ())
     if table is not None and not (parts and all(parts)):
         raise ValueError(f"table must be a name such as 'rows' or 'sales.rows', not {table!r}")
+    names = {feature.name for feature in model.features}
+    if float32 is not None and not (np.ndim(float32) == 1 and names.issuperset(float32)):
+        raise ValueError(f"float32 must be a list of the model's columns, not {float32!r}")
     parts = list(map(dialect.identifier, parts))
     # A qualified column that is absent is an error, where SQLite might take a bare one for text.
-    writer = _Writer(model, dialect, f"{parts[-1]}." if parts else "")
+    writer = _Writer(model, dialect, f"{parts[-1]}." if parts else "", float32)
     sql = writer.probabilities() if proba else writer.prediction()
     if parts:
         sql = f"SELECT {sql}{'' if proba else ' AS prediction'} FROM {'.'.join(parts)}"
@@ -43,8 +51,11 @@ def to_sql(
 
 
 class _Writer:
-    def __init__(self, model: TreeModel, dialect: Dialect, qualifier: str) -> None:
+    def __init__(
+        self, model: TreeModel, dialect: Dialect, qualifier: str, float32: Sequence[str] | None
+    ) -> None:
         self._model, self._dialect, self._qualifier = model, dialect, qualifier
+        self._float32 = None if float32 is None else set(float32)
         self._columns: dict[int, SqlColumn] = {}
         self._known_test = cache(self._new_test)
         self._spellings = Counter(feature.name.lower() for feature in model.features)
@@ -60,7 +71,8 @@ class _Writer:
         walk = self._walk([labels[code] for code in answers.tolist()])
         if self._blend is None or walk in labels:
             return self._guarded(walk)
-        return self._guarded(f"COALESCE({walk}, {self._winner(self._blend, labels)})")
+        winner = self._winner(self._blend, labels)
+        return f"COALESCE({self._guarded(walk)}, {winner})"
 
     def probabilities(self) -> str:
         if self._model.tree.is_regression:
@@ -86,6 +98,8 @@ class _Writer:
     def _guarded(self, expression: str) -> str:
         """With the guards of the columns that have been tested so far."""
         guards = [guard for column in self._columns.values() if (guard := column.guard())]
+        if self._columns and not (self._dialect.name or self._qualifier):
+            guards.append(_presence([self._model.features[j].name for j in self._columns]))
         if not guards:
             return expression
         return f"CASE WHEN {joined(' AND ', guards)}\nTHEN {expression} END"
@@ -137,7 +151,7 @@ class _Writer:
     def _label(self, label: Any) -> str:
         label = plain(label)
         if isinstance(label, bool):
-            return str(label).upper()
+            return f"(1 = {label:d})"  # SQLite would take TRUE for a column of that name
         return number(label) if isinstance(label, int | float) else self._dialect.text(str(label))
 
     def _test(self, condition: Condition) -> str:
@@ -161,7 +175,21 @@ class _Writer:
             )
         thresholds = tree.threshold[np.flatnonzero((tree.feature == j) & ~tree.is_leaf)]
         name = self._qualifier + dialect.identifier(feature.name)
-        return SqlColumn(feature, name, thresholds, dialect)
+        is_float32 = None if self._float32 is None else feature.name in self._float32
+        return SqlColumn(feature, name, thresholds, dialect, is_float32)
+
+
+def _presence(names: list[str]) -> str:
+    """A true test that SQLite compiles only if the columns exist.
+
+    SQLite takes an absent column in double quotes for text, and PostgreSQL and DuckDB refuse its
+    backticks. Their comments nest and SQLite's do not, so SQLite alone reads the names.
+    """
+    columns = ", ".join(map(DIALECTS["sqlite"].identifier, names))
+    # Marks within the names must neither end the comment nor leave it open.
+    marks = Counter(re.findall(r"/\*|\*/", columns))
+    opening, closing = "/* " * (1 + marks["*/"]), " */" * (1 + marks["/*"])
+    return f"(1 = 1 /* SQLite checks the columns: {opening}*/ OR 0 IN ({columns}) --{closing}\n)"
 
 
 def _check_size(size: int, dialect: Dialect) -> None:
