@@ -14,11 +14,11 @@ from fastml._base.input.values import as_datetime, as_list, kind_of, plain_value
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary
 from fastml._base.progress import Progress
 from fastml._errors import Col, InputError
+from fastml.batch._answers import Answers
 from fastml.batch._auc import RocCounts
-from fastml.batch._empty_rows import find_empty_rows
 from fastml.batch._files import answered
 from fastml.batch._models import class_labels, frozen_predictor
-from fastml.batch._reading import Batch, read_batches
+from fastml.batch._reading import read_batches
 from fastml.io import FilePath
 from fastml.io.tables import Dialect
 
@@ -96,8 +96,12 @@ def evaluate_file(
     needs_proba = isinstance(result, Confusion) and result.roc is not None
     reading = Categorical(Vocabulary(classes)) if classes else Numeric()
     records = read_batches(source, model.schema_, {target: reading}, dialect)
-    batches, is_empty = (_without_empty_rows(each, target) for each in records), True
-    for batch, answers in answered(model, source, batches, needs_proba, progress):
+    # A row with neither a label nor a value is no example, here as in fitting.
+    batches = (
+        each.without(each.is_empty & each.others[target].is_null().to_numpy()) for each in records
+    )
+    is_empty = True
+    for batch, answers in answered(Answers(model, needs_proba), model, source, batches, progress):
         truth = batch.others[target]
         if truth.has_nulls():
             raise ValueError(
@@ -116,14 +120,3 @@ def evaluate_file(
             f"model's, such as {classes[0]!r:.40}"
         )
     return result
-
-
-def _without_empty_rows(batch: Batch, target: str) -> Batch:
-    """A row with neither a label nor a value is no example, here as in fitting."""
-    truth = batch.others[target]
-    if not truth.has_nulls():
-        return batch
-    rows = np.flatnonzero(~(truth.is_null().to_numpy() & find_empty_rows(batch.X)))
-    return batch._replace(
-        X=batch.X[rows], others=batch.others[rows], place=lambda row: batch.place(int(rows[row]))
-    )

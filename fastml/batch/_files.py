@@ -1,10 +1,11 @@
 """From a file of rows to a file of predictions, a batch at a time."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from fastml._base.errors import placing_rows, warn
@@ -12,7 +13,6 @@ from fastml._base.estimator.predictors import Predictor
 from fastml._base.progress import Progress, reporting
 from fastml.batch._answers import Answers
 from fastml.batch._dask import on_cluster
-from fastml.batch._empty_rows import find_empty_rows, skipping_empty_rows
 from fastml.batch._models import allows_nan, frozen_predictor
 from fastml.batch._reading import Batch, read_batches
 from fastml.batch._unseen import UnseenCategories
@@ -84,13 +84,12 @@ def predict_file(
     answers = Answers(model, proba, reasons, is_array)
     if clash := [name for name in keep if name in answers.schema]:
         raise ValueError(f"the column {clash[0]!r} cannot be kept: the output has its own")
-    task = answers if allows_nan(model) else partial(skipping_empty_rows, answers)
     tally = _Tally(model, source)
 
     def frames() -> Generator[pl.DataFrame]:
         read = read_batches(source, model.schema_, dict.fromkeys(keep), Dialect(**dialect))
-        batches = _at_most(answers.max_rows, read)
-        with closing(read), closing(_run(task, model, source, batches, scheduler, progress)) as run:
+        run = answered(answers, model, source, read, progress, scheduler, not allows_nan(model))
+        with closing(read), closing(run):
             for batch, frame in run:
                 tally.add(batch)
                 if is_array and proba:
@@ -106,15 +105,35 @@ def predict_file(
 
 
 def answered(
+    answers: Answers,
     model: Predictor[Any],
     source: FilePath,
     batches: Iterator[Batch],
-    proba: bool,
     progress: Progress,
-) -> Iterator[tuple[Batch, pl.DataFrame]]:
-    """The rows, in batches whose answers are of bounded size, each with those answers."""
-    answers = Answers(model, proba)
-    return _run(answers, model, source, _at_most(answers.max_rows, batches), None, progress)
+    scheduler: Any = None,
+    skips_empty_rows: bool = False,
+) -> Generator[tuple[Batch, pl.DataFrame]]:
+    """The rows, in batches whose answers are of bounded size, each with those answers.
+
+    A skipped row keeps its place, with nulls for its answers.
+    """
+    pairs = (
+        (batch, batch.without(batch.is_empty) if skips_empty_rows else batch)
+        for batch in _at_most(answers.max_rows, batches)
+    )
+    if scheduler is None:
+        jobs: Any = ((pair, partial(answers, model, pair[1].X)) for pair in pairs)
+    else:
+        jobs = on_cluster(scheduler, model, answers, ((pair, pair[1].X) for pair in pairs))
+    with closing(jobs), reporting(progress, "rows") as report:
+        for (batch, asked), result in jobs:
+            with placing_rows(asked.place, source):
+                frame = result()
+            if asked is not batch:
+                rows = pl.Series(np.cumsum(~batch.is_empty) - 1)
+                frame = frame.select(pl.all().gather(rows.set(pl.Series(batch.is_empty), None)))
+            yield batch, frame
+            report(len(frame), batch.share)
 
 
 class _Tally:
@@ -128,7 +147,7 @@ class _Tally:
     def add(self, batch: Batch) -> None:
         self.n_rows += len(batch.X)
         self._unseen.add(batch.X)
-        if (is_empty := find_empty_rows(batch.X)).any():
+        if (is_empty := batch.is_empty).any():
             self._n_empty += int(is_empty.sum())
             self._first_empty = self._first_empty or batch.place(int(is_empty.argmax()))
 
@@ -147,26 +166,6 @@ class _Tally:
             warn(f"{self._source} {unseen}")
 
 
-def _run(
-    task: Callable[[Predictor[Any], Any], pl.DataFrame],
-    model: Predictor[Any],
-    source: FilePath,
-    batches: Iterator[Batch],
-    scheduler: Any,
-    progress: Progress,
-) -> Generator[tuple[Batch, pl.DataFrame]]:
-    if scheduler is None:
-        jobs: Any = ((batch, partial(task, model, batch.X)) for batch in batches)
-    else:
-        jobs = on_cluster(scheduler, model, task, ((batch, batch.X) for batch in batches))
-    with closing(jobs), reporting(progress, "rows") as report:
-        for batch, result in jobs:
-            with placing_rows(batch.place, source):
-                answers = result()
-            yield batch, answers
-            report(len(answers), batch.share)
-
-
 def _at_most(size: int, batches: Iterator[Batch]) -> Iterator[Batch]:
     """The reader sizes batches by their input, and a few bytes of that may have a large answer."""
     share = 0.0
@@ -176,18 +175,10 @@ def _at_most(size: int, batches: Iterator[Batch]) -> Iterator[Batch]:
             yield batch
         else:
             for first in range(0, total, size):
-                rows = slice(first, first + size)
-                yield batch._replace(
-                    X=batch.X[rows],
-                    others=batch.others[rows],
-                    place=partial(_place_from, batch.place, first),
-                    share=share + (batch.share - share) * min(rows.stop / total, 1),
-                )
+                end = min(first + size, total)
+                part = batch.take(range(first, end))
+                yield part._replace(share=share + (batch.share - share) * end / total)
         share = batch.share
-
-
-def _place_from(place: Callable[[int], str], first: int, row: int) -> str:
-    return place(first + row)
 
 
 def _check_fits_array(labels: pl.Series, source: FilePath, batch: Batch) -> None:

@@ -9,6 +9,7 @@ from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from fastml._base.input import values
@@ -16,11 +17,12 @@ from fastml._base.input.encoders import Categorical, Encoder, Numeric
 from fastml._base.input.schema import Schema
 from fastml._base.input.tables import FileMarks
 from fastml._base.input.vocabulary import Vocabulary
+from fastml._base.types import Array, Flags
 from fastml.io._atomic import FilePath
 from fastml.io._streams import in_order
 from fastml.io._vectors import VectorFile, is_vector_file
 from fastml.io.tables._kinds import Converter
-from fastml.io.tables._missing import PLACEHOLDERS, without_placeholders
+from fastml.io.tables._missing import PLACEHOLDERS, is_empty_row, without_placeholders
 from fastml.io.tables._reading import find_columns, folded, naming, open_table
 from fastml.io.tables._source import (
     Chunk,
@@ -54,6 +56,20 @@ class Batch(NamedTuple):
     others: pl.DataFrame
     place: Callable[[int], str]
     share: float  # of the file, read so far
+    is_empty: Flags  # for each row, whether all of X's cells are missing
+
+    def take(self, rows: range | Array) -> "Batch":
+        """Those rows, which keep their places."""
+        at = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
+        return self._replace(
+            X=self.X[at],
+            others=self.others[at] if self.others.width else self.others,
+            place=lambda row: self.place(int(rows[row])),
+            is_empty=self.is_empty[at],
+        )
+
+    def without(self, is_left_out: Flags) -> "Batch":
+        return self.take(np.flatnonzero(~is_left_out)) if is_left_out.any() else self
 
 
 def read_batches(
@@ -76,9 +92,10 @@ def _of_vectors(path: FilePath, others: dict[str, Reading]) -> Generator[Batch]:
     total, size = file.shape[0], _VECTOR_CELLS // (file.shape[1] + 4) + 1
     for first in range(0, max(total, 1), size):
         rows = file.read(slice(first, first + size))
-        yield Batch(
-            rows, pl.DataFrame(), partial(row_number, first), (first + len(rows)) / (total or 1)
-        )
+        is_empty = (rows[:, :1] != rows[:, :1]).any(axis=1)
+        is_empty[is_empty] = (rows[is_empty] != rows[is_empty]).all(axis=1)
+        share = (first + len(rows)) / (total or 1)
+        yield Batch(rows, pl.DataFrame(), partial(row_number, first), share, is_empty)
 
 
 def _of_table(
@@ -117,7 +134,7 @@ def _of_table(
             read = partial(_read_column, chunk, converter, by_folded, bool(source.separator))
             X = pl.DataFrame(dict(zip(names, map(read, in_file, readings), strict=True)))
             rest = dict(zip(others, map(read, other_names, others.values()), strict=True))
-            yield Batch(X, pl.DataFrame(rest), chunk.place, source.share_read())
+            yield Batch(X, pl.DataFrame(rest), chunk.place, source.share_read(), is_empty_row(X))
 
 
 def _find_features(

@@ -1,8 +1,10 @@
 """The marks that stand for a missing cell."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 # Among numbers, dates or booleans these are missing in any letter case. Among text, they may be
 # categories: NA is Namibia.
@@ -45,27 +47,17 @@ def without_marks(cells: pl.Series, marks: Collection[str]) -> pl.Series:
     return pl.select(pl.when(~is_mark).then(nameless)).to_series().alias(cells.name)
 
 
-def is_empty_row(frame: pl.DataFrame) -> pl.Series:
-    return _is_all(frame, pl.Series.is_null)
-
-
-def is_row_of_gaps(frame: pl.DataFrame, marks: Collection[str]) -> pl.Series:
-    """Whether each row has nothing but empty cells, placeholders and `marks`."""
-
-    def is_gap(cells: pl.Series) -> pl.Series:
-        cells = without_marks(cells, marks)
-        if cells.dtype == pl.String:
-            cells = without_placeholders(cells)
-        return (cells.fill_nan(None) if cells.dtype.is_float() else cells).is_null()
-
-    return _is_all(frame, is_gap)
-
-
-def _is_all(frame: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Whether all cells of each row pass. The first column mostly settles that none does."""
-    passes = pl.repeat(True, len(frame), eager=True)
-    for column in frame:
-        passes &= test(column.alias(""))
-        if not passes.any():
+def is_empty_row(frame: pl.DataFrame, marks: Collection[str] | None = None) -> NDArray[np.bool_]:
+    """Whether each row has no value. Given `marks`, those and the placeholders are none either."""
+    is_empty = np.ones(len(frame), bool)
+    for cells in frame:
+        if marks is not None:
+            cells = without_marks(cells.alias(""), marks)
+            cells = without_placeholders(cells) if cells.dtype == pl.String else cells
+        if cells.dtype.is_float():
+            is_empty &= np.isnan(cells.to_numpy())
+        else:
+            is_empty &= cells.has_nulls() and cells.is_null().to_numpy()
+        if not is_empty.any():  # the first column mostly settles it
             break
-    return passes
+    return is_empty

@@ -19,7 +19,7 @@ from fastml.io.tables._arff import Arff
 from fastml.io.tables._delimited import Delimited
 from fastml.io.tables._excel import sheet_as_csv
 from fastml.io.tables._kinds import NO_BREAK_SPACES, Converter
-from fastml.io.tables._missing import is_empty_row, is_row_of_gaps, without_marks
+from fastml.io.tables._missing import is_empty_row, without_marks
 from fastml.io.tables._parquet import Parquet, is_parquet
 from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError, check_unique
 from fastml.io.tables._totals import without_total
@@ -105,10 +105,9 @@ def read_whole(
             whole = source.whole([*texts, *dropped])
         else:
             whole = Chunk.joined(list(source.chunks({})))
-        if skips_gaps:
-            whole = whole.without(is_row_of_gaps(whole.frame[source.names], dialect.missing))
-        elif source.separator:
-            whole = whole.without(is_empty_row(whole.frame))
+        if skips_gaps or source.separator:
+            marks = dialect.missing if skips_gaps else None
+            whole = whole.without(is_empty_row(whole.frame[source.names], marks))
         (whole,) = without_total(iter([whole]), source, source.names, path)
         converter = Converter(source, dialect)
         columns = []
@@ -135,7 +134,7 @@ def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None
         names = find_columns(source.names, columns or source.names)
         check_unique(names)
         whole, converter = Chunk.joined(list(source.chunks({}))), Converter(source, dialect)
-        whole = whole.without(is_row_of_gaps(whole.frame[source.names], dialect.missing))
+        whole = whole.without(is_empty_row(whole.frame[source.names], dialect.missing))
         return Chunk(pl.DataFrame([converter.as_text(whole, name) for name in names]), whole.place)
 
 

@@ -9,7 +9,9 @@ from itertools import accumulate
 from types import MappingProxyType
 from typing import Literal
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from fastml._errors import Col, InputError, Option
 
@@ -77,13 +79,13 @@ class Chunk:
         frame = pl.concat([chunk.frame for chunk in chunks])
         return cls(frame, place, pl.concat(weights) if weights else None)
 
-    def without(self, is_left_out: pl.Series) -> "Chunk":
+    def without(self, is_left_out: NDArray[np.bool_]) -> "Chunk":
         """The other rows, which keep their places."""
         if not is_left_out.any():
             return self
-        rows, place = (~is_left_out).arg_true(), self.place
-        weights = None if self.weights is None else self.weights.gather(rows)
-        return Chunk(self.frame.filter(~is_left_out), lambda row: place(rows[row]), weights)
+        rows, place = np.flatnonzero(~is_left_out), self.place
+        weights = None if self.weights is None else self.weights[rows]
+        return Chunk(self.frame[rows], lambda row: place(int(rows[row])), weights)
 
     def cell_error(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
         """An error about the first cell of a column that `is_bad` marks."""

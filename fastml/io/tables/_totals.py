@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 
+import numpy as np
 import polars as pl
 
 from fastml.io._text import Location
@@ -33,10 +34,10 @@ def without_total(
         yield last
         sums = {name: total + _sum(last.frame[name], mark) for name, total in sums.items()}
         last = chunk
-    row = (~is_empty_row(last.frame)).arg_true().max()
-    if isinstance(row, int) and _is_total(last.frame[: row + 1], sums, mark):
-        warnings.warn(f"{path}, {last.place(row)}: the row of totals is left out", stacklevel=2)
-        last = last.without(pl.int_range(len(last.frame), eager=True) == row)
+    for row in np.flatnonzero(~is_empty_row(last.frame))[-1:].tolist():
+        if _is_total(last.frame[: row + 1], sums, mark):
+            warnings.warn(f"{path}, {last.place(row)}: the row of totals is left out", stacklevel=2)
+            last = last.without(np.arange(len(last.frame)) == row)
     yield last
 
 
