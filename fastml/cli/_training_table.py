@@ -50,5 +50,5 @@ def read_training_table(
         else:
             features.append(column)
     weights = None if table.weights is None else table.weights.to_numpy()
-    marks = FileMarks(table.converter.decimal, tuple(dialect.missing))
+    marks = FileMarks(table.converter.decimal, tuple(dialect.missing), table.converter.dates.format)
     return TrainingTable(pl.DataFrame(features), table.frame[target], weights, table.place, marks)

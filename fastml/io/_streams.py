@@ -38,7 +38,7 @@ def is_regular_file(path: Location) -> bool:
 @contextmanager
 def opened(path: Location) -> Iterator[Any]:
     """The file's bytes, or for "-" those of standard input. A pipe can be opened only once."""
-    if str(path) == "-":
+    if isinstance(path, str | PurePath) and str(path) == "-":
         yield sys.stdin.buffer
         return
     if (suffix := format_of(path)) in (".zip", ".bz2", ".xz", ".zst", ".7z"):

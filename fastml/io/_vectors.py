@@ -4,7 +4,6 @@ import io
 import math
 import re
 import struct
-from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
@@ -13,14 +12,16 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from fastml.io._atomic import FilePath
-from fastml.io._streams import format_of, is_gzipped, opened
+from fastml.io._piped_input import recognised
+from fastml.io._streams import format_of, is_gzipped, is_regular_file, opened
+from fastml.io._text import Location, as_path
 
 _VECS = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 
 
-def is_vector_file(path: FilePath) -> bool:
-    is_idx = re.search(r"[-.]idx\d?(-\w+)?(\.gz)?$", Path(path).name.lower())
+def is_vector_file(path: Location) -> bool:
+    is_idx = re.search(r"[-.]idx\d?(-\w+)?(\.gz)?$", as_path(path).name.lower())
     return format_of(path) in (".npy", *_VECS) or bool(is_idx)
 
 
@@ -30,7 +31,7 @@ def read_vectors(path: FilePath) -> NDArray[Any]:
     Parameters
     ----------
     path : str or path-like
-        The file, whose name shows its format. It may be gzipped.
+        The file, whose name shows its format. It may be gzipped. "-" is .npy on standard input.
 
     Returns
     -------
@@ -38,21 +39,21 @@ def read_vectors(path: FilePath) -> NDArray[Any]:
         The values, in the file's own type. An IDX file of pictures gives a row for each, and one of
         labels a vector.
     """
-    return VectorFile(path).read(slice(None))
+    return VectorFile(recognised(path)).read(slice(None))
 
 
 class VectorFile:
     """A file of vectors, whose header is checked against its size before any allocation."""
 
-    def __init__(self, path: FilePath) -> None:
-        self._path, self._unzipped = path, None
+    def __init__(self, path: Location) -> None:
+        self._path, self._in_memory = path, None
         if not is_vector_file(path):
             raise ValueError(f"{path} is not named as .npy, .fvecs, .bvecs, .ivecs or IDX is")
         with opened(path) as file:
-            if is_gzipped(path):
-                self._unzipped = np.frombuffer(file.read(), np.uint8)
+            if is_gzipped(path) or not is_regular_file(path):
+                self._in_memory = np.frombuffer(file.read(), np.uint8)
             elif not file.read(1):
-                self._unzipped = np.empty(0, np.uint8)
+                self._in_memory = np.empty(0, np.uint8)
         self.shape = self._view().shape
 
     def read(self, rows: slice) -> NDArray[Any]:
@@ -70,9 +71,9 @@ class VectorFile:
 
     def _bytes(self) -> NDArray[np.uint8]:
         """The file's bytes, mapped anew each time so that pages already read are released."""
-        if self._unzipped is not None:
-            return self._unzipped
-        return np.memmap(Path(self._path).expanduser(), np.uint8, "r")
+        if self._in_memory is not None:
+            return self._in_memory
+        return np.memmap(str(as_path(self._path)), np.uint8, "r")
 
     def _view(self) -> NDArray[Any]:
         data, suffix = self._bytes(), format_of(self._path)

@@ -16,8 +16,8 @@ from fastml.io._atomic import FilePath, replacing
 from fastml.io._forks import check_polars_usable
 from fastml.io._model_file import is_model_file
 from fastml.io._streams import TextBlocks, format_of, in_order, opened, packing
-from fastml.io.tables import Block, TableError, naming, whole_records
-from fastml.io.tables._records import read_csv
+from fastml.io.tables import TableError, naming
+from fastml.io.tables._records import Block, read_csv, whole_records
 
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,7})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

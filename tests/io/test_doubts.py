@@ -30,6 +30,7 @@ def test_placeholders_among_numbers_are_missing(read, mark, count):
 
 
 UNKNOWNS = "x,y\n" + "".join(f"{i},a\nUnknown,b\n" for i in range(30))
+SERIALS = "at,k\n" + "".join(f"2023-07-0{i},1\n4512{i},1\n" for i in range(1, 10))
 RAW = 'id\ttext\n1\t"so good\n2\tplain\n3\tthe end"\n'
 
 
@@ -42,6 +43,7 @@ RAW = 'id\ttext\n1\t"so good\n2\tplain\n3\tthe end"\n'
         ('a\tb\n1\t"no" twice\n', "quoting", False, (1, '"no" twice')),
         ("town,2022\nAby,1.5\nBex,2.5\n", "header", True, ("Aby", 1.5)),
         ("0,1,label\n0.5,0.7,x\n0.1,0.2,y\n", "header", True, (0.5, 0.7, "x")),
+        ("0,1\n2020-03-11,a\n2020-04-12,b\n", "header", True, (dt.datetime(2020, 3, 11), "a")),
         ("place,1/22/20\nAby,1\nBex,2\n", "header", True, ("Aby", 1)),
         ("len\twid\nr1\t1.5\t2\nr2\t2.5\t3\n", "header", True, ("r1", 1.5, 2)),
         ("sky\tplay\nr1\tsun\tno\nr2\train\tyes\n", "header", True, ("r1", "sun", "no")),
@@ -49,6 +51,7 @@ RAW = 'id\ttext\n1\t"so good\n2\tplain\n3\tthe end"\n'
         ("code,k\n1E3,1\n10E2,1\n", "text_columns", ["code"], ("1E3", 1)),
         ("code,k\n038.9,1\n38.9,1\n", "text_columns", ["code"], ("038.9", 1)),
         ("t,k\n12/25/68,1\n", "date_format", "%m/%d/%y", (dt.datetime(2068, 12, 25), 1)),
+        (SERIALS, "text_columns", ["at"], ("2023-07-01", 1)),
         ('p,q\n"1,200","1,2"\n950,1\n', "decimal", ",", (1.2, 1.2)),
     ],
 )
@@ -80,6 +83,15 @@ def test_a_tsv_cell_may_have_lines_and_quotes(read):
 def test_date_format_is_strptimes(read, cell, pattern):
     table = read(f"t\ty\n{cell}\t1\n", date_format=pattern)
     assert table["t"].item() == dt.datetime.strptime(cell, pattern)
+
+
+def test_a_date_format_settles_the_order_only_if_it_has_one(read):
+    table = read("t,y\n03.04.2020,1\n03.04.2020 10:00,1\n", date_format="%m.%d.%Y")
+    assert table["t"].dt.month().to_list() == [3, 3]
+    with pytest.raises(InputError, match=r"line 3.*not a date like %m\.%d\.%Y"):
+        read("t,y\n03.04.2020,1\n25.04.2020,1\n", date_format="%m.%d.%Y")
+    with pytest.raises(InputError, match=r"line 3.*day or its month first"):
+        read("t,y\n20200304,1\n03/04/2020,1\n", date_format="%Y%m%d")
 
 
 @pytest.mark.parametrize(

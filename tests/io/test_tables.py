@@ -117,7 +117,7 @@ def test_a_column_may_not_mix_zoned_and_naive(
         read(f"n,at\n{dated}{undated}1,2024-01-15 12:00{last}\n", date_format=date_format)
 
     source = open_table(tmp_path / "table.csv", Dialect(), HeaderHints())
-    converter = Converter(source, Dialect(date_format=date_format))
+    converter = Converter(source, Dialect(date_format=date_format), HeaderHints())
     *chunks, final = source.chunks({})
     columns = [converter.convert(chunk, "at", "date") for chunk in chunks]
     assert columns[-1].count() == 0
@@ -156,6 +156,7 @@ def test_a_fraction_after_many_integers(read):
         ("sky,play\nrain,no\nsun,yes\n", ["sky", "play"], 2),
         (",x\n0,1.5\n1,2\n", ["column_1", "x"], 2),
         ("full name\nAnn Lee\nBo Li\n", ["full name"], 2),
+        ("at\n2024-01-15 10:00\n2024-01-16 11:00\n", ["at"], 2),
         ("x,y\n", ["x", "y"], 0),
     ],
 )

@@ -109,6 +109,7 @@ class Times:
     values: Array
     kind: str
     zone: str | None = None  # its name, for showing the dates
+    frequency: str | None = None  # of pandas' periods, whose starts the dates are
 
     @classmethod
     def unknown(cls, name: Hashable, length: int, kind: str) -> "Times":
@@ -203,7 +204,9 @@ class Coded:
         if nanoseconds.any():
             times = times + nanoseconds
         zones = {getattr(value, "tzinfo", None) for value in self.values[:1]} - {None}
-        return Times(self.name, times[self.codes], kind, next(map(str, zones), None))
+        periods = (each.freqstr for each in self.values[:1] if type(each).__name__ == "Period")
+        zone, frequency = next(map(str, zones), None), next(periods, None)
+        return Times(self.name, times[self.codes], kind, zone, frequency)
 
     def as_coded(self) -> "Coded":
         return self

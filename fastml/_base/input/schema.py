@@ -12,7 +12,7 @@ from fastml._base.caching import cached_property
 from fastml._base.errors import warn
 from fastml._base.input.arrays import check_usable
 from fastml._base.input.categorical_features import with_categories
-from fastml._base.input.columns import Column, Numbers
+from fastml._base.input.columns import Coded, Column, Numbers, Times
 from fastml._base.input.encoders import Categorical, Encoder, Numeric
 from fastml._base.input.numbers import are_large_integers, for_kernels, kernel_dtype
 from fastml._base.input.series import read_series
@@ -42,6 +42,9 @@ class Schema:
     owner: str = "fastml"
     # Of the file that was fitted, so that later files are read as it was.
     marks: FileMarks | None = None
+    # For each encoder, what text does not show of its column: "float32", "float16", a type such as
+    # "period[Q-DEC]", or "". It is empty if no column has such a type.
+    source_types: tuple[str, ...] = ()
 
     @classmethod
     def learn(
@@ -63,17 +66,21 @@ class Schema:
             matrix = parts if isinstance(parts, np.ndarray) else np.asarray(parts[0])
             if not are_large_integers(matrix) and categorical_features is None:
                 encoder, width = pick(Numbers(0, matrix[:1, 0])), matrix.shape[1]
-                if table.names is None:
-                    schema = _uniform_schema(encoder, width, owner)
-                else:
-                    schema = cls((encoder,) * width, table.names, lengths, owner, table.marks)
+                schema = _uniform_schema(encoder, width, owner, matrix.dtype)
+                if table.names is not None:
+                    types = schema.source_types
+                    schema = cls(schema.encoders, table.names, lengths, owner, table.marks, types)
                 return schema, for_kernels(matrix if rows is None else matrix[rows])
 
         columns = _columns(parts, table.names)
+        types = tuple(map(_source_type, columns))
         columns = with_categories(columns, categorical_features)
         if rows is not None:
             columns = [column.take(rows) for column in columns]
-        schema = cls(tuple(map(pick, columns)), table.names, lengths, owner, table.marks)
+        encoders = tuple(map(pick, columns))
+        schema = cls(
+            encoders, table.names, lengths, owner, table.marks, types if any(types) else ()
+        )
         return schema, schema._encode_columns(columns)
 
     @property
@@ -251,9 +258,18 @@ class Schema:
 
 
 @lru_cache(16)
-def _uniform_schema(encoder: Encoder, width: int, owner: str) -> Schema:
+def _uniform_schema(encoder: Encoder, width: int, owner: str, dtype: np.dtype[Any]) -> Schema:
     """Models share it, since making one and its cached properties takes a tenth of a small fit."""
-    return Schema((encoder,) * width, owner=owner)
+    kind = _source_type(Numbers(0, np.empty(0, dtype)))
+    return Schema((encoder,) * width, owner=owner, source_types=(kind,) * width if kind else ())
+
+
+def _source_type(column: Column) -> str:
+    times = column.times if isinstance(column, Coded) else column
+    if isinstance(times, Times):
+        return f"period[{times.frequency}]" if times.frequency else ""
+    float_type = None if isinstance(column, Times) else column.float_type
+    return float_type if float_type in ("float16", "float32") else ""
 
 
 def _parts(table: Table, names: Names | None, by_column: bool) -> Array | list[Column | Array]:

@@ -21,10 +21,11 @@ Names = tuple[Hashable, ...]
 
 @dataclass(frozen=True)
 class FileMarks:
-    """How a table's file spelt its cells: its decimal mark, and the marks given for gaps."""
+    """How a table's file spelt its cells: its decimal mark, marks for gaps, and date format."""
 
     decimal: str | None = None
     missing: tuple[str, ...] = ()
+    date_format: str | None = None
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """A schema as a model file holds it. docs/model-files.md describes the fields."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -46,7 +47,12 @@ def schema_state(schema: Schema) -> State:
         "names": schema.names,
         "vector_lengths": schema.vector_lengths,
         **({"marks": asdict(schema.marks)} if schema.marks else {}),
+        **({"source_types": _columns_by_type(schema.source_types)} if schema.source_types else {}),
     }
+
+
+def _columns_by_type(types: tuple[str, ...]) -> State:
+    return {kind: np.array(types) == kind for kind in dict.fromkeys(types) if kind}
 
 
 def restored_schema(state: State, owner: str) -> Schema:
@@ -58,14 +64,26 @@ def restored_schema(state: State, owner: str) -> Schema:
     require(lengths.keys() <= set(names or ()), "columns")
     require(not names or sum(lengths.get(name, 1) for name in names) == len(numbers), "columns")
     marks = _restored_marks(state["marks"]) if "marks" in state else None
-    return Schema(tuple(map(encoders.__getitem__, numbers.tolist())), names, lengths, owner, marks)
+    types = _restored_types(state, len(numbers)) if "source_types" in state else ()
+    by_column = tuple(map(encoders.__getitem__, numbers.tolist()))
+    return Schema(by_column, names, lengths, owner, marks, types)
+
+
+def _restored_types(state: State, width: int) -> tuple[str, ...]:
+    types = np.full(width, "", object)
+    for kind, mask in fields.field(state, "source_types", dict).items():
+        require(bool(re.fullmatch(r"float(16|32)|period\[[\w-]+\]", kind)), "source types")
+        require(mask.dtype == bool and mask.shape == (width,), "source types")
+        types[mask] = kind
+    return tuple(types)
 
 
 def _restored_marks(state: State) -> FileMarks:
     missing = fields.field(state, "missing", tuple)
     require(state["decimal"] in (None, ".", ","), "decimal mark")
     require(all(isinstance(mark, str) for mark in missing), "missing marks")
-    return FileMarks(state["decimal"], missing)
+    require(isinstance(date_format := state.get("date_format"), str | None), "date format")
+    return FileMarks(state["decimal"], missing, date_format)
 
 
 def restored_names(names: Any) -> Names | None:

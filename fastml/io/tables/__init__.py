@@ -10,26 +10,14 @@ from fastml.io.tables._reading import (
     read_table,
     read_whole,
 )
-from fastml.io.tables._records import Block, whole_records
-from fastml.io.tables._source import (
-    Chunk,
-    Dialect,
-    HeaderHints,
-    Source,
-    TableError,
-    default_names,
-    row_number,
-)
+from fastml.io.tables._source import Chunk, Dialect, HeaderHints, TableError
 
 __all__ = [
-    "Block",
     "Chunk",
     "Converter",
     "Dialect",
     "HeaderHints",
-    "Source",
     "TableError",
-    "default_names",
     "find_columns",
     "naming",
     "open_table",
@@ -37,6 +25,4 @@ __all__ = [
     "read_labelled",
     "read_table",
     "read_whole",
-    "row_number",
-    "whole_records",
 ]

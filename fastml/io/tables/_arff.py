@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 import polars as pl
@@ -10,7 +9,7 @@ import polars as pl
 from fastml.io._streams import TextBlocks
 from fastml.io._text import Location
 from fastml.io.tables._records import whole_records
-from fastml.io.tables._source import Chunk, Dialect, Source, TableError, check_unique
+from fastml.io.tables._source import WEIGHTS, Chunk, Dialect, Source, TableError, check_unique
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\s,{}'"%][^\s,{}%]*+|[{}'"]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -34,8 +33,8 @@ class Arff(Source):
     decimal = "."
 
     def __init__(self, path: Location, dialect: Dialect) -> None:
-        self._text = TextBlocks(path, dialect.encoding)
-        self._lines = _tokenised_lines(self._text)
+        text = TextBlocks(path, dialect.encoding)
+        self._lines, self.share_read = _tokenised_lines(text), text.share_read
         self.date_formats: dict[str, str] = {}
         self.names: list[str] = []
         self.declared: dict[str, str | pl.Enum] = {}
@@ -52,9 +51,6 @@ class Arff(Source):
                 raise TableError(f"line {line}: expected @attribute NAME TYPE, not {keyword!r:.40}")
         raise TableError("the file ends before its @data line")
 
-    def share_read(self) -> float:
-        return self._text.share_read()
-
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size, schema = _CELLS_AT_ONCE // len(self.names) + 1, dict.fromkeys(self.names, pl.String)
         # The values of the cells that a sparse row leaves out.
@@ -64,17 +60,11 @@ class Arff(Source):
             lines = list(islice(self._lines, size))
             weights = [_pop_weight(line, tokens) for line, tokens in lines]
             rows = [_cells(line, tokens, zeros) for line, tokens in lines]
-            yield Chunk(
-                pl.DataFrame(rows, schema, orient="row"),
-                partial(_place, [line for line, _ in lines]),
-                pl.Series("weight", weights, pl.Float64),
-            )
+            frame = pl.DataFrame(rows, schema, orient="row")
+            place = [f"line {line}" for line, _ in lines].__getitem__
+            yield Chunk(frame.with_columns(pl.Series(WEIGHTS, weights, pl.Float64)), place)
             if len(lines) < size:
                 return
-
-
-def _place(lines: list[int], row: int) -> str:
-    return f"line {lines[row]}"
 
 
 def _tokenised_lines(pieces: TextBlocks) -> Iterator[tuple[int, list[str]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any, cast
 
 import numpy as np
@@ -12,15 +12,18 @@ import polars as pl
 from fastml._kernels.byte_scans import count_lines, has_leading_zeros
 from fastml.io._streams import in_order
 from fastml.io.tables._layout import find_layout
-from fastml.io.tables._records import Block, Record, first_lines, read_csv, whole_records
+from fastml.io.tables._records import (
+    EMPTY_QUOTES,
+    Block,
+    Record,
+    first_lines,
+    read_csv,
+    whole_records,
+)
 from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError
 
 # Several blocks are parsed at once, since parsing one does not keep every core busy.
 _BLOCKS_AT_ONCE = 3
-
-
-class _NotPlainError(Exception):
-    """A block needs to be read as text."""
 
 
 class Delimited(Source):
@@ -33,7 +36,7 @@ class Delimited(Source):
         dialect: Dialect,
         hints: HeaderHints,
     ) -> None:
-        pieces, self._share_read = iter(text), share_read
+        pieces, self.share_read = iter(text), share_read
         start = first_lines(pieces)
         layout = find_layout(start, dialect, hints)
         self.names, self.has_header, self.decimal = layout.names, layout.has_header, layout.decimal
@@ -45,9 +48,6 @@ class Delimited(Source):
             chain([rows], pieces), layout.first_line, self.separator if self._quoting else None
         )
 
-    def share_read(self) -> float:
-        return self._share_read()
-
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         # Polars would take a point for a decimal mark whatever the file means by it.
         wide = hints if self.decimal in (".", None) else {}
@@ -58,38 +58,39 @@ class Delimited(Source):
             for types in (narrow, wide, {})
         ]
         self._schemas = [each for i, each in enumerate(schemas) if each not in schemas[:i]]
-        chunks = in_order(self._chunk, self._blocks, _BLOCKS_AT_ONCE)
-        nothing = Chunk(pl.DataFrame(schema=dict.fromkeys(self.names, pl.String)), str)
-        yield next(chunks, nothing)
+        chunks = in_order(lambda b: self._chunk(b, self._parse(b)), self._blocks, _BLOCKS_AT_ONCE)
+        nothing = pl.DataFrame(schema=dict.fromkeys(self.names, pl.String))
+        yield next(chunks, Chunk(nothing, str, verbatim=nothing))
         yield from chunks
 
     def whole(self, text_columns: Collection[str]) -> Chunk:
         """Columns that start as plain numbers come as numbers, if all of them go on so."""
-        blocks, numbers = list(self._blocks), self._plain_numbers
-        types = {
-            name: numbers.get(name, str) if name not in text_columns else str for name in self.names
-        }
-        if blocks and (self.decimal in (".", None) or float not in types.values()):
-            with suppress(pl.exceptions.PolarsError, _NotPlainError):
-                parse = partial(self._plain_chunk, pl.Schema(types))
-                whole = Chunk.joined(list(in_order(parse, blocks, _BLOCKS_AT_ONCE)))
-                if not _may_hold_long_codes(whole.frame):
-                    return whole
+        blocks = list(self._blocks)
+        numbers = {n: kind for n, kind in self._plain_numbers.items() if n not in text_columns}
+        schema = pl.Schema(dict.fromkeys(self.names, str) | numbers)
+
+        def plain(block: Block) -> Chunk | None:
+            has_codes = has_leading_zeros(block.text, ord(self.separator))
+            if has_codes or (frame := self._parse_quickly(block, schema)) is None:
+                return None
+            may_hold_nan = b"n" in block.text or b"N" in block.text
+            return self._chunk(block, frame.fill_nan(None) if may_hold_nan else frame)
+
+        if blocks and (self.decimal in (".", None) or float not in numbers.values()):
+            with suppress(pl.exceptions.PolarsError):
+                chunks = list(takewhile(bool, in_order(plain, blocks, _BLOCKS_AT_ONCE)))
+                if len(chunks) == len(blocks):
+                    whole = Chunk.joined(filter(None, chunks))
+                    if not any(map(_may_hold_long_codes, whole.frame)):
+                        return whole
         self._blocks = iter(blocks)
-        return Chunk.joined(list(self.chunks({})))
+        return Chunk.joined(self.chunks({}))
 
-    def _plain_chunk(self, schema: pl.Schema, block: Block) -> Chunk:
-        text, separator = block.text, self.separator
-        if _has_spaced_quotes(text, separator) or has_leading_zeros(text, ord(separator)):
-            raise _NotPlainError
-        if (frame := self._parse_quickly(block, schema)) is None:
-            raise _NotPlainError
-        frame = _stripped(frame)
-        may_hold_nan = b"n" in text or b"N" in text
-        return Chunk(frame.fill_nan(None) if may_hold_nan else frame, partial(self._place, block))
-
-    def _chunk(self, block: Block) -> Chunk:
-        return Chunk(_stripped(self._parse(block)), partial(self._place, block))
+    def _chunk(self, block: Block, verbatim: pl.DataFrame) -> Chunk:
+        frame = verbatim
+        if pl.String in frame.dtypes:
+            frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+        return Chunk(frame, partial(self._place, block), verbatim=verbatim)
 
     def _records(self, block: Block) -> Iterator[Record]:
         return block.records(self.separator, self._quoting, len(self.names) == 1)
@@ -99,7 +100,7 @@ class Delimited(Source):
 
     def _parse(self, block: Block) -> pl.DataFrame:
         """Parse with Polars, straight to numbers if possible, or else with the csv module."""
-        schemas = [] if _has_spaced_quotes(block.text, self.separator) else self._schemas
+        schemas = self._schemas
         for i, schema in enumerate(schemas):
             with suppress(pl.exceptions.PolarsError):
                 frame = self._parse_quickly(block, schema)
@@ -110,10 +111,12 @@ class Delimited(Source):
         return self._parse_slowly(block)
 
     def _parse_quickly(self, block: Block, schema: Mapping[str, Any]) -> pl.DataFrame | None:
-        """None if a row may lack cells, which Polars silently fills with nulls."""
+        """None if Polars may misread: it pads a short row, and misses a quote after a space."""
         # Polars counts the columns on the first line, so that must not be blank.
         text = block.text.lstrip(b"\n") if len(self.names) > 1 else block.text
         has_quotes = self._quoting and b'"' in text
+        if has_quotes and (f'{self.separator} "'.encode() in text or b'\n "' in b"\n" + text):
+            return None
         if has_quotes and self._doubts_quotes and self.separator == "\t":
             block.check_quotes(self.separator, len(self.names))
         quote = '"' if self._quoting else None
@@ -136,27 +139,16 @@ class Delimited(Source):
         width, rows = len(self.names), []
         if self._doubts_quotes and b'"' in block.text:
             block.check_quotes(self.separator, width)
-        for line, cells, _ in self._records(block):
+        for line, cells, _, verbatim in self._records(block):
             if any(cells) and (len(cells) < width or any(cells[width:])):
                 raise TableError(
                     f"line {line} has {len(cells)} cells, but the table has {width} columns"
                 )
-            rows.append(cells[:width] if any(cells) else [""] * width)
-        return pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
+            rows.append(verbatim[:width] + [""] * (width - len(cells)))
+        frame = pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
+        return frame.select(pl.all().replace("", None).str.strip_prefix(EMPTY_QUOTES))
 
 
-def _has_spaced_quotes(text: bytes, separator: str) -> bool:
-    return b'"' in text and (f'{separator} "'.encode() in text or b'\n "' in b"\n" + text)
-
-
-def _may_hold_long_codes(frame: pl.DataFrame) -> bool:
+def _may_hold_long_codes(column: pl.Series) -> bool:
     """A very large float may be a code of many digits."""
-    floats = (column for column in frame if column.dtype == pl.Float64)
-    return any(cast(float, column.max() or 0) >= 2.0**64 for column in floats)
-
-
-def _stripped(frame: pl.DataFrame) -> pl.DataFrame:
-    """With its text stripped, and null for an empty cell."""
-    if pl.String not in frame.dtypes:
-        return frame
-    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    return column.dtype == pl.Float64 and cast(float, column.max() or 0) >= 2.0**64

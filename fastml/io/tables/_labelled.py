@@ -22,12 +22,9 @@ def read_labelled(
         numbers = [table.converter.convert(table, name, "number") for name in names]
         labels = table.frame[last]
         for column in (*numbers, labels):
-            if column.has_nulls():
-                raise TableError(
-                    f"{table.place(column.is_null().arg_true()[0])} has no {column.name!r}"
-                )
-        if labels.dtype.is_float() and (is_fraction := labels != labels.round()).any():
-            raise table.cell_error(is_fraction, last, "is no label")
-    return pl.DataFrame(numbers).cast(pl.Float64).to_numpy(
-        order="c", writable=True
-    ), labels.to_list()
+            if len(gaps := column.is_null().arg_true()):
+                raise TableError(f"{table.place(gaps[0])} has no {column.name!r}")
+        if labels.dtype.is_float():
+            table.refuse(labels != labels.round(), last, "is no label")
+    matrix = pl.DataFrame(numbers).cast(pl.Float64).to_numpy(order="c", writable=True)
+    return matrix, labels.to_list()

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from statistics import mode
 
 from fastml._errors import Option
-from fastml.io.tables._dates import looks_like_date
+from fastml.io.tables._dates import DATE
 from fastml.io.tables._missing import is_placeholder
 from fastml.io.tables._numbers import AMBIGUOUS, decimal_mark_of, looks_like_number
 from fastml.io.tables._records import Block, Record
-from fastml.io.tables._source import Dialect, HeaderHints, TableError, default_names, numbered_apart
+from fastml.io.tables._source import Dialect, HeaderHints, TableError, default_names
 
 # A comma comes late because it may be a decimal mark.
 _SEPARATORS = "\t;|, "
@@ -20,7 +21,7 @@ _SAMPLE_RECORDS, _SAMPLE_CELLS, _MAX_TITLE_ROWS = 200, 5000, 30
 _PLAIN_NUMBERS = re.compile(
     r"(?:(?:-?+[0-9]++(?:\.[0-9]++(?:[eE][-+]?[0-9]++)?+|[eE][-+][0-9]++)?+)?+\0)*+"
 )
-_PASS_HEADER = "pass ", Option("header", True), " or ", Option("header", False)
+_TIME_COLUMN = re.compile(r"\s*\S+( days?)? \+?\d\d?:\d\d\S*( [AP]M)?\n")
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,13 @@ def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
     if excel := re.match(rb'"?sep=([ -~\t])"?\n', start):
         block, separator = Block(2, block.text[excel.end() :]), separator or excel[1].decode()
     quoting = dialect.quoting is not False
-    separator = separator or _separator(block, quoting)
+    separator = separator or _separator(block, quoting, hints.names)
     records = _sample(block, separator, quoting, dialect.missing)
     if not records:
         raise TableError("the file is empty")
-    width = _usual_width(records)
+    # A separator at the end of every line adds no column.
+    usual = mode(len(each.cells) for each in reversed(records))
+    width = min(usual, max(len(each.filled()) for each in records))
     at = _header_position(records, width, dialect.header, hints)
 
     has_row_names = False
@@ -55,17 +58,14 @@ def find_layout(start: bytes, dialect: Dialect, hints: HeaderHints) -> Layout:
         names, rows = default_names(width), _without_header(records, width, dialect.header)
         first_line = block.first_line if rows[0] is records[0] else rows[0].line
     else:
-        rows, first_line = records[at + 1 :], records[at].next_line
-        header = next(
-            each for each in block.records(separator, quoting) if each.line == records[at].line
-        )
-        cells = header.cells[: max(len(header.filled()), width if rows else 0)]
+        header, rows, first_line = records[at], records[at + 1 :], records[at].next_line
+        count = max(len(header.filled()), width if rows else 0)
+        cells = [cell.strip() for cell in header.verbatim[:count]]
         if cells[0] == "#" and len(cells) == width + 1:  # as NumPy writes a header
             cells = cells[1:]
         if has_row_names := _is_short_header(header, rows, width):
             cells = ["", *cells]
-        names = [cell or name for cell, name in zip(cells, default_names(len(cells)), strict=True)]
-        names = numbered_apart(names)
+        names = _distinct_names(cells)
     is_ambiguous = separator == ";" or hints.decimal == ","
     decimal = (
         dialect.decimal
@@ -96,12 +96,15 @@ def _sample(
     ]
 
 
-def _separator(block: Block, quoting: bool) -> str:
+def _separator(block: Block, quoting: bool, names: Sequence[str]) -> str:
     """The separator under which the most rows have the same width."""
     fits: dict[str, float] = {}
     tables: dict[str, tuple[list[Record], int]] = {}
     has_decimal_commas = False
-    for mark in _SEPARATORS:
+    # Spaces part nothing in one column of times, or below the only name of a model.
+    first, _, rest = block.text.decode(errors="ignore").partition("\n")
+    is_one_column = [first] == list(names) or (" " not in first and _TIME_COLUMN.match(rest))
+    for mark in _SEPARATORS[:-1] if is_one_column else _SEPARATORS:
         with suppress(TableError):
             records = _sample(block, mark, quoting) if mark.encode() in block.text else []
             widths = [len(each.filled() if mark == " " else each.cells) for each in records]
@@ -127,10 +130,17 @@ def _separator(block: Block, quoting: bool) -> str:
     raise TableError(f"either {tied[0]!r} or {tied[1]!r} may part the cells: pass ", *options)
 
 
-def _usual_width(records: list[Record]) -> int:
-    """A separator at the end of every line adds no column."""
-    usual = Counter(len(each.cells) for each in reversed(records)).most_common(1)[0][0]
-    return min(usual, max(len(each.filled()) for each in records))
+def _distinct_names(cells: list[str]) -> list[str]:
+    """A repeated name becomes name.1, name.2 and so on, as in pandas."""
+    names = [cell or name for cell, name in zip(cells, default_names(len(cells)), strict=True)]
+    taken, counts = set(names), Counter[str]()
+    for j, name in enumerate(names.copy()):
+        while counts[name] and names[j] in taken:
+            names[j] = f"{name}.{counts[name]}"
+            counts[name] += names[j] in taken
+        counts[name] += 1
+        taken.add(names[j])
+    return names
 
 
 def _are_plain_numbers(cells: Sequence[str]) -> bool:
@@ -139,7 +149,7 @@ def _are_plain_numbers(cells: Sequence[str]) -> bool:
 
 
 def _is_value(cell: str) -> bool:
-    return looks_like_number(cell) or looks_like_date(cell) or cell.lower() in ("true", "false")
+    return looks_like_number(cell) or bool(DATE.match(cell)) or cell.lower() in ("true", "false")
 
 
 def _is_word(cell: str) -> bool:
@@ -158,34 +168,28 @@ def _typed_columns(records: list[Record], width: int) -> list[int]:
     ]
 
 
-def _below_titles(records: list[Record], width: int) -> list[Record]:
-    """The records after any titles. In doubt a row is data, so that a bad one is reported."""
+def _count_titles(records: list[Record], width: int) -> int:
+    """In doubt a line is no title, so that a bad row is reported."""
     for i, record in enumerate(records[:_MAX_TITLE_ROWS]):
         filled = record.filled()
-        is_title = len(record.cells) < width or (
-            len(filled) == 1 < width and _typed_columns(records, width) != []
-        )
-        if not (is_title and _is_word(filled[0])):
-            return records[i:]
-    return records
+        is_lone = len(filled) == 1 < width and _typed_columns(records, width)
+        if not ((len(record.cells) < width or is_lone) and _is_word(filled[0])):
+            return i
+    return 0
 
 
 def _without_header(records: list[Record], width: int, header: bool | None) -> list[Record]:
     """With no header below it, a line of several cells may as well be a row as a title."""
-    rows = _below_titles(records, width)
-    for i, record in enumerate(records[: len(records) - len(rows)]):
+    count = _count_titles(records, width)
+    for i, record in enumerate(records[:count]):
         if len(record.cells) > 1 and not record.cells[0].startswith("#"):
             if header is False:
                 return records[i:]
-            raise TableError(
-                f"line {record.line} may be a title, a short header or a row: remove or complete "
-                "it, or pass ",
-                Option("header", False),
-                " to take it as a row, or ",
-                Option("header", True),
-                " as the names of all columns but the first",
-            )
-    return rows
+            problem = "may be a title, a short header or a row: remove or complete it, or pass "
+            options = Option("header", False), " for a row, or ", Option("header", True)
+            names = " for the names of all columns but the first"
+            raise TableError(f"line {record.line} {problem}", *options, names)
+    return records[count:]
 
 
 def _header_position(
@@ -193,61 +197,74 @@ def _header_position(
 ) -> int | None:
     if header is False:
         return None
-    wanted = {name.strip().casefold() for name in hints.names}
-    for i, record in enumerate(records[:_MAX_TITLE_ROWS] if wanted else ()):
-        found = wanted.intersection(cell.casefold() for cell in record.cells)
-        # A row of data may hold the numbers that name some columns.
-        if 2 * len(found) > len(wanted) and (found == wanted or any(map(_is_word, found))):
-            return i
-
-    rest = _below_titles(records, width)
-    at, typed = len(records) - len(rest), _typed_columns(rest, width)
-
-    def words_in(record: Record) -> int:
-        return sum(_is_word(record.cells[j]) for j in typed if j < len(record.cells))
-
-    def has_values(record: Record) -> bool:
-        return any(_is_value(record.cells[j]) for j in typed if j < len(record.cells))
-
+    if (named := _position_of_names(records, width, hints.names)) is not None:
+        return named
+    at = _count_titles(records, width)
+    typed = _typed_columns(records[at:], width)
     # Above the numbers, the last row of words is the header, and any others are titles.
-    while (
-        at + 1 < len(records)
-        and words_in(records[at + 1]) > (len(typed) > 1)
-        and not has_values(records[at + 1])
-    ):
-        if sum(map(bool, records[at].cells)) >= width - (width > 2):
-            lines = f"{records[at].line} and {records[at + 1].line}"
+    for above, record in pairwise(records[at:]):
+        cells = record.at(typed)
+        if any(map(_is_value, cells)) or sum(map(_is_word, cells)) < 1 + (len(typed) > 1):
+            break
+        if sum(map(bool, above.cells)) >= width - (width > 2):
+            lines = f"{above.line} and {record.line}"
             raise TableError(f"lines {lines} both look like a header: remove one")
         at += 1
-    first, below = records[at], records[at + 1 :]
-    is_named = words_in(first) and not has_values(first)
-    may_be_named = not is_named and _may_be_names(first, below, typed)
-    if at and not is_named and _is_short_header(records[at - 1], records[at:], width):
-        is_title = may_be_named or (not typed and width == 2)
-        if header and not is_title:
-            return at - 1
-        if not is_title:
-            return None  # `_without_header` asks what the short line is
-    if header or is_named:
-        return at
-    has_category = any(cell in hints.categories for cell in filter(_is_word, first.cells))
-    if words_in(first) or (may_be_named and not has_category):
-        cells = [first.cells[j] for j in typed if j < len(first.cells)]
-        word = next(filter(_is_word, cells), cells[0])
+    is_header = _is_header(records[at], records[at + 1 :], width, typed, hints)
+    may_be_row = is_header is False if typed else width > 2
+    if at and may_be_row and _is_short_header(records[at - 1], records[at:], width):
+        return at - 1 if header else None  # `_without_header` asks what the short line is
+    if is_header is None and not header:
+        cells = records[at].at(typed) or records[at].cells
+        line, cell = records[at].line, next(filter(_is_word, cells), cells[0])
+        options = Option("header", True), " or ", Option("header", False)
         raise TableError(
-            f"line {first.line}, with {word!r:.40}, may be a header or a row: ", *_PASS_HEADER
+            f"line {line}, with {cell!r:.40}, may be a header or a row: pass ", *options
         )
-    if typed or any(cell in hints.categories for cell in first.cells):
-        return None
+    return at if header or is_header else None
 
+
+def _is_header(
+    first: Record, below: list[Record], width: int, typed: list[int], hints: HeaderHints
+) -> bool | None:
+    """None if it may be a header or a row."""
+    if _numbers_the_columns(first, below, hints.width):
+        return True
+    if any(map(_is_word, first.at(typed))):
+        return None if any(map(_is_value, first.at(typed))) else True
+    if any(cell in hints.categories for cell in first.cells if not typed or _is_word(cell)):
+        return False
+    if typed:
+        return None if _may_be_names(first, below, typed) else False
+    # In a table of text, a row's cells mostly come again below it, and a header's do not.
     repeats = sum(
-        any(row.cells[j : j + 1] == [cell] for row in below)
-        for j, cell in enumerate(first.cells[:width])
-        if cell
+        any(row.at([j]) == [cell] for row in below) for j, cell in enumerate(first.cells) if cell
     )
-    if 0 < 2 * repeats < width:
-        raise TableError(f"line {first.line} may be a header or a row: ", *_PASS_HEADER)
-    return None if repeats else at
+    return None if 0 < 2 * repeats < width else not repeats
+
+
+def _position_of_names(records: list[Record], width: int, names: Sequence[str]) -> int | None:
+    """Of the line that holds most of a model's names."""
+    wanted = [name.strip().casefold() for name in names]
+    unique, is_below_values = set(wanted), False
+    for i, record in enumerate(records[:_MAX_TITLE_ROWS] if names else ()):
+        found = [cell for cell in map(str.casefold, record.cells) if cell in unique]
+        # A row may hold the numbers that name the columns, above all if they count from 0.
+        is_no_row = not is_below_values and (found == wanted or "0" not in unique)
+        if 2 * len(set(found)) > len(unique) and (is_no_row or any(map(_is_word, found))):
+            return i
+        is_below_values |= len(record.filled()) >= width and any(map(_is_value, record.cells))
+    return None
+
+
+def _numbers_the_columns(first: Record, below: list[Record], width: int) -> bool:
+    """Whether it is pandas' header 0, 1, 2... for a model of this width, and could be no row."""
+    names = list(map(str, range(width)))
+    if width < 2 or names not in (first.cells[:width], first.cells[-width:]) or not below:
+        return False
+    has_corner = len(first.cells) > width and not first.cells[0]
+    has_fractions = all(sum("." in cell for cell in row.cells) >= width for row in below)
+    return has_corner or has_fractions
 
 
 def _is_short_header(header: Record, rows: list[Record], width: int) -> bool:
@@ -267,49 +284,41 @@ def _may_be_names(first: Record, below: list[Record], typed: list[int]) -> bool:
     typed = [j for j in typed if j < len(first.cells) and _is_value(first.cells[j])]
     if not rows or not typed:
         return False
-    names = [first.cells[j] for j in typed]
-    columns = [[row[j] for row in rows if _is_value(row[j])] for j in typed]
-    for looks_like in (looks_like_date, _is_year):
-        unlike = [
-            bool(looks_like(name) and cells and not any(map(looks_like, cells)))
-            for name, cells in zip(names, columns, strict=True)
-        ]
-        if all(unlike) or sum(unlike) > 1 or (looks_like is looks_like_date and any(unlike)):
-            return True
-
-    if (steps := _rising_steps(names)) is None:
-        return False
-    start = float(names[0])
-    is_count = len(set(steps)) == 1 and (
-        len(names) > 3
-        or (len(names) == 3 and (start == 0 or start >= 100))
-        or (names == ["0", "1"] and not all(map(list.__contains__, columns, names)))
-    )
-    if is_count and _rising_steps([rows[0][j] for j in typed]) != steps:
+    names, columns = first.at(typed), list(zip(*rows, strict=False))
+    forms = [set(map(_form, filter(_is_value, columns[j]))) for j in typed]
+    unlike = [
+        own for own, seen in zip(map(_form, names), forms, strict=True) if seen and own not in seen
+    ]
+    is_over_dates = {"date"} in forms and not any(map(DATE.match, names))
+    if "date" in unlike or is_over_dates or unlike.count("year") >= min(len(names), 2):
         return True
-    if not all(map(str.isdecimal, names)) or (len(names) == 1 and start):
+    steps = _steps(names)
+    if min(steps, default=names == ["0"]) <= 0:
         return False
-    are_over_fractions = any(cells and not any(map(_is_whole, cells)) for cells in columns)
-    labels = (Counter(row[j] for row in rows) for j in range(len(first.cells)))
-    names_a_label = any(
-        _is_word(cell) and cell not in counts and 10 * len(counts) <= len(rows)
-        for cell, counts in zip(first.cells, labels, strict=True)
+    is_count = len(set(steps)) == 1 and len(names) > (3 if 0 < float(names[0]) < 100 else 2)
+    if is_count and _steps([rows[0][j] for j in typed]) != steps:
+        return True
+    # Rising whole numbers may be names beside a word that a column of few labels never repeats.
+    has_stranger = any(
+        cell not in cells
+        and (10 * len(set(cells)) <= len(rows) if _is_word(cell) else names == ["0", "1"])
+        for cell, cells in zip(first.cells, columns, strict=False)
     )
-    return are_over_fractions or names_a_label
+    return all(map(str.isdecimal, names)) and (has_stranger or {"fraction"} in forms)
 
 
-def _is_year(cell: str) -> bool:
-    return bool(re.fullmatch("(18|19|20)[0-9][0-9]", cell))
+def _form(cell: str) -> str:
+    if _is_whole(cell):
+        return "year" if re.fullmatch("(18|19|20)[0-9][0-9]", cell) else "whole"
+    return "date" if DATE.match(cell) else "fraction"
 
 
 def _is_whole(cell: str) -> bool:
     return cell.lstrip("-").isdecimal()
 
 
-def _rising_steps(cells: list[str]) -> list[float] | None:
-    """The steps from each number to the next, if all go up."""
+def _steps(cells: list[str]) -> list[float]:
+    """From each number to the next. There are none unless all are plain numbers."""
     with suppress(ValueError):
-        steps = [round(high - low, 6) for low, high in pairwise(map(float, cells))]
-        if all(step > 0 for step in steps):
-            return steps
-    return None
+        return [round(high - low, 6) for low, high in pairwise(map(float, cells))]
+    return []

@@ -40,10 +40,7 @@ class Parquet(Source):
             self._count = self._scan.select(pl.len()).collect().item()
             self.index, self._frequencies = _pandas_metadata(parts[0])
         self.names = [name for name in names if not _UNNAMED_INDEX.fullmatch(name)]
-        self._share = 0.0
-
-    def share_read(self) -> float:
-        return self._share
+        self._share, self.share_read = 0.0, lambda: self._share
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         size = _CELLS_AT_ONCE // (len(self.names) + 4)

@@ -1,7 +1,5 @@
 """Reading a table from a file of any supported format."""
 
-import re
-import unicodedata
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,23 +11,33 @@ import polars as pl
 
 from fastml._errors import InputError, Option
 from fastml.io._forks import check_polars_usable
+from fastml.io._piped_input import recognised
 from fastml.io._streams import TextBlocks, format_of
 from fastml.io._text import Location
 from fastml.io.tables._arff import Arff
 from fastml.io.tables._delimited import Delimited
 from fastml.io.tables._excel import sheet_as_csv
-from fastml.io.tables._kinds import NO_BREAK_SPACES, Converter
+from fastml.io.tables._kinds import Converter, normalized
 from fastml.io.tables._missing import is_empty_row, without_marks
 from fastml.io.tables._parquet import Parquet, is_parquet
-from fastml.io.tables._source import Chunk, Dialect, HeaderHints, Source, TableError, check_unique
+from fastml.io.tables._source import (
+    WEIGHTS,
+    Chunk,
+    Dialect,
+    HeaderHints,
+    Source,
+    TableError,
+    check_unique,
+)
 from fastml.io.tables._totals import without_total
 
 
 @dataclass(frozen=True, kw_only=True)
 class WholeTable(Chunk):
-    # It has seen every cell, so it knows the file's decimal mark.
+    # It has seen every cell, so it knows the file's decimal mark and date format.
     converter: Converter
     index: Collection[str]  # as in Source
+    weights: pl.Series | None  # ARFF's, unless all are 1
 
 
 def read_table(
@@ -53,8 +61,8 @@ def read_table(
     Parameters
     ----------
     path : str, path-like or zipfile.Path
-        The file, a folder of Parquet parts, or "-" for standard input. Its suffix picks Parquet,
-        ARFF or .xlsx, and any other is delimited text. Text may be gzipped.
+        The file, a folder of Parquet parts, or "-" for standard input. Its suffix, or a pipe's
+        first bytes, pick Parquet, ARFF or .xlsx. Any other is delimited text. Text may be gzipped.
     encoding : str, default="utf-8"
         The encoding of a text file.
     separator : str or None, default=None
@@ -104,12 +112,12 @@ def read_whole(
         if isinstance(source, Delimited) and not dialect.date_format:
             whole = source.whole([*texts, *dropped])
         else:
-            whole = Chunk.joined(list(source.chunks({})))
+            whole = Chunk.joined(source.chunks({}))
         if skips_gaps or source.separator:
             marks = dialect.missing if skips_gaps else None
             whole = whole.without(is_empty_row(whole.frame[source.names], marks))
         (whole,) = without_total(iter([whole]), source, source.names, path)
-        converter = Converter(source, dialect)
+        converter = Converter(source, dialect, HeaderHints())
         columns = []
         for name in source.names:
             if name in dropped:
@@ -122,24 +130,26 @@ def read_whole(
                 columns.append(_in_utc(without_marks(whole.frame[name], dialect.missing)))
             else:
                 columns.append(converter.infer(whole, name))
-    weights = None if whole.weights is None or (whole.weights == 1).all() else whole.weights
+    weights = whole.frame.get_column(WEIGHTS, default=None)
+    weights = None if weights is None or (weights == 1).all() else weights
     frame = pl.DataFrame(columns)
-    return WholeTable(frame, whole.place, weights, converter=converter, index=source.index)
+    return WholeTable(frame, whole.place, converter=converter, index=source.index, weights=weights)
 
 
 def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None) -> Chunk:
     """Read columns as exact text, as ids need even where they look like numbers."""
     with naming(path):
-        source = open_table(path, dialect, HeaderHints(columns or ()))
+        source = open_table(path, dialect, hints := HeaderHints(columns or ()))
         names = find_columns(source.names, columns or source.names)
         check_unique(names)
-        whole, converter = Chunk.joined(list(source.chunks({}))), Converter(source, dialect)
+        whole, converter = Chunk.joined(source.chunks({})), Converter(source, dialect, hints)
         whole = whole.without(is_empty_row(whole.frame[source.names], dialect.missing))
         return Chunk(pl.DataFrame([converter.as_text(whole, name) for name in names]), whole.place)
 
 
 def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
     check_polars_usable()
+    path = recognised(path)
     suffix = format_of(path)
     if suffix in (".xlsx", ".xlsm"):
         as_written = replace(dialect, separator=",", decimal=".", quoting=True)
@@ -150,32 +160,31 @@ def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
         return Parquet(path)
     if suffix == ".arff":
         return Arff(path, dialect)
-    if suffix in (".xls", ".ods", ".json", ".zip", ".npy"):
+    if suffix in (".xls", ".ods", ".json", ".zip", ".npy", ".arrow", ".fastml"):
         raise TableError(f"{suffix} is not a table that fastml reads: save it as CSV or Parquet")
     text = TextBlocks(path, dialect.encoding)
     return Delimited(text, text.share_read, dialect, hints)
 
 
-def folded(text: str) -> str:
-    """What is left of a name or category, apart from letter case, Unicode form and outer spaces."""
-    return re.sub(NO_BREAK_SPACES, " ", unicodedata.normalize("NFC", text)).strip().casefold()
+def _folded(text: str) -> str:
+    return normalized(text).casefold()
 
 
 def find_columns(names: Collection[str], wanted: Collection[str]) -> list[str]:
     """The name in the file of each wanted column, which may differ in letter case."""
     alike: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(folded(name), []).append(name)
+        alike.setdefault(_folded(name), []).append(name)
     exact, claimed = set(names), set(wanted)
     matches = {
         name: [name]
         if name in exact
-        else [each for each in alike.get(folded(name), ()) if each not in claimed]
+        else [each for each in alike.get(_folded(name), ()) if each not in claimed]
         for name in wanted
     }
     if missing := [name for name, found in matches.items() if len(found) != 1]:
         unclaimed = {key: each[0] for key, each in alike.items() if each[0] not in claimed}
-        close = get_close_matches(folded(missing[0]), unclaimed, 1)
+        close = get_close_matches(_folded(missing[0]), unclaimed, 1)
         guess = f" (did you mean {unclaimed[close[0]]!r:.40}?)" if close else ""
         raise TableError(
             f"there is no column {_some(missing)}{guess}; the columns are {_some(names)}"

@@ -13,6 +13,8 @@ from fastml._errors import Option
 from fastml._kernels.byte_scans import count_lines
 from fastml.io.tables._source import TableError
 
+# Stands for "" among a record's verbatim cells. `str.strip` takes it for a space.
+EMPTY_QUOTES = "\x1f"
 _MAX_RECORD_BYTES = 32 << 20
 _IF_RAW = "pass ", Option("quoting", False), " if quotes are plain characters"
 
@@ -21,6 +23,10 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     next_line: int
+    verbatim: list[str]
+
+    def at(self, columns: Iterable[int]) -> list[str]:
+        return [self.cells[j] for j in columns if j < len(self.cells)]
 
     def filled(self) -> list[str]:
         """The cells, without the empty ones at the end."""
@@ -38,12 +44,17 @@ class Block(NamedTuple):
         self, separator: str, quoting: bool, keeps_blank_lines: bool = False
     ) -> Iterator[Record]:
         """The records, with their cells stripped."""
+        text = self.text.decode(errors="ignore")
+        if quoting and ('""' in text or ' "' in text):
+            # The csv module drops either all leading spaces or none, and takes "" for no cell.
+            cell = rf'(?<![^\n{re.escape(separator)}]) *+"((?:[^"]++|"")*+)"'
+            text = re.sub(cell, lambda quoted: f'"{quoted[1] or EMPTY_QUOTES}"', text)
         # The csv module has one limit for the whole process, of 128 KiB at first.
         csv.field_size_limit(max(csv.field_size_limit(), _MAX_RECORD_BYTES))
         reader = csv.reader(
-            io.StringIO(self.text.decode(errors="ignore"), newline="\n"),
+            io.StringIO(text, newline="\n"),
             delimiter=separator,
-            skipinitialspace=True,
+            skipinitialspace=separator == " ",
             quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
         )
         line = self.first_line
@@ -51,7 +62,7 @@ class Block(NamedTuple):
             for raw in reader:
                 cells, next_line = list(map(str.strip, raw)), self.first_line + reader.line_num
                 if keeps_blank_lines or any(cells) or (len(cells) > 1 and separator != " "):
-                    yield Record(line, cells, next_line)
+                    yield Record(line, cells, next_line, raw)
                 line = next_line
         except csv.Error as error:
             raise TableError(f"line {line}: {error}") from None

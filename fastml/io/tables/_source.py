@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from types import MappingProxyType
@@ -14,6 +14,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fastml._errors import Col, InputError, Option
+
+# A chunk's column of ARFF's instance weights, which is not among its source's names.
+WEIGHTS = "\nweights"
 
 
 class TableError(InputError):
@@ -51,11 +54,13 @@ class Dialect:
 
 @dataclass(frozen=True)
 class HeaderHints:
-    """What a model knows of its columns, which settles what the start of a file leaves open."""
+    """What a model knows of its columns, which settles what a file leaves open."""
 
-    names: Collection[str] = ()
+    names: Sequence[str] = ()
+    width: int = 0  # of a model whose columns have no names
     categories: Collection[str] = ()
     decimal: str | None = None
+    date_format: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,41 +68,47 @@ class Chunk:
     frame: pl.DataFrame
     # Where one of its rows is in the file, such as "line 12".
     place: Callable[[int], str]
-    # ARFF's instance weights.
-    weights: pl.Series | None = None
+    # Delimited text with the spaces around its cells, and with "" for a pair of quotes.
+    verbatim: pl.DataFrame | None = None
 
     @classmethod
-    def joined(cls, chunks: Sequence["Chunk"]) -> "Chunk":
-        starts = [0, *accumulate(len(chunk.frame) for chunk in chunks)]
-        places = [chunk.place for chunk in chunks]
+    def joined(cls, chunks: Iterable["Chunk"]) -> "Chunk":
+        """As one chunk, without the verbatim cells."""
+        frames, places = zip(*((each.frame, each.place) for each in chunks), strict=True)
+        starts = [0, *accumulate(map(len, frames))]
 
         def place(row: int) -> str:
             i = bisect_right(starts, row) - 1
-            return places[i](row - starts[i])
+            return str(places[i](row - starts[i]))
 
-        weights = [chunk.weights for chunk in chunks if chunk.weights is not None]
-        frame = pl.concat([chunk.frame for chunk in chunks])
-        return cls(frame, place, pl.concat(weights) if weights else None)
+        return cls(pl.concat(frames), place)
 
     def without(self, is_left_out: NDArray[np.bool_]) -> "Chunk":
         """The other rows, which keep their places."""
         if not is_left_out.any():
             return self
         rows, place = np.flatnonzero(~is_left_out), self.place
-        weights = None if self.weights is None else self.weights[rows]
-        return Chunk(self.frame[rows], lambda row: place(int(rows[row])), weights)
+        verbatim = None if self.verbatim is None else self.verbatim[rows]
+        return Chunk(self.frame[rows], lambda row: place(int(rows[row])), verbatim)
 
-    def cell_error(self, is_bad: pl.Series, name: str, *problem: object) -> TableError:
-        """An error about the first cell of a column that `is_bad` marks."""
-        row = is_bad.arg_true()[0]
-        cell = self.frame[name][row]
-        return TableError(f"{self.place(row)}, ", Col(name), f": {cell!r:.60} ", *problem)
+    def refuse(self, is_bad: pl.Series, name: str, *problem: object) -> None:
+        """Raise an error about the first cell of a column that `is_bad` marks, if it marks any."""
+        if is_bad.any():
+            row = is_bad.arg_true()[0]
+            cell = self.frame[name][row]
+            raise TableError(f"{self.place(row)}, ", Col(name), f": {cell!r:.60} ", *problem)
+
+    def check_read(self, name: str, cells: pl.Series, values: pl.Series, *problem: object) -> None:
+        """Refuse a cell that has become no value."""
+        if values.count() < cells.count():
+            self.refuse(values.is_null() & cells.is_not_null(), name, *problem)
 
 
 class Source(ABC):
     """An open table. The defaults are those of a format that declares little but its names."""
 
     names: list[str]
+    share_read: Callable[[], float]
     has_header = True
     # Of delimited text, which alone has no way but a mark to say that a cell is missing.
     separator: str | None = None
@@ -110,9 +121,6 @@ class Source(ABC):
     index: Collection[str] = ()
 
     @abstractmethod
-    def share_read(self) -> float: ...
-
-    @abstractmethod
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         """At least one chunk, with a row for each record. Delimited text is stripped, and null if
         empty. A column comes as text, in its file's own type, or perhaps as numbers that the type
@@ -121,20 +129,6 @@ class Source(ABC):
 
 def default_names(width: int) -> list[str]:
     return [f"column_{number}" for number in range(1, width + 1)]
-
-
-def numbered_apart(names: Sequence[str]) -> list[str]:
-    """A repeated name becomes name.1, name.2 and so on, as in pandas."""
-    taken, counts, distinct = set(names), dict[str, int](), []
-    for name in names:
-        new = name
-        while name in counts and new in taken:
-            counts[name] += 1
-            new = f"{name}.{counts[name]}"
-        counts.setdefault(name, 0)
-        taken.add(new)
-        distinct.append(new)
-    return distinct
 
 
 def check_unique(names: Sequence[str]) -> None:
