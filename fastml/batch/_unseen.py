@@ -1,7 +1,7 @@
 """Counting the cells whose category a model never saw."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any, cast
 
@@ -58,9 +58,9 @@ class UnseenCategories:
             yield from ((j, columns[j]) for j in self._encoders)
             return
         for j, encoder in self._encoders.items():
-            cells = X.to_series(j)
-            if (encoder.encode(_column(cells.unique())) == UNSEEN).any():
-                yield j, _column(cells)
+            name, cells = self._schema.labels[j], X.to_series(j).alias("")
+            if (encoder.encode(_column(name, cells.unique())) == UNSEEN).any():
+                yield j, _column(name, cells)
 
     def _describe(self, j: int, n_rows: int) -> str:
         name = repr(self._schema.labels[j]) if self._schema.names else j + 1
@@ -71,8 +71,8 @@ class UnseenCategories:
         )
 
 
-def _column(cells: pl.Series) -> Column:
-    return cast(Column, read_series(cells.name, cells))
+def _column(name: Hashable, cells: pl.Series) -> Column:
+    return cast(Column, read_series(name, cells))
 
 
 def _shown(value: Any) -> str:

@@ -90,7 +90,7 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
         nonlocal count
         if not escapes or cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
             return cells
-        cells = cells.cast(pl.String)
+        cells = cells.alias("").cast(pl.String)  # Polars takes a name such as ^b$ for a pattern
         # Each mark of a formula sorts before "A", and a minimum is quicker than a pattern.
         if str(cells.min()) >= "A":
             return cells
@@ -99,13 +99,13 @@ def _write_csv(file: Any, frames: Iterator[pl.DataFrame], separator: str, escape
             return cells
         is_formula &= ~cells.str.contains(_HARMLESS).fill_null(False)
         count += int(is_formula.sum())
-        return ("'" + cells).zip_with(is_formula, cells).alias(cells.name)
+        return ("'" + cells).zip_with(is_formula, cells)
 
     for i, frame in enumerate(frames):
         if i == 0:
             header = pl.DataFrame([escaped(pl.Series(frame.columns)).to_list()], orient="row")
             file.write(header.write_csv(include_header=False, separator=separator).encode())
-        frame = pl.DataFrame([escaped(_for_csv(column)) for column in frame])
+        frame = pl.DataFrame({each.name: escaped(_for_csv(each)) for each in frame})
         # A lone empty cell would be a blank line, which many readers skip.
         null = '""' if frame.width == 1 else ""
         frame.write_csv(

@@ -294,3 +294,9 @@ def test_a_pipe_of_another_format_is_refused_by_name(monkeypatch, name, suffix):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(in_format(name))))
     with pytest.raises(fastml.InputError, match=f"^-: {suffix} is not a table"):
         fastml.read_table("-")
+
+
+def test_a_name_that_polars_takes_for_a_pattern():
+    (X := pl.DataFrame({"^b$": ["1 a", "2 b"], "n": [1, 1]})).write_csv("in.csv")
+    fastml.predict_file(fastml.ID3Classifier().fit(X, [1, 2]), "in.csv", "out.csv", keep="^b$")
+    assert Path("out.csv").read_text() == "^b$,prediction\n1 a,1\n2 b,2\n"

@@ -130,6 +130,8 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
     import polars as pl
 
     check_polars_usable()
+    if series.name.startswith("^"):  # Polars takes a name such as ^b$ for a pattern
+        series = series.alias("")
     dtype = series.dtype
     is_integer = dtype.is_integer() and not _is_128_bits(series)
     if dtype.is_float() or (is_integer and not series.has_nulls()):
