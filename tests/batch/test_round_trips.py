@@ -87,6 +87,7 @@ def test_a_file_gets_the_answers_of_its_table(learner, data, tmp_path_factory):
             continue
         write({"id": pa.array(range(ROWS)), **table}, folder / name)
         meant = as_meant(table, name)
+        # A new "" has become a gap, which some learners refuse.
         if limits.get("may_have_gaps", True) or not any(column.null_count for column in meant):
             written = from_file(model, folder / name, keep="id").cast({"id": int})
             assert written.rows() == list(enumerate(model.predict(meant).tolist())), name

@@ -158,6 +158,14 @@ def test_words(run, tmp_path, method, output):
     assert "'pot' has no vector" in run(f"words similar {output} pot", 1).err
 
 
+@pytest.mark.parametrize("mark", ["NaN", "n/a", "#DIV/0!"])
+def test_a_placeholder_among_numbers_is_no_id(run, tmp_path, mark):
+    (tmp_path / "tags.csv").write_text(f"user,item,tag\n1,a,x\n{mark},b,x\n")
+    assert "line 3 has no user" in run("recommend tags.csv", 1).err
+    (tmp_path / "tags.csv").write_text(f"user,item,tag\nann,a,x\n{mark},b,x\n")
+    assert mark in run("recommend tags.csv").out
+
+
 def test_recommend(run, tmp_path):
     (tmp_path / "tags.csv").write_text("who;what;tag\n007;Up;pixar\n7;Up;pixar\n7;=Cars;pixar\n")
     shown = run("recommend tags.csv --user 007 --weighting count --save r.fastml").out

@@ -72,6 +72,13 @@ class Converter:
             cells = _in_one_spelling(without_marks(cells, ["?"]))
         return cells.alias(name)
 
+    def as_ids(self, chunk: Chunk, name: str) -> pl.Series:
+        """As text, but placeholders among nothing but numbers are missing."""
+        cells = self.as_text(chunk, name)
+        known = without_placeholders(cells.alias("")).alias(name)
+        has_marks = self._source.separator and 0 < known.count() < cells.count()
+        return known if has_marks and is_number(known.alias("")).sum() == known.count() else cells
+
     def convert(self, chunk: Chunk, name: str, kind: str | pl.Enum) -> pl.Series:
         cells = self.cells(chunk, name)
         if kind == "text":

@@ -144,7 +144,7 @@ def read_as_text(path: Location, dialect: Dialect, columns: Sequence[str] | None
         check_unique(names)
         whole, converter = Chunk.joined(source.chunks({})), Converter(source, dialect, hints)
         whole = whole.without(is_empty_row(whole.frame[source.names], dialect.missing))
-        return Chunk(pl.DataFrame([converter.as_text(whole, name) for name in names]), whole.place)
+        return Chunk(pl.DataFrame([converter.as_ids(whole, name) for name in names]), whole.place)
 
 
 def open_table(path: Location, dialect: Dialect, hints: HeaderHints) -> Source:
