@@ -26,6 +26,7 @@ _FORM_OF_SUFFIX = {
 _FORMS_OF_FLAG = {
     "--max-depth": ("summary", "rules", "text", "dot", "png"),
     "--dialect": ("sql",),
+    "--float32": ("sql",),
     "--data": ("summary", "rules"),
 }
 
@@ -45,6 +46,7 @@ _FORMS_OF_FLAG = {
     type=_options.one_of("postgresql", "duckdb", "sqlite", "mysql"),
     help="Write SQL for this database.",
 )
+@option("--float32", metavar="A,B", help="For SQLite, the columns stored from float32, or ''.")
 @option("--data", type=Path, metavar="FILE", help="Simplify the rules on these labelled rows.")
 @option("--target", metavar="COLUMN", help="Their labels. By default, the column that was fitted.")
 @_options.output(
@@ -58,6 +60,7 @@ def explain(
     form: str | None,
     max_depth: int | None,
     sql_dialect: str | None,
+    float32: str | None,
     data: Path | None,
     target: str | None,
     output: Path | None,
@@ -72,7 +75,7 @@ def explain(
     is_printed = output is None or str(output) == "-"
     default = "sql" if sql_dialect else "summary" if is_printed else "rules"
     form = form or _FORM_OF_SUFFIX.get(output.suffix.lower() if output else "", default)
-    for flag, value in {"--max-depth": max_depth, "--dialect": sql_dialect, "--data": data}.items():
+    for flag, value in zip(_FORMS_OF_FLAG, (max_depth, sql_dialect, float32, data), strict=True):
         if value is not None and form not in _FORMS_OF_FLAG[flag]:
             raise UsageError(f"{flag} does not apply to --format {form}.")
     if target and not data:
@@ -97,7 +100,7 @@ def explain(
         "text": lambda: tree.export_text(max_depth),
         "dot": lambda: tree.export_graphviz(max_depth),
         "json": lambda: json.dumps(tree.to_dict(), indent=1),
-        "sql": lambda: _sql(tree, sql_dialect),
+        "sql": lambda: _sql(tree, sql_dialect, float32),
     }
     text = writers[form]()
     if path:
@@ -128,9 +131,10 @@ def _importances(tree: Any) -> str:
     return table([("Column", "Importance"), *((name, f"{x:.3f}") for name, x in ranked if x)])
 
 
-def _sql(tree: Any, dialect: str | None) -> str:
+def _sql(tree: Any, dialect: str | None, float32: str | None) -> str:
+    narrow = None if float32 is None else list(filter(None, float32.split(",")))
     try:
-        sql: str = tree.to_sql(dialect=dialect)
+        sql: str = tree.to_sql(dialect=dialect, float32=narrow)
     except InputError as error:
         raise restated(error, Option, lambda it: f"--{it.name} {it.value or 'NAME'}") from None
     return sql

@@ -119,7 +119,7 @@ class ClassVoter(NamedTuple):
                 label = self._without_votes(votes, voteless, output, outlier_label)[0]
                 # The label goes last, where the winner -1 finds it.
                 labels = np.concatenate(in_one_dtype([labels, label]))
-            outputs.append(labels[winners])
+            outputs.append(labels.take(winners))
         return side_by_side(outputs) if outputs[1:] else outputs[0]
 
     def predict_proba(self, votes: Votes, outlier_label: Any) -> Floats | list[Floats]:

@@ -93,10 +93,10 @@ class TreeModel:
         return self.tree.totals[:, 0].take(ends)
 
     def labels(self, cells: Array, ends: RowNumbers) -> Array:
-        winners = self._answers[ends]
+        winners = self._answers.take(ends)
         if (blended := self._blended_rows(ends)).size:
             winners[blended] = self.majority.winners(self._blend(cells[blended]))
-        labels: Array = self.majority.classes.labels[winners]
+        labels: Array = self.majority.classes.labels.take(winners)
         return labels
 
     def blended_labels(self, cells: Array) -> Array:

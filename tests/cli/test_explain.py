@@ -72,6 +72,14 @@ def test_sql(explain, tree):
     assert "pass --dialect NAME" in explain("zoned --format sql", 1)
 
 
+def test_sql_takes_the_float32_columns(explain):
+    tree = fastml.ID3Classifier().fit({"x": [0.1, 0.2]}, [0, 1])
+    tree.save("floats")
+    written = [explain(f"floats --dialect sqlite --float32={names}") for names in ("x", "")]
+    assert written == [tree.to_sql(dialect="sqlite", float32=names) for names in (["x"], [])]
+    assert len({*written, explain("floats --dialect sqlite")}) == 3
+
+
 def test_sql_is_exact_except_on_a_terminal(explain):
     fastml.ID3Classifier().fit(X, X["zip"]).save("words")
     assert "'\x1b[2J晴'" in explain("words --format sql")
