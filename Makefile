@@ -72,6 +72,11 @@ clean:
 	$(BIN)/python -m pip install -q --group $*
 	@touch $@
 
+.venv/group-test .venv/group-bench: .venv/gensim
+.venv/gensim: tests/install_gensim.sh | .venv/created
+	$<
+	@touch $@
+
 build/release/build.ninja: .venv/group-build
 	@$(BIN)/cmake --fresh -S . -B $(@D) -G Ninja -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" \
 	  -Dpybind11_DIR="$$($(BIN)/python -m pybind11 --cmakedir)" >/dev/null
