@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 import polars as pl
 
-from fastml._base.caching import cached_property
 from fastml._base.input.values import plain_values
 from fastml._base.input.vocabulary import Vocabulary
 from fastml._errors import Option

@@ -1,11 +1,11 @@
 """From an estimator's parameters to the one metric that they mean, and the columns it takes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.estimator.parameters import check_choice, check_number
 from fastml._base.input.arrays import as_array, as_floats
 from fastml._base.input.columns import Coded, Column, Times

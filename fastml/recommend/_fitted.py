@@ -1,11 +1,11 @@
 """What a tag recommender learns, and what its file holds."""
 
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, Data

@@ -2,11 +2,11 @@
 
 import datetime as dt
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.input.values import FLOAT_TYPES, FloatType, is_missing, nanoseconds_of, plain
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary
 from fastml._base.persistence import fields

@@ -1,13 +1,13 @@
 """The fitted state of every tree estimator: predicting, rules and exports."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import Classes

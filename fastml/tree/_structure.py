@@ -1,11 +1,11 @@
 """The flat tree that every learner produces."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml._kernels import prune
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.estimator.parameters import check_count
 from fastml._base.input.arrays import as_array, as_real, check_usable, row_and_column
 from fastml._base.persistence import fields

@@ -1,13 +1,13 @@
 """The classes of one output of a classifier."""
 
 import datetime as dt
+from functools import cached_property
 from numbers import Number
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastml._base.caching import cached_property
 from fastml._base.growing import GrowingArray
 from fastml._base.input.values import as_datetime, as_list, is_missing
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary

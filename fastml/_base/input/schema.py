@@ -3,12 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.errors import warn
 from fastml._base.input.arrays import check_usable
 from fastml._base.input.categorical_features import with_categories

@@ -3,11 +3,11 @@
 import datetime as dt
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fastml._base.caching import cached_property
 from fastml._base.input.values import (
     BOOLEANS,
     NUMBERS,
