@@ -42,4 +42,4 @@ def _cell(seconds, remark):
 def markdown(table):
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in [table[0], ["-" * width for width in widths], *table[1:]]:
-        yield "| " + " | ".join(map(str.ljust, row, widths)) + " |"
+        yield "| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |"

@@ -6,9 +6,7 @@ swaps them: a file's reader names a line for a row, and the command names a flag
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-_Part = TypeVar("_Part")
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,8 @@ class InputTypeError(InputError, TypeError):
     """A cell is of a type that no column can hold."""
 
 
-_Error = TypeVar("_Error", bound=Exception)
-
-
-def restated(error: _Error, kind: type[_Part], restate: Callable[[_Part], object]) -> _Error:
+def restated[Error: Exception, Part](
+    error: Error, kind: type[Part], restate: Callable[[Part], object]
+) -> Error:
     """The error with each part of one kind replaced."""
     return type(error)(*(restate(part) if isinstance(part, kind) else part for part in error.args))

@@ -10,7 +10,7 @@ def cpu_quota(process: Path = Path("/proc/self")) -> int | None:
     """The tightest quota of the process's groups and their ancestors, rounded up to whole cores."""
     try:
         return min(filter(None, map(_quota_of, _group_folders(process))), default=None)
-    except (OSError, ValueError):  # not Linux, or files of an unknown form
+    except OSError, ValueError:  # not Linux, or files of an unknown form
         return None
 
 

@@ -16,7 +16,7 @@ class GrowingArray:
     def __reduce__(self) -> tuple[Any, ...]:
         return GrowingArray, (self.array,)
 
-    def appended(self, more: Array) -> "GrowingArray":
+    def appended(self, more: Array) -> GrowingArray:
         """As `np.concatenate`. This array stays as it is."""
         # Only the first caller may write into the room. Popping the buffer is atomic.
         buffer = vars(self).pop("_buffer", None)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any
 
-Progress: TypeAlias = bool | Callable[[int], Any] | None
+type Progress = bool | Callable[[int], Any] | None
 
 
 @contextmanager

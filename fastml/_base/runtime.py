@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeVar
 
 from fastml._base import cgroups
 from fastml._base.dask_environment import is_thread_limit_from_nanny
@@ -15,8 +14,6 @@ from fastml._version import __version__
 _TIERS = native.supported_tiers()
 _MAX_THREADS = 1024
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 # Libraries whose thread pools do not survive a fork, if this process inherited them.
 _inherited: set[str] = set()
@@ -45,9 +42,9 @@ def thread_count(n_jobs: int | None) -> int:
     return min(max(wanted, 1), _MAX_THREADS)
 
 
-def map_on_threads(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], n_jobs: int | None
-) -> list[_Result]:
+def map_on_threads[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
+) -> list[Result]:
     """`map` on up to `n_jobs` threads, for work that releases the GIL."""
     threads = min(thread_count(n_jobs), len(items))
     if threads < 2:

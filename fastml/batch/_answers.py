@@ -65,7 +65,9 @@ class Answers:
             matrices = shares if isinstance(shares, list) else [shares]
         else:
             predicted = model.predict(as_rows(X))
-        columns = list(map(LabelColumn.of, self._labels, predicted.reshape(len(X), -1).T))
+        columns = list(
+            map(LabelColumn.of, self._labels, predicted.reshape(len(X), -1).T, strict=True)
+        )
         columns += [pl.Series(column) for each in matrices for column in np.asfortranarray(each).T]
         if self._reasons:
             columns.append(reasons_for(model, X))

@@ -28,9 +28,9 @@ class Opaque:
 
 
 def on_each(function: Any, *arguments: Any) -> list[Any]:
-    """`map`, on the workers."""
+    """`map`, on the workers. An argument may be endless, as `itertools.repeat` is."""
     dask = import_extra("dask", "dask")
-    return list(dask.compute(*map(dask.delayed(function), *arguments)))
+    return list(dask.compute(*map(dask.delayed(function), *arguments, strict=False)))
 
 
 def persisted(X: Data, y: Data, sample_weight: Data) -> tuple[list[Any], Data, Data]:

@@ -8,7 +8,7 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -17,8 +17,6 @@ from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import in_one_dtype
 from fastml.batch._models import frozen_predictor, possible_labels
-
-_Tag = TypeVar("_Tag")
 
 
 def predict_dask(model: Predictor[Any], data: Any) -> Any:
@@ -55,12 +53,12 @@ def predict_dask(model: Predictor[Any], data: Any) -> Any:
     return array.concatenate(parts, allow_unknown_chunksizes=True)
 
 
-def on_cluster(
+def on_cluster[Tag](
     scheduler: Any,
     model: Predictor[Any],
     task: Callable[..., Any],
-    inputs: Iterable[tuple[_Tag, Any]],
-) -> Iterator[tuple[_Tag, Callable[[], Any]]]:
+    inputs: Iterable[tuple[Tag, Any]],
+) -> Iterator[tuple[Tag, Callable[[], Any]]]:
     """For each (tag, X) in order: the tag, and a function that waits for `task(model, X)`."""
     distributed = import_extra("distributed", "dask")
     with ExitStack() as stack:
@@ -70,7 +68,7 @@ def on_cluster(
         shipped = client.submit(pickle.loads, _pickled(model), key=_new_key())
         # Enough to keep every worker busy, and few enough to keep memory flat.
         most = 2 * sum(client.nthreads().values()) + 1
-        waiting: deque[tuple[_Tag, Callable[[], Any]]] = deque()
+        waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
         for tag, X in inputs:
             waiting.append((tag, client.submit(task, shipped, X, pure=False).result))
             if len(waiting) >= most:

@@ -40,7 +40,7 @@ class Batch(NamedTuple):
     share: float  # of the file, read so far
     is_empty: Flags  # for each row, whether all of X's cells are missing
 
-    def take(self, rows: range | Array) -> "Batch":
+    def take(self, rows: range | Array) -> Batch:
         """Those rows, which keep their places."""
         at = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
         return self._replace(
@@ -50,7 +50,7 @@ class Batch(NamedTuple):
             is_empty=self.is_empty[at],
         )
 
-    def without(self, is_left_out: Flags) -> "Batch":
+    def without(self, is_left_out: Flags) -> Batch:
         return self.take(np.flatnonzero(~is_left_out)) if is_left_out.any() else self
 
 
@@ -106,8 +106,10 @@ def _of_table(
         other_names = find_columns(source.names, others)
         in_file = _find_features(source, names, schema.names is not None, other_names)
         reader = partial(ColumnReader, Converter(source, dialect, fitted), dialect.missing)
-        features = dict(zip(names, map(reader, in_file, encoders, types), strict=True))
-        rest = dict(zip(others, map(reader, other_names, others.values()), strict=True))
+        features = dict(zip(names, map(reader, in_file, encoders, types, strict=True), strict=True))
+        rest = dict(
+            zip(others, map(reader, other_names, others.values(), strict=True), strict=True)
+        )
         hints = {
             each.name: each.float_type
             for each in features.values()

@@ -21,8 +21,10 @@ def reasons_for(model: Any, X: Any) -> pl.Series:
         texts = ["; ".join(conditions) for conditions in model.explain(as_rows(X[firsts]))]
         return pl.Series(texts, dtype=pl.String).gather(places)
     if hasattr(model, "kneighbors"):
-        return pl.Series(map(_listed, *model.kneighbors(as_rows(X))), dtype=pl.String)
-    return pl.Series(map(_within_radius, *model.radius_neighbors(as_rows(X))), dtype=pl.String)
+        return pl.Series(map(_listed, *model.kneighbors(as_rows(X)), strict=True), dtype=pl.String)
+    return pl.Series(
+        map(_within_radius, *model.radius_neighbors(as_rows(X)), strict=True), dtype=pl.String
+    )
 
 
 def reason_bytes(model: Any) -> int:
@@ -35,7 +37,7 @@ def reason_bytes(model: Any) -> int:
 
 
 def _listed(distances: Array, rows: Array) -> str:
-    return "; ".join(map("row {} at {:.6g}".format, rows.tolist(), distances.tolist()))
+    return "; ".join(map("row {} at {:.6g}".format, rows.tolist(), distances.tolist(), strict=True))
 
 
 def _within_radius(distances: Array, rows: Array) -> str:

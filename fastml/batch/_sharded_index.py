@@ -59,7 +59,7 @@ class ShardedIndex:
     @classmethod
     def of(
         cls, blocks: list[Any], shards: list[Shard], algorithm: Algorithm, n_jobs: int | None
-    ) -> "ShardedIndex":
+    ) -> ShardedIndex:
         dask = import_extra("dask", "dask")
         pairs = [
             (block, Opaque(shard))

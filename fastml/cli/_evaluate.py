@@ -50,7 +50,7 @@ def evaluate(
         save_picture(_draw(result), plot)
 
 
-def _errors_report(errors: "Errors") -> str:
+def _errors_report(errors: Errors) -> str:
     r_squared = 1 - errors.squared / errors.spread if errors.spread else math.nan
     figures = {
         "Mean absolute error": errors.absolute / errors.count,
@@ -66,7 +66,7 @@ def _errors_report(errors: "Errors") -> str:
     )
 
 
-def _classes_report(confusion: "Confusion") -> str:
+def _classes_report(confusion: Confusion) -> str:
     counts, labels, areas = confusion.counts, confusion.labels(), confusion.areas()
     actual, predicted = Counter[Any](), Counter[Any]()
     for (true, guess), count in counts.items():
@@ -104,7 +104,7 @@ def _classes_report(confusion: "Confusion") -> str:
     return "\n\n".join(parts)
 
 
-def _draw(confusion: "Confusion") -> Any:
+def _draw(confusion: Confusion) -> Any:
     labels = confusion.labels()
     if len(labels) > _MAX_CLASSES_DRAWN:
         raise ValueError(

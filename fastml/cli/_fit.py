@@ -118,7 +118,7 @@ def fit(
     )
 
 
-def _check_classes(y: "pl.Series") -> None:
+def _check_classes(y: pl.Series) -> None:
     if y.dtype.is_float() and (y != y.round()).any():
         raise ValueError(f"{y.name!r} holds fractions: pass --regress to predict it as a quantity")
     if y.dtype.is_numeric() and y.n_unique() > max(_MANY_CLASSES, len(y) / 10):
@@ -128,7 +128,7 @@ def _check_classes(y: "pl.Series") -> None:
         )
 
 
-def _without_ids(X: "pl.DataFrame", used: list[str], parameters: dict[str, Any]) -> "pl.DataFrame":
+def _without_ids(X: pl.DataFrame, used: list[str], parameters: dict[str, Any]) -> pl.DataFrame:
     from fastml.cli._columns import looks_like_id
 
     ids = [each.name for each in X if each.name not in used and looks_like_id(each)]
@@ -144,7 +144,7 @@ def _without_ids(X: "pl.DataFrame", used: list[str], parameters: dict[str, Any])
     return X if must_stay else X[:, [j for j, name in enumerate(X.columns) if name not in ids]]
 
 
-def _choose_metric(estimator: Any, X: "pl.DataFrame", fixed: Collection[str]) -> None:
+def _choose_metric(estimator: Any, X: pl.DataFrame, fixed: Collection[str]) -> None:
     from fastml.cli._columns import needs_gower
 
     if "metric" not in fixed and "p" not in fixed and any(map(needs_gower, X)):

@@ -55,5 +55,5 @@ def table(rows: Sequence[Sequence[object]]) -> str:
             " " * (width - display_width(cell))
             for width, cell in zip(widths, [first, *rest], strict=True)
         ]
-        lines.append("  ".join([first + gaps[0], *map(str.__add__, gaps[1:], rest)]))
+        lines.append("  ".join([first + gaps[0], *map(str.__add__, gaps[1:], rest, strict=True)]))
     return "\n".join(lines)

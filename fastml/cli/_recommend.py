@@ -48,7 +48,7 @@ def recommend(
     n: int,
     output: Path | None,
     columns: str | None,
-    weighting: "Weighting | None",
+    weighting: Weighting | None,
     expand_tags: int | None,
     save: Path | None,
     escape_formulas: bool,
@@ -95,7 +95,7 @@ def _named_users(texts: tuple[str, ...], everyone: list[Any]) -> list[Any]:
     return [by_text.get(text, text) for text in texts]
 
 
-def _fitted(path: Path, columns: str | None, weighting: "Weighting", dialect: Any) -> Any:
+def _fitted(path: Path, columns: str | None, weighting: Weighting, dialect: Any) -> Any:
     from fastml.io.tables import read_as_text
 
     triples = read_as_text(path, dialect, columns.split(",") if columns else None)

@@ -30,7 +30,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: RowNumbers) -> "Examples":
+    def take(self, rows: RowNumbers) -> Examples:
         weights = None if self.weights is None else self.weights[rows]
         return Examples(self.X[rows], self.y[rows], weights)
 

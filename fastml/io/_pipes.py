@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, cast
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 _DESCRIPTOR_OF = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 # In UTF-8, every control code but the tab and the line feed.

@@ -10,15 +10,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from fastml._kernels.byte_scans import count_lines
 from fastml.io._text import Location, as_path, wrong_encoding
 
 BLOCK_BYTES = 4 << 20
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 def is_gzipped(path: Location) -> bool:
@@ -57,12 +54,12 @@ def packing(file: IO[bytes], path: Location) -> Iterator[Any]:
         yield to
 
 
-def in_order(
-    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int
-) -> Generator[_Result]:
+def in_order[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result]:
     """As `map`, but other threads work a few items ahead of the caller."""
     with ThreadPoolExecutor(threads) as pool:
-        coming: deque[Future[_Result]] = deque()
+        coming: deque[Future[Result]] = deque()
         for item in items:
             coming.append(pool.submit(work, item))
             if len(coming) > threads:

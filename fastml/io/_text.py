@@ -3,11 +3,10 @@
 import os
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import TypeAlias
 
 from fastml._errors import InputError, Option
 
-Location: TypeAlias = str | os.PathLike[str] | Traversable
+type Location = str | os.PathLike[str] | Traversable
 
 
 def as_path(location: Location) -> Traversable:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -71,7 +71,7 @@ class FaissIndex:
         )
 
 
-Algorithm: TypeAlias = Literal["auto", "brute", "kd_tree", "ball_tree", "faiss"] | FaissIndex
+type Algorithm = Literal["auto", "brute", "kd_tree", "ball_tree", "faiss"] | FaissIndex
 
 
 def faiss_of(algorithm: Algorithm) -> FaissIndex | None:

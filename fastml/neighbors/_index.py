@@ -52,9 +52,9 @@ class Index(Searchable, Protocol):
 
     def __init__(self, metric: Metric, algorithm: Algorithm) -> None: ...
 
-    def added(self, rows: Array, threads: int) -> "Index": ...
+    def added(self, rows: Array, threads: int) -> Index: ...
 
-    def emptied(self, metric: Metric) -> "Index":
+    def emptied(self, metric: Metric) -> Index:
         """An index of the same kind with no rows, for this metric."""
 
     def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods: ...
@@ -90,7 +90,7 @@ class Segment:
         proposals = self.proposer.propose(queries, k, faiss, threads)
         return self.native.nearest(queries, k, threads, *proposals)
 
-    def reweighed(self, weights: Floats, threads: int) -> "Segment":
+    def reweighed(self, weights: Floats, threads: int) -> Segment:
         """The same rows under other weights on their columns."""
         assert self._screen_weights is not None
         is_changed = weights != self._screen_weights
@@ -140,7 +140,7 @@ class NativeIndex:
         summary: Summary | None,
         algorithm: Algorithm,
         threads: int,
-    ) -> "NativeIndex":
+    ) -> NativeIndex:
         """Of rows as they are stored, scaled by a summary that is already known."""
         index = cls(metric, algorithm)
         segment = Segment(rows, metric, column_weights(metric, summary), algorithm, threads)
@@ -164,10 +164,10 @@ class NativeIndex:
     def contents(self) -> tuple[list[State], Summary | None]:
         return [packed(*each.native.stored_rows()) for each in self.segments], self._summary
 
-    def emptied(self, metric: Metric) -> "NativeIndex":
+    def emptied(self, metric: Metric) -> NativeIndex:
         return NativeIndex(metric, self._algorithm)
 
-    def added(self, rows: Array, threads: int) -> "NativeIndex":
+    def added(self, rows: Array, threads: int) -> NativeIndex:
         metric, summary, kept = self._metric, self._summary, list(self.segments)
         if metric.scale:
             more = Summary.of(rows, metric, threads)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from fastml._base.input.tables import as_table
 from fastml._base.types import Array, Data, Floats
 from fastml._errors import InputError, Option, Row, Subject
 
-Scale: TypeAlias = Literal["minmax", "standard"] | None
-CanonicalName: TypeAlias = Literal[
+type Scale = Literal["minmax", "standard"] | None
+type CanonicalName = Literal[
     "euclidean",
     "sqeuclidean",
     "manhattan",
@@ -28,10 +28,10 @@ CanonicalName: TypeAlias = Literal[
     "haversine",
     "gower",
 ]
-MetricName: TypeAlias = CanonicalName | Literal["l2", "l1", "cityblock", "infinity", "p"]
+type MetricName = CanonicalName | Literal["l2", "l1", "cityblock", "infinity", "p"]
 
 SCALES = (None, "minmax", "standard")
-NAMES = get_args(CanonicalName)
+NAMES = get_args(CanonicalName.__value__)
 _ALIASES = {
     "l2": "euclidean",
     "l1": "manhattan",

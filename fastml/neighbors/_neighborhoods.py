@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from fastml._base.estimator.parameters import check_choice
 from fastml._base.extras import import_extra
 from fastml._base.types import Array, Floats, RowNumbers
 
-GraphMode: TypeAlias = Literal["connectivity", "distance"]
+type GraphMode = Literal["connectivity", "distance"]
 
 
 class Neighborhoods(NamedTuple):
@@ -22,12 +22,12 @@ class Neighborhoods(NamedTuple):
     k: int | None = None  # if every query has that many
 
     @classmethod
-    def of_matrices(cls, distances: Floats, rows: RowNumbers) -> "Neighborhoods":
+    def of_matrices(cls, distances: Floats, rows: RowNumbers) -> Neighborhoods:
         k = rows.shape[1]
         return cls(distances.ravel(), rows.ravel(), np.arange(0, rows.size + 1, k), k)
 
     @classmethod
-    def joined(cls, parts: Sequence["Neighborhoods"]) -> "Neighborhoods":
+    def joined(cls, parts: Sequence[Neighborhoods]) -> Neighborhoods:
         """For the same queries, from parts whose row numbers rise."""
         distances, rows, queries = (
             np.concatenate(arrays)
@@ -37,7 +37,7 @@ class Neighborhoods(NamedTuple):
         return cls(distances[order], rows[order], np.sum([part.starts for part in parts], axis=0))
 
     @classmethod
-    def stacked(cls, parts: Sequence["Neighborhoods"]) -> "Neighborhoods":
+    def stacked(cls, parts: Sequence[Neighborhoods]) -> Neighborhoods:
         """For the queries of one part after another."""
         distances, rows, counts = (
             np.concatenate(arrays)
@@ -47,7 +47,7 @@ class Neighborhoods(NamedTuple):
         )
         return cls(distances, rows, np.append(0, np.cumsum(counts)))
 
-    def reordered(self, order: RowNumbers) -> "Neighborhoods":
+    def reordered(self, order: RowNumbers) -> Neighborhoods:
         """Query i of the result is query `order[i]` of these."""
         counts = np.diff(self.starts)[order]
         starts = np.append(0, np.cumsum(counts))
@@ -66,7 +66,7 @@ class Neighborhoods(NamedTuple):
         return np.fromiter(pieces, object, len(self.starts) - 1)
 
     def graph(self, mode: GraphMode, n_rows: int) -> Any:
-        check_choice("mode", mode, get_args(GraphMode))
+        check_choice("mode", mode, get_args(GraphMode.__value__))
         values = self.distances if mode == "distance" else np.ones(len(self.rows))
         shape = len(self.starts) - 1, n_rows
         sparse = import_extra("scipy.sparse", "scipy")

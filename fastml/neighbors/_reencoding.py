@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fastml.neighbors._rows import FittedRows
 
 
-def with_kinds_from(rows: "FittedRows", table: Data, n_jobs: int | None) -> "FittedRows":
+def with_kinds_from(rows: FittedRows, table: Data, n_jobs: int | None) -> FittedRows:
     """A column that has had only missing cells takes the kind of its first known ones."""
     columns, encoders = rows.schema.columns(table), rows.schema.encoders
     picked = {
@@ -27,7 +27,7 @@ def with_kinds_from(rows: "FittedRows", table: Data, n_jobs: int | None) -> "Fit
     return _reindexed(rows, {j: each for j, each in picked.items() if each != Numeric()}, n_jobs)
 
 
-def widened_for(rows: "FittedRows", table: Data, n_jobs: int | None) -> "FittedRows":
+def widened_for(rows: FittedRows, table: Data, n_jobs: int | None) -> FittedRows:
     """Where large integers follow small ones, the column gets `fit`'s encoder for both."""
     outgrown = {
         j: numbers
@@ -43,9 +43,7 @@ def widened_for(rows: "FittedRows", table: Data, n_jobs: int | None) -> "FittedR
     return _reindexed(rows, encoders, n_jobs)
 
 
-def _reindexed(
-    rows: "FittedRows", encoders: dict[int, Encoder], n_jobs: int | None
-) -> "FittedRows":
+def _reindexed(rows: FittedRows, encoders: dict[int, Encoder], n_jobs: int | None) -> FittedRows:
     """With these encoders for columns of plain numbers, which happens once for a column."""
     if not encoders:
         return rows
@@ -59,7 +57,7 @@ def _reindexed(
     return replace(rows, schema=schema, metric=metric, index=index, left_out=left_out)
 
 
-def _all_cells(rows: "FittedRows") -> Floats:
+def _all_cells(rows: FittedRows) -> Floats:
     """A copy of the rows in the index, and then of those left out."""
     stored = unpacked(rows.index.contents()[0], rows.schema.width)
     return np.vstack([stored, *([rows.left_out.array] if rows.left_out else [])], dtype=float)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from fastml.neighbors._reencoding import widened_for, with_kinds_from
 
 # Below this many cells, or query cells times rows, a job is not worth counting the cores for.
 _SMALL_FIT, _SMALL_SEARCH = 5000, 100_000
-
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +80,7 @@ class FittedRows:
             raise self._overflow(found.queries()[np.argmax(is_infinite)])
         return found
 
-    def indexed(self) -> "FittedRows":
+    def indexed(self) -> FittedRows:
         """Only the rows in the index, numbered by their positions."""
         return FittedRows(self.schema, self.metric, self.index, self.index.n_rows, self.weights)
 
@@ -96,7 +94,7 @@ class FittedRows:
         self.metric.check_rows(queries)
         return queries
 
-    def ready_for(self, X: Data, n_jobs: int | None) -> tuple["FittedRows", Array]:
+    def ready_for(self, X: Data, n_jobs: int | None) -> tuple[FittedRows, Array]:
         """These rows under a schema that knows X's values too; and X encoded, for `added`."""
         if self.metric.scale and self.metric.depends_on_origin:
             raise ValueError(
@@ -114,7 +112,7 @@ class FittedRows:
         self.metric.check_rows(encoded)
         return rows if schema is rows.schema else replace(rows, schema=schema), encoded
 
-    def added(self, encoded: Array, weights: Floats | None, n_jobs: int | None) -> "FittedRows":
+    def added(self, encoded: Array, weights: Floats | None, n_jobs: int | None) -> FittedRows:
         is_small = n_jobs is None and self.n_rows + len(encoded) < _SMALL_FIT / encoded.shape[1]
         threads = 1 if is_small else thread_count(n_jobs)
         is_kept = None if weights is None or weights.all() else weights > 0
@@ -137,7 +135,7 @@ class FittedRows:
 
     def with_index(
         self, index: Searchable, count: int, weights: Floats | None, left_out: GrowingArray | None
-    ) -> "FittedRows":
+    ) -> FittedRows:
         """Once `count` more rows with these weights, but for any of zero, are in `index`."""
         all_weights, numbers = self.weights, self.numbers
         if weights is not None or all_weights:
@@ -163,13 +161,13 @@ class FittedRows:
         others = np.setdiff1d(np.arange(self.n_rows), self.numbers.array, assume_unique=True)
         return self.left_out.array, np.argsort(np.append(self.numbers.array, others))
 
-    def _search(
+    def _search[Result](
         self,
-        method: Callable[..., _Result],
+        method: Callable[..., Result],
         queries: Array | None,
         goal: tuple[Any, ...],
         n_jobs: int | None,
-    ) -> _Result:
+    ) -> Result:
         is_small = queries is not None and queries.size * self.n_rows < _SMALL_SEARCH
         try:
             return method(queries, *goal, 1 if is_small else thread_count(n_jobs))

@@ -156,9 +156,9 @@ def _restored_summary(state: State | None, metric: Metric, width: int) -> Summar
     require(metric.scale and fields.field(state, "count", int) > 0, "scaling")
     # A column without a known value has infinite ends.
     lows, highs = (fields.array(state, name, np.float64, width) for name in ("lows", "highs"))
-    require(not np.isnan([lows, highs]).any(), "scaling")
+    require(not np.isnan(np.stack([lows, highs])).any(), "scaling")
     length = width if metric.scale == "standard" else 0
     means = fields.array(state, "means_above_lows", np.float64, length)
     deviations = fields.array(state, "deviations", np.float64, length)
-    require(np.isfinite([means, deviations]).all(), "scaling")
+    require(np.isfinite(np.stack([means, deviations])).all(), "scaling")
     return Summary(state["count"], np.dtype(state["dtype"]), lows, highs, means, deviations)

@@ -24,11 +24,11 @@ class Summary:
     deviations: Floats
 
     @classmethod
-    def of(cls, rows: Array, metric: Metric, threads: int) -> "Summary":
+    def of(cls, rows: Array, metric: Metric, threads: int) -> Summary:
         needs = metric.scale == "standard", metric.allow_nan
         return cls(len(rows), rows.dtype, *native.describe_columns(rows, *needs, tier(), threads))
 
-    def __add__(self, other: "Summary") -> "Summary":
+    def __add__(self, other: Summary) -> Summary:
         both = replace(
             self,
             count=self.count + other.count,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from fastml._errors import InputError, Option, Row, Subject
 from fastml.neighbors._neighborhoods import Neighborhoods
 from fastml.neighbors._rows import FittedRows
 
-Weights: TypeAlias = Literal["uniform", "distance"] | Callable[[Array], Array] | None
-TieBreak: TypeAlias = Literal["first_class", "nearest"]
+type Weights = Literal["uniform", "distance"] | Callable[[Array], Array] | None
+type TieBreak = Literal["first_class", "nearest"]
 
-_TIE_BREAKS = get_args(TieBreak)
+_TIE_BREAKS = get_args(TieBreak.__value__)
 # As an outlier label: the votes of all the fitted rows.
 ALL_ROWS: Any = object()
 
@@ -40,7 +40,7 @@ class Votes(NamedTuple):
     @classmethod
     def of(
         cls, found: Neighborhoods, weights: Weights, fitted: FittedRows, kernels: ModuleType
-    ) -> "Votes":
+    ) -> Votes:
         check_weights(weights, fitted.metric.name)
         amounts = None
         if callable(weights):
@@ -69,7 +69,7 @@ class Votes(NamedTuple):
         """Of all the rows in the index."""
         return self.fitted.weights.array if self.fitted.weights else None
 
-    def of_all_rows(self) -> "Votes":
+    def of_all_rows(self) -> Votes:
         """One query, for which every fitted row votes."""
         count, weights = self.fitted.index.n_rows, self.row_weights
         starts = np.array([0, count])
@@ -88,7 +88,7 @@ class ClassVoter(NamedTuple):
     codes: list[GrowingArray]
 
     @classmethod
-    def of(cls, labels: list[Labels]) -> "ClassVoter":
+    def of(cls, labels: list[Labels]) -> ClassVoter:
         """With these labels' classes, and no rows yet."""
         return cls([Classes(each.classes) for each in labels], [])
 
@@ -96,7 +96,7 @@ class ClassVoter(NamedTuple):
     def n_outputs(self) -> int:
         return len(self.classes)
 
-    def including(self, labels: list[Labels]) -> tuple["ClassVoter", list[Array]]:
+    def including(self, labels: list[Labels]) -> tuple[ClassVoter, list[Array]]:
         """With these labels' classes too; and their codes among all the classes."""
         check_outputs(len(labels), self.n_outputs)
         classes, codes = [], []
@@ -106,10 +106,12 @@ class ClassVoter(NamedTuple):
             codes.append(recoded[more.codes])
         return ClassVoter(classes, self.codes), codes
 
-    def added(self, codes: list[Array]) -> "ClassVoter":
+    def added(self, codes: list[Array]) -> ClassVoter:
         if not self.codes:
             return ClassVoter(self.classes, list(map(GrowingArray, codes)))
-        return ClassVoter(self.classes, list(map(GrowingArray.appended, self.codes, codes)))
+        return ClassVoter(
+            self.classes, list(map(GrowingArray.appended, self.codes, codes, strict=True))
+        )
 
     def predict(self, votes: Votes, tie_break: TieBreak, outlier_label: Any) -> Array:
         outputs = []
@@ -190,7 +192,7 @@ class MeanVoter(NamedTuple):
     def n_outputs(self) -> int:
         return int(self.targets.array.shape[1])
 
-    def added(self, targets: Floats) -> "MeanVoter":
+    def added(self, targets: Floats) -> MeanVoter:
         check_outputs(targets.shape[1], self.n_outputs)
         return MeanVoter(self.targets.appended(targets), self.is_flat)
 

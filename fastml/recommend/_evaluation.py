@@ -55,7 +55,9 @@ def cross_validate(
     folds: int,
     random_state: Any,
 ) -> Scores:
-    (_, u), (item_ids, i), (_, b) = map(Ids.encode, (users, items, tags), ("user", "item", "tag"))
+    (_, u), (item_ids, i), (_, b) = map(
+        Ids.encode, (users, items, tags), ("user", "item", "tag"), strict=True
+    )
     make_model().fit(u, i, b)  # for its checks
     pairs, pair_of = np.unique(u.astype(np.int64) << 32 | i, return_inverse=True)
     if check_count("folds", folds, 2) > len(pairs):

@@ -54,9 +54,9 @@ class FittedTags:
     @classmethod
     def learn(
         cls, weighting: str, users: Data, items: Data, tags: Data, n_jobs: int | None
-    ) -> "FittedTags":
+    ) -> FittedTags:
         (user_ids, u), (item_ids, i), (tag_ids, b) = map(
-            Ids.encode, (users, items, tags), ("user", "item", "tag")
+            Ids.encode, (users, items, tags), ("user", "item", "tag"), strict=True
         )
         if not 0 < len(u) == len(i) == len(b):
             raise ValueError(
@@ -75,7 +75,7 @@ class FittedTags:
         }
 
     @classmethod
-    def restored(cls, weighting: str, state: State) -> "FittedTags":
+    def restored(cls, weighting: str, state: State) -> FittedTags:
         ids = {name: Ids.restored(state[name]) for name in ("users", "items", "tags")}
         user_tags, user_items, tag_items = (
             Sparse.restored(state[name], len(ids[rows]), len(ids[columns]))

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fastml._base.types import Array, Data, RowNumbers
 from fastml._errors import InputError, Row, Subject
 from fastml.recommend._containers import as_list, as_small_integers, float_type_of
 
-Scored: TypeAlias = list[tuple[Any, float]]
+type Scored = list[tuple[Any, float]]
 
 _NOT_NARROW = (None, "float64")
 _FLOATS = (float, np.floating)
@@ -48,7 +48,7 @@ class Ids:
         self._float_type, self._checks_types = float_type, checks_types
 
     @classmethod
-    def encode(cls, ids: Data, name: str) -> tuple["Ids", Array]:
+    def encode(cls, ids: Data, name: str) -> tuple[Ids, Array]:
         """The distinct ids, and the number of each one given."""
         codes, decode, float_type = _factorize(ids, name)
         counts = np.bincount(codes)
@@ -60,7 +60,7 @@ class Ids:
         return cls(decode(order), first_seen[order], float_type), numbers[codes]
 
     @classmethod
-    def restored(cls, state: State) -> "Ids":
+    def restored(cls, state: State) -> Ids:
         values = as_list(state["values"])
         float_type, checks_types = state.get("float_type"), state.get("checks_types", False)
         fields.require(0 < len(values) == len(set(values)), "ids")

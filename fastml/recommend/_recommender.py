@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 from types import ModuleType
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fastml.recommend._evaluation import Scores, cross_validate
 from fastml.recommend._fitted import FittedTags
 from fastml.recommend._ids import Scored
 
-Weighting: TypeAlias = Literal["count", "tfidf", "tfidf++"]
+type Weighting = Literal["count", "tfidf", "tfidf++"]
 
 _USERS_PER_BATCH = 256
 
@@ -251,7 +251,7 @@ class TagRecommender(Model[FittedTags]):
         return [users.values[number] for number in np.argsort(users.first_seen).tolist()]
 
     def _check_parameters(self) -> None:
-        check_choice("weighting", self.weighting, get_args(Weighting))
+        check_choice("weighting", self.weighting, get_args(Weighting.__value__))
         check_count("expand_tags", self.expand_tags, 0)
 
     def _plain_parameters(self, fitted: FittedTags) -> State:

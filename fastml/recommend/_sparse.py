@@ -17,7 +17,7 @@ class Sparse(NamedTuple):
     values: Floats
 
     @classmethod
-    def counting(cls, rows: Array, columns: Array, n_rows: int) -> "Sparse":
+    def counting(cls, rows: Array, columns: Array, n_rows: int) -> Sparse:
         """How often each pair occurs."""
         keys = rows.astype(np.int64) << 32 | columns
         keys.sort()
@@ -27,14 +27,14 @@ class Sparse(NamedTuple):
         return cls(starts, keys.astype(np.int32), counts.astype(float))
 
     @classmethod
-    def of_rows(cls, rows: list[tuple[Array, Floats]]) -> "Sparse":
+    def of_rows(cls, rows: list[tuple[Array, Floats]]) -> Sparse:
         columns, values = map(np.concatenate, zip(*rows, strict=True))
         return cls(
             np.cumsum([0, *(len(each) for each, _ in rows)]), columns.astype(np.int32), values
         )
 
     @classmethod
-    def restored(cls, state: State, n_rows: int, n_columns: int) -> "Sparse":
+    def restored(cls, state: State, n_rows: int, n_columns: int) -> Sparse:
         starts, columns = (
             fields.array(state, "starts", np.int64, n_rows + 1),
             fields.array(state, "columns", np.int32, None),
@@ -61,17 +61,17 @@ class Sparse(NamedTuple):
         entries = slice(self.starts[i], self.starts[i + 1])
         return self.columns[entries], self.values[entries]
 
-    def take(self, rows: Array) -> "Sparse":
+    def take(self, rows: Array) -> Sparse:
         lengths = self.starts[rows + 1] - self.starts[rows]
         starts = np.append(0, np.cumsum(lengths))
         entries = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
         return Sparse(starts, self.columns[entries], self.values[entries])
 
-    def transposed(self, n_columns: int) -> "Sparse":
+    def transposed(self, n_columns: int) -> Sparse:
         order = np.argsort(self.columns, kind="stable")
         starts = np.searchsorted(self.columns[order], np.arange(n_columns + 1))
         return Sparse(starts, self.rows()[order].astype(np.int32), self.values[order])
 
-    def with_unit_rows(self) -> "Sparse":
+    def with_unit_rows(self) -> Sparse:
         rows = self.rows()
         return self._replace(values=self.values / np.sqrt(np.bincount(rows, self.values**2))[rows])

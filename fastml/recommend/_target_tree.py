@@ -27,7 +27,7 @@ class TargetTree(NamedTuple):
     champions: Array
 
     @classmethod
-    def of(cls, lists: Sparse, factors: Floats, precedence: RowNumbers) -> "TargetTree":
+    def of(cls, lists: Sparse, factors: Floats, precedence: RowNumbers) -> TargetTree:
         count, by_target = len(factors), lists.transposed(len(factors))
         by_merit = np.lexsort((precedence, -factors)).astype(np.int32)
         signatures = _signatures(by_target, np.diff(lists.starts) >= _MIN_SORTING_LIST)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastml._base.types import Floats
+from fastml._base.types import Array, Floats
 from fastml.neighbors._metrics import Metric
 
 
@@ -39,7 +39,7 @@ def distances(metric: Metric, rows: Floats, query: Floats, units: Floats) -> Flo
     return result
 
 
-def near_one(vectors: Floats) -> tuple[Floats, Floats]:
+def near_one(vectors: Floats) -> tuple[Floats, Array]:
     """Each vector in units of a power of two that keeps its squares in range, and that power."""
     _, exponents = np.frexp(np.abs(vectors).max(axis=1))
     return np.ldexp(vectors, -exponents[:, None]), exponents

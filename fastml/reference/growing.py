@@ -33,7 +33,7 @@ class Node:
     weights: Floats
     depth: int
     split: Split | None = None
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
 
 @dataclass
@@ -129,7 +129,8 @@ class Grower:
                 )
                 if self.n_categories[j]:
                     split.unseen = heavier
-                    split.listed = np.unique(x[split.masks[1 - heavier] & ~gaps]).tolist()
+                    codes = x[split.masks[1 - heavier] & ~gaps].astype(np.int64)
+                    split.listed = np.unique(codes).tolist()
                 splits.append(split)
         return splits
 

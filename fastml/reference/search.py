@@ -30,10 +30,10 @@ class PlainIndex:
     def nbytes(self) -> int:
         return sum(batch.nbytes for batch in self.batches)
 
-    def added(self, rows: Array, threads: int) -> "PlainIndex":
+    def added(self, rows: Array, threads: int) -> PlainIndex:
         return PlainIndex(self.metric, "brute", (*self.batches, self.check(rows).copy()))
 
-    def emptied(self, metric: Metric) -> "PlainIndex":
+    def emptied(self, metric: Metric) -> PlainIndex:
         return PlainIndex(metric, "brute")
 
     def nearest(

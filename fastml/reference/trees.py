@@ -31,7 +31,7 @@ class Walker:
     def descend(self, cells: Array) -> RowNumbers:
         ends = np.zeros(len(cells), np.int64)
         for i, row in enumerate(cells):
-            while (branch := self.branch(ends[i], row)) >= 0:
+            while (branch := self.branch(int(ends[i]), row)) >= 0:
                 ends[i] = self.tree.first_child[ends[i]] + branch
         return ends
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from fastml.tree._pruning import reduce_error
 from fastml.tree._structure import BLEND, Tree
 from fastml.tree._training import Grower, GrowthOptions, Samples
 
-Pruning: TypeAlias = Literal["pessimistic", "reduced_error"] | None
+type Pruning = Literal["pessimistic", "reduced_error"] | None
 
 # Not round, so that round weights give no lead that just equals a difference of handicaps.
 _TIE_TOLERANCE = 1e-9 * np.pi / 4

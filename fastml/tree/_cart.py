@@ -1,7 +1,7 @@
 """CART, with scikit-learn's parameters."""
 
 from abc import abstractmethod
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -20,8 +20,8 @@ from fastml.tree._model import TreeModel
 from fastml.tree._outcomes import Value
 from fastml.tree._training import Grower, Samples
 
-ClassCriterion: TypeAlias = Literal["gini", "entropy", "log_loss"]
-ValueCriterion: TypeAlias = Literal["squared_error", "friedman_mse", "absolute_error", "poisson"]
+type ClassCriterion = Literal["gini", "entropy", "log_loss"]
+type ValueCriterion = Literal["squared_error", "friedman_mse", "absolute_error", "poisson"]
 
 
 class PruningPath(dict[str, Floats]):
@@ -164,7 +164,7 @@ class DecisionTreeClassifier(CartMixin, TreeClassifier):
         self._store(locals())
 
     def _criterion(self) -> str:
-        check_choice("criterion", self.criterion, get_args(ClassCriterion))
+        check_choice("criterion", self.criterion, get_args(ClassCriterion.__value__))
         return "gini" if self.criterion == "gini" else "entropy"
 
     def _restore(self, state: State) -> TreeModel:
@@ -238,7 +238,7 @@ class DecisionTreeRegressor(CartMixin, Regressor[TreeModel]):
         return model.values(model.descend(model.encode(X), self.n_jobs))
 
     def _criterion(self) -> str:
-        check_choice("criterion", self.criterion, get_args(ValueCriterion))
+        check_choice("criterion", self.criterion, get_args(ValueCriterion.__value__))
         return self.criterion.replace("friedman_mse", "squared_error")
 
     def _read_targets(

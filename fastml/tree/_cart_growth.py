@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from fastml.tree._pruning import node_losses
 from fastml.tree._structure import Tree
 from fastml.tree._training import Grower, GrowthOptions, Samples
 
-MaxFeatures: TypeAlias = float | Literal["sqrt", "log2"] | None
-CcpAlpha: TypeAlias = float | Literal["cv"]
+type MaxFeatures = float | Literal["sqrt", "log2"] | None
+type CcpAlpha = float | Literal["cv"]
 
 _FOLDS = 5
 

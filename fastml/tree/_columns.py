@@ -49,7 +49,7 @@ def checked_cells(schema: Schema, cells: Array) -> Array:
 
 def features_of(schema: Schema) -> list[Feature]:
     names = map(str, schema.labels) if schema.names else map("x{}".format, range(schema.width))
-    return list(map(Feature, names, schema.encoders))  # type: ignore[arg-type]
+    return list(map(Feature, names, schema.encoders, strict=True))  # type: ignore[arg-type]
 
 
 def category_counts(schema: Schema) -> Array:

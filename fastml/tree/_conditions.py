@@ -31,7 +31,7 @@ class Condition(NamedTuple):
     codes: frozenset[int] | None = None
     is_negated: bool = False
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: Condition) -> Condition:
         column, takes_missing = self.column, self.takes_missing and other.takes_missing
         if self.codes is None or other.codes is None:
             low, high = max(self.low, other.low), min(self.high, other.high)

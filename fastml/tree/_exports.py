@@ -2,7 +2,7 @@
 
 from functools import cache
 from textwrap import wrap
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _DEEPEST_INDENT = 40
 _DOT_LINE, _DOT_LABEL = 80, 1600
 
 # A node's prediction, support and confidence, as in a Rule.
-NodeSummary: TypeAlias = tuple[Any, float, float | None]
+type NodeSummary = tuple[Any, float, float | None]
 
 
 class Outline(NamedTuple):
@@ -38,7 +38,7 @@ class Outline(NamedTuple):
         summaries: list[NodeSummary],
         are_cut: Flags,
         precision: int | None,
-    ) -> "Outline":
+    ) -> Outline:
         """`are_cut` marks the leaves that stand for a subtree."""
         names, describe = [show(feature.name) for feature in features], cache(_describe)
         are_leaves = tree.is_leaf.tolist()

@@ -68,7 +68,7 @@ class TreeModel:
     def features(self) -> list[Feature]:
         return features_of(self.schema)
 
-    def for_prediction(self) -> "TreeModel":
+    def for_prediction(self) -> TreeModel:
         """Without anything of the training rows that prediction does not need."""
         return replace(self, schema=trimmed(self.schema, self.tree), unpruned=None, samples=None)
 
@@ -118,7 +118,7 @@ class TreeModel:
         nodes, starts = self.tree.paths_to(ends)
         return sparse.csr_matrix((np.ones(len(nodes), int), nodes, starts), shape)
 
-    def pruned(self, X: Data, y: Data) -> "TreeModel":
+    def pruned(self, X: Data, y: Data) -> TreeModel:
         cells = self.encode(X)
         samples = Samples(cells, self.outcome.encode(y, len(cells)), None)
         return replace(self, tree=reduce_error(self.tree, samples, self.outcome, self.kernels))
@@ -142,7 +142,7 @@ class TreeModel:
         labels = as_list(self.majority.classes.labels[answers])
         return list(zip(labels, weights, confidences.tolist(), strict=True))
 
-    def cut_at(self, max_depth: int | None) -> "TreeModel":
+    def cut_at(self, max_depth: int | None) -> TreeModel:
         """With the nodes of that depth as leaves."""
         if max_depth is None:
             return self

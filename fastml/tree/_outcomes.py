@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -69,7 +68,7 @@ class Value:
         return errors if self.has_absolute_loss else errors**2
 
 
-Outcome: TypeAlias = Majority | Value
+type Outcome = Majority | Value
 
 
 def by_node(tree: Tree, of_nodes: Callable[[RowNumbers], Array]) -> Array:

@@ -16,6 +16,9 @@ from fastml.tree._docstrings import documented
 if TYPE_CHECKING:
     import polars as pl
 
+# `inspect.signature` evaluates annotations but not aliases, so it works without importing Polars.
+type PolarsFrame = pl.DataFrame
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -116,7 +119,7 @@ class RuleSet:
         lines = [*self.rules, *heading, *self.fallbacks, *blend * (self.blend is not None)]
         return "\n".join(map(str, lines))
 
-    def to_frame(self) -> "pl.DataFrame":
+    def to_frame(self) -> PolarsFrame:
         """List the rules, and then the fallbacks, in a table.
 
         Returns

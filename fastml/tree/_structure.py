@@ -92,7 +92,8 @@ class Tree:
     @property
     def children_right(self) -> Array:
         """The last child, or -1."""
-        return np.where(self.is_leaf, -1, self.first_child + self.n_children - 1)
+        last: Array = self.first_child + self.n_children - 1
+        return np.where(self.is_leaf, -1, last)
 
     @property
     def risk(self) -> Floats:
@@ -202,7 +203,7 @@ class Tree:
         """
         return self.listed[self.first_listed[node] :][: self.n_listed[node]]
 
-    def cut(self, becomes_leaf: Flags) -> "Tree":
+    def cut(self, becomes_leaf: Flags) -> Tree:
         """Turn some nodes into leaves.
 
         Parameters
@@ -224,7 +225,7 @@ class Tree:
         tree.feature[tree.is_leaf], tree.threshold[tree.is_leaf] = -1, np.nan
         return tree
 
-    def renumbered(self) -> "Tree":
+    def renumbered(self) -> Tree:
         """Number the nodes anew.
 
         Returns

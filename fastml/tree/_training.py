@@ -21,11 +21,11 @@ class Samples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: Array) -> "Samples":
+    def take(self, rows: Array) -> Samples:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, cells=self.cells[rows], y=self.y[rows], weights=weights)
 
-    def sample(self, count: int) -> "Samples":
+    def sample(self, count: int) -> Samples:
         """A copy of `count` rows, the same ones every time."""
         if count == len(self):
             return replace(self, cells=self.cells.copy("K"))

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from fastml.io import TextBlocks
 from fastml.words._input import check_several
 from fastml.words._tokens import is_unsegmented, segmented
 
-Tokenizer: TypeAlias = Callable[[str], Iterable[str]] | None
+type Tokenizer = Callable[[str], Iterable[str]] | None
 # A file with a sentence on each line, or sentences that are each a string or a list of words.
-Text: TypeAlias = str | os.PathLike[str] | Iterable[str | Iterable[str]]
+type Text = str | os.PathLike[str] | Iterable[str | Iterable[str]]
 
 END = -1
 _BREAKS = [mark.encode() for mark in "\n\u3002 \t\uff0c"]
@@ -61,8 +61,9 @@ class Corpus:
         while done < len(numbers):
             ends = np.flatnonzero(numbers[done : done + _BLOCK_WORDS] == END)
             is_last = len(numbers) - done <= _BLOCK_WORDS
-            done = len(numbers) if is_last else done + (ends[-1] + 1 if len(ends) else _BLOCK_WORDS)
-            self._ends.append(start + int(done))
+            step = int(ends[-1]) + 1 if len(ends) else _BLOCK_WORDS
+            done = len(numbers) if is_last else done + step
+            self._ends.append(start + done)
 
     def __len__(self) -> int:
         """The number of words and ends of sentences."""

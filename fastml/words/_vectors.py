@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,8 @@ from fastml.words._plot import plot
 from fastml.words._tokens import known_words
 
 # A word or a vector, or several.
-Terms: TypeAlias = str | Array | Iterable[str | Array]
-Similar: TypeAlias = list[tuple[str, float]]
+type Terms = str | Array | Iterable[str | Array]
+type Similar = list[tuple[str, float]]
 
 _MAX_ONE_HOT = 16_384
 
@@ -104,7 +104,7 @@ class WordVectors:
         self.matrix.flags.writeable = False
 
     @classmethod
-    def read(cls, path: FilePath, *, encoding: str = "utf-8") -> "WordVectors":
+    def read(cls, path: FilePath, *, encoding: str = "utf-8") -> WordVectors:
         """Read word2vec's text or binary format, or GloVe's text.
 
         Parameters
@@ -124,7 +124,7 @@ class WordVectors:
         return cls(*read_words(path, encoding))
 
     @classmethod
-    def one_hot(cls, words: Iterable[str]) -> "WordVectors":
+    def one_hot(cls, words: Iterable[str]) -> WordVectors:
         """Give each distinct word an axis, so that `embed` gives a text's word frequencies.
 
         Parameters
@@ -265,7 +265,7 @@ class WordVectors:
         negatives = [()] * len(positives) if negatives is None else negatives
         if isinstance(negatives, str | bytes) or len(negatives) != len(positives):
             raise ValueError("positives and negatives must each have an entry for each question")
-        questions = list(map(self._question, positives, negatives))
+        questions = list(map(self._question, positives, negatives, strict=True))
         if not questions:
             return []
         k = min(check_count("topn", topn) + max(len(asked) for _, asked in questions), len(self))
@@ -385,7 +385,7 @@ class WordVectors:
     def _row(self, word: Any) -> int:
         try:
             return self._rows[word]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             pass
         if (text := as_word(word, "a word")) not in self._rows:
             raise UnknownWordError(text)
@@ -435,7 +435,7 @@ class WordVectors:
         return {"words": self.words, "matrix": self.matrix}
 
     @classmethod
-    def _restored(cls, parameters: State, state: State) -> "WordVectors":
+    def _restored(cls, parameters: State, state: State) -> WordVectors:
         return cls(fields.field(state, "words", list), fields.field(state, "matrix", np.ndarray))
 
 

@@ -1,6 +1,6 @@
 """scikit-learn's estimator protocol. Inheriting it would cost ten times NumPy's import."""
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -27,10 +27,7 @@ class FittedTable(Protocol):
     def classes_by_output(self) -> list[Classes]: ...
 
 
-Fitted = TypeVar("Fitted", bound=FittedTable)
-
-
-class Estimator(Model[Fitted]):
+class Estimator[Fitted: FittedTable](Model[Fitted]):
     """A model of the rows of a table."""
 
     @property

@@ -4,16 +4,14 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from fastml._base.errors import not_fitted_error
 from fastml._base.persistence.fields import State
 from fastml.io import FilePath
 
-Fitted = TypeVar("Fitted")
 
-
-class Model(ABC, Generic[Fitted]):
+class Model[Fitted](ABC):
     """The constructor only stores parameters, and `fit` checks them.
 
     All that is learnt lives in one immutable object, `_fitted`. Fitting builds a new one aside and

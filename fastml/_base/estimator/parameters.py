@@ -1,12 +1,12 @@
 """Checks of parameter values."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 # In quotes, since importing numpy.random would slow every start.
-RandomState: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
+type RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
 def is_integer(value: object) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.estimator.base import Estimator, Fitted
+from fastml._base.estimator.base import Estimator, FittedTable
 from fastml._base.estimator.docstrings import COMMON_ENTRIES, with_entries
 from fastml._base.estimator.scores import accuracy, r_squared
 from fastml._base.input.alignment import aligned
@@ -18,7 +18,7 @@ from fastml._base.types import Array, ByOutput, Data, Floats
 _documented = with_entries(COMMON_ENTRIES)
 
 
-class Predictor(Estimator[Fitted]):
+class Predictor[Fitted: FittedTable](Estimator[Fitted]):
     _takes_many_outputs = True
 
     @abstractmethod
@@ -42,7 +42,7 @@ class Predictor(Estimator[Fitted]):
         return tags
 
 
-class Classifier(Predictor[Fitted]):
+class Classifier[Fitted: FittedTable](Predictor[Fitted]):
     @property
     def classes_(self) -> Array | ByOutput:
         """The sorted labels; for several outputs, a list of each one's."""
@@ -87,7 +87,7 @@ class Classifier(Predictor[Fitted]):
         return tags
 
 
-class Regressor(Predictor[Fitted]):
+class Regressor[Fitted: FittedTable](Predictor[Fitted]):
     @_documented
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """Measure R², the coefficient of determination.

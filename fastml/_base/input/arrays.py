@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from fastml._kernels.native import LARGEST_VALUE
 from fastml.io import check_polars_usable
 
 # Turns a cell's index into the parts of a message, such as "row 3, column 'age'".
-Place: TypeAlias = Callable[[tuple[int, ...]], tuple[object, ...]]
+type Place = Callable[[tuple[int, ...]], tuple[object, ...]]
 
 
 def as_array(data: Data, name: str) -> Array:
@@ -73,7 +73,7 @@ def as_real(array: Array, name: str, place: Place) -> Array:
         raise ValueError(f"{name} must hold numbers, not values of type {array.dtype}")
     try:
         return array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         for index, cell in np.ndenumerate(array.astype(object)):
             _check_number(cell, name, place(index))
         raise

@@ -68,7 +68,7 @@ class Classes:
         is_right[others] = as_objects(labels[codes[others]]) == as_objects(predicted[others])
         return is_right
 
-    def including(self, labels: Array, name: str = "y") -> tuple["Classes", NDArray[np.int32]]:
+    def including(self, labels: Array, name: str = "y") -> tuple[Classes, NDArray[np.int32]]:
         """With any of these distinct labels that are new; and the code of each."""
         vocabulary, found = self._vocabulary.including(as_list(labels), None, (Subject(name),))
         codes = np.array(found, np.int32)

@@ -7,7 +7,7 @@ the column and both types.
 import datetime as dt
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Numbers:
     missing: Flags | None = None
 
     @classmethod
-    def of(cls, name: Hashable, cells: list[Any]) -> "Numbers":
+    def of(cls, name: Hashable, cells: list[Any]) -> Numbers:
         """From plain numbers and None."""
         known = [cell for cell in cells if cell is not None and cell == cell]
         largest = max((abs(cell) for cell in known if type(cell) is int), default=0)
@@ -77,19 +77,19 @@ class Numbers:
     def is_known(self) -> Flags:
         return self.values == self.values if self.missing is None else ~self.missing
 
-    def take(self, rows: Array) -> "Numbers":
+    def take(self, rows: Array) -> Numbers:
         missing = None if self.missing is None else self.missing[rows]
         return Numbers(self.name, self.values[rows], missing)
 
-    def as_numbers(self) -> "Numbers":
+    def as_numbers(self) -> Numbers:
         return self
 
-    def as_times(self, kind: str) -> "Times":
+    def as_times(self, kind: str) -> Times:
         if self.is_known().any():
             raise _other_kind(self.name, BOOLEANS if self.values.dtype == bool else NUMBERS, kind)
         return Times.unknown(self.name, len(self.values), kind)
 
-    def as_coded(self) -> "Coded":
+    def as_coded(self) -> Coded:
         if self.values.dtype.kind != "b" and self.missing is None:
             whole = factorize_whole(self.values.astype(np.float64, copy=False))
             if whole:
@@ -112,13 +112,13 @@ class Times:
     frequency: str | None = None  # of pandas' periods, whose starts the dates are
 
     @classmethod
-    def unknown(cls, name: Hashable, length: int, kind: str) -> "Times":
+    def unknown(cls, name: Hashable, length: int, kind: str) -> Times:
         return cls(name, np.full(length, "NaT", f"{_dtype_kind(kind)}8[s]"), kind)
 
     def is_known(self) -> Flags:
         return ~np.isnat(self.values)
 
-    def take(self, rows: Array) -> "Times":
+    def take(self, rows: Array) -> Times:
         return replace(self, values=self.values[rows])
 
     def as_numbers(self) -> Numbers:
@@ -126,14 +126,14 @@ class Times:
             raise _other_kind(self.name, self.kind, NUMBERS)
         return Numbers(self.name, np.full(len(self.values), np.nan))
 
-    def as_times(self, kind: str) -> "Times":
+    def as_times(self, kind: str) -> Times:
         if _is_of_kind(self.kind, kind):
             return self
         if self.is_known().any():
             raise _other_kind(self.name, self.kind, kind)
         return Times.unknown(self.name, len(self.values), kind)
 
-    def as_coded(self) -> "Coded":
+    def as_coded(self) -> Coded:
         microseconds = self.values.astype(f"{self.values.dtype.kind}8[us]")
         distinct, codes = _factorize(microseconds, self.is_known())
         values = [time_of(each, self.kind) for each in as_list(distinct)]
@@ -153,7 +153,7 @@ class Coded:
     times: Times | None = None
 
     @classmethod
-    def of(cls, name: Hashable, codes: Array, values: list[Any]) -> "Coded":
+    def of(cls, name: Hashable, codes: Array, values: list[Any]) -> Coded:
         """From values of any types in any order, of which some may be the same or missing."""
         if set(map(type, values)) != {str}:
             values = [None if is_missing(value) else plain(value) for value in values]
@@ -165,7 +165,7 @@ class Coded:
     @classmethod
     def declared(
         cls, name: Hashable, codes: Array, values: list[Any], float_type: FloatType | None
-    ) -> "Coded":
+    ) -> Coded:
         """The values keep their order, unless some are the same or missing."""
         if set(map(type, values)) not in ({str}, {int}, {float}):
             merged, values = cls.of(name, codes, values), plain_values(values)
@@ -173,12 +173,12 @@ class Coded:
                 return merged
         return cls(name, codes, values, float_type, is_declared=True)
 
-    def take(self, rows: Array) -> "Coded":
+    def take(self, rows: Array) -> Coded:
         """Without the values that the rows lack, unless those are declared."""
         taken = replace(self, codes=self.codes[rows], times=self.times and self.times.take(rows))
         return taken if self.is_declared else taken.present_only()
 
-    def present_only(self) -> "Coded":
+    def present_only(self) -> Coded:
         """Without the values that no row has, declared or not."""
         present, codes = _factorize(self.codes, self.codes != MISSING)
         values = [self.values[code] for code in present.tolist()]
@@ -208,7 +208,7 @@ class Coded:
         zone, frequency = next(map(str, zones), None), next(periods, None)
         return Times(self.name, times[self.codes], kind, zone, frequency)
 
-    def as_coded(self) -> "Coded":
+    def as_coded(self) -> Coded:
         return self
 
     def _converted(self, kind: str, accepts: Callable[[str], bool]) -> list[Any]:
@@ -226,7 +226,7 @@ class Coded:
         return [None if other else cell for cell, other in zip(cells, is_other, strict=True)]
 
 
-Column: TypeAlias = Numbers | Times | Coded
+type Column = Numbers | Times | Coded
 
 
 def time_of(naive: Any, kind: str) -> Any:

@@ -5,7 +5,7 @@ An encoder remembers what its column was fitted as, and never changes. Missing c
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Numeric:
     is_boolean: bool = False  # which changes only how a tree shows its tests
 
     @classmethod
-    def centred(cls, column: Numbers) -> "Numeric":
+    def centred(cls, column: Numbers) -> Numeric:
         is_large = column.are_large_integers
         return cls(choose_origin(column.values[column.is_known()]) if is_large else None)
 
@@ -68,7 +68,7 @@ class Time:
     origin: int = 0
 
     @classmethod
-    def centred(cls, column: Times) -> "Time":
+    def centred(cls, column: Times) -> Time:
         is_date = column.kind in (DATES, ZONED_DATES)
         return cls(column.kind, choose_origin(seconds_from(0, column.values)) if is_date else 0)
 
@@ -89,7 +89,7 @@ class Ordinal:
     zone: str | None = None  # in which a tree shows its tests
 
     @classmethod
-    def of(cls, column: Numbers | Times) -> "Ordinal":
+    def of(cls, column: Numbers | Times) -> Ordinal:
         levels = np.unique(column.values[column.is_known()])
         kind, zone = (column.kind, column.zone) if isinstance(column, Times) else (NUMBERS, None)
         return cls(kind, levels, np.arange(len(levels), dtype=float), zone)
@@ -111,7 +111,7 @@ class Ordinal:
             return time_of(plain(level), self.kind)
         return plain(level) if self.kind == NUMBERS else level
 
-    def keeping(self, thresholds: Floats) -> "Ordinal":
+    def keeping(self, thresholds: Floats) -> Ordinal:
         """Without the levels that none of these thresholds needs."""
         needed = np.isin(self.ranks, np.floor(thresholds))
         return replace(self, levels=self.levels[needed], ranks=self.ranks[needed])
@@ -124,7 +124,7 @@ class Categorical:
     vocabulary: Vocabulary
 
     @classmethod
-    def of(cls, column: Coded) -> "Categorical":
+    def of(cls, column: Coded) -> Categorical:
         is_mixed = len(set(map(type, column.values))) > 1
         values = without_synonyms(column.values) if is_mixed else column.values
         return cls(Vocabulary(values, column.float_type))
@@ -139,7 +139,7 @@ class Categorical:
         coded = coded.present_only() if coded.is_declared else coded
         return self._cells(coded, self.vocabulary.find(*_question(coded)))
 
-    def including(self, column: Column) -> tuple["Categorical", Array]:
+    def including(self, column: Column) -> tuple[Categorical, Array]:
         """With the column's new values too; and the column encoded by that."""
         coded = column.as_coded()
         coded = coded.present_only() if coded.is_declared else coded
@@ -147,7 +147,7 @@ class Categorical:
         longer = Categorical(vocabulary)
         return longer, longer._cells(coded, codes)
 
-    def keeping(self, codes: Array) -> "Categorical":
+    def keeping(self, codes: Array) -> Categorical:
         """Without the other values. These keep their codes."""
         vocabulary, kept = self.vocabulary, set(codes.tolist())
         if len(kept) == len(vocabulary):
@@ -161,7 +161,7 @@ class Categorical:
         return cells
 
 
-Encoder: TypeAlias = Numeric | Time | Ordinal | Categorical
+type Encoder = Numeric | Time | Ordinal | Categorical
 
 
 def _question(column: Coded) -> tuple[list[Any], FloatType | None, tuple[object, ...]]:

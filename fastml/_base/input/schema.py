@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, Row, Subject
 
 # A learner's choice of encoder for a column.
-Pick: TypeAlias = Callable[[Column], Encoder]
+type Pick = Callable[[Column], Encoder]
 
 _KERNEL_DTYPES: frozenset[np.dtype[Any]] = frozenset(map(np.dtype, ["uint8", "float32", "float64"]))
 
@@ -53,7 +53,7 @@ class Schema:
         owner: str,
         categorical_features: Any = None,
         rows: Array | None = None,
-    ) -> tuple["Schema", Array]:
+    ) -> tuple[Schema, Array]:
         """The schema, and the table encoded by it.
 
         `categorical_features` is None, "all", a mask, or column names or numbers. With `rows`, only
@@ -146,7 +146,7 @@ class Schema:
             parts = self.encoders[0].encode(Numbers(0, parts))
         return for_kernels(parts)
 
-    def extended(self, X: Data) -> tuple["Schema", Array]:
+    def extended(self, X: Data) -> tuple[Schema, Array]:
         """`encode` for more rows to fit, with the schema that knows their categories too."""
         if not self.categorical_columns:
             return self, self.encode(X)
@@ -181,7 +181,7 @@ class Schema:
         encoder_of = dict(zip(self.labels, self.encoders, strict=True))
         return [encoder_of.get(name) for name in self.names or ()]
 
-    def with_encoders(self, encoders: Iterable[Encoder]) -> "Schema":
+    def with_encoders(self, encoders: Iterable[Encoder]) -> Schema:
         return replace(self, encoders=tuple(encoders))
 
     def check_values(self, matrix: Array, allow_nan: bool) -> None:

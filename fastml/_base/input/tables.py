@@ -38,23 +38,23 @@ class Table:
     series: Callable[[int], Data]
     matrix: Callable[[], Array | None] = lambda: None
     # A container may have a quicker way to some of its columns.
-    take_columns: Callable[[list[int]], "Table"] | None = None
+    take_columns: Callable[[list[int]], Table] | None = None
     # Whether it is settled that the columns have no names, so that no warning is due.
     is_by_position: bool = False
     # Of the file that the table was read from, for a model to remember.
     marks: FileMarks | None = None
 
     @classmethod
-    def of_array(cls, array: Array) -> "Table":
+    def of_array(cls, array: Array) -> Table:
         matrix = array if array.dtype.kind in "biuf" else None
         return cls(array.shape, None, lambda j: array[:, j], lambda: matrix)
 
     @classmethod
-    def by_position(cls, array: Array) -> "Table":
+    def by_position(cls, array: Array) -> Table:
         return replace(cls.of_array(array), is_by_position=True)
 
     @classmethod
-    def of_series(cls, series: Mapping[Hashable, Data]) -> "Table":
+    def of_series(cls, series: Mapping[Hashable, Data]) -> Table:
         lengths = {name: len(each) for name, each in series.items()}
         length = next(iter(lengths.values()), 0)
         for name, other in lengths.items():
@@ -63,7 +63,7 @@ class Table:
                 raise InputError(Col(name), " of ", Subject(), problem)
         return cls((length, len(series)), tuple(series), list(series.values()).__getitem__)
 
-    def select(self, names: Names) -> "Table":
+    def select(self, names: Names) -> Table:
         """The named columns, in that order."""
         if names == self.names:
             return self

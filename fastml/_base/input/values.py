@@ -5,7 +5,7 @@ import math
 import re
 from contextlib import suppress
 from numbers import Number
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal
 
 import numpy as np
 
@@ -23,7 +23,7 @@ TIMES_OF_DAY: Final = "times of day"
 ANY_DATES: Final = "dates"
 TIME_KINDS: Final = (DATES, ZONED_DATES, ANY_DATES, DURATIONS, TIMES_OF_DAY)
 
-FloatType: TypeAlias = Literal["float16", "float32", "float64"]
+type FloatType = Literal["float16", "float32", "float64"]
 FLOAT_TYPES: Final[dict[int, FloatType]] = {2: "float16", 4: "float32", 8: "float64"}
 
 _ALREADY_PLAIN = frozenset([str, int, float, bool, type(None)])

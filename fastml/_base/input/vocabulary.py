@@ -104,7 +104,7 @@ class Vocabulary:
 
     def including(
         self, values: list[Any], float_type: FloatType | None, subject: tuple[object, ...]
-    ) -> tuple["Vocabulary", list[int]]:
+    ) -> tuple[Vocabulary, list[int]]:
         """With any unseen values at the end, in the type of the others; and each value's code."""
         codes = self.find(values, float_type, subject)
         if UNSEEN not in codes:
@@ -216,7 +216,7 @@ class Vocabulary:
         is_narrowed = self.float_type and isinstance(value, float)
         return _rounded(value, self.float_type) if is_narrowed else value
 
-    def _followed_by(self, more: list[Any]) -> "Vocabulary":
+    def _followed_by(self, more: list[Any]) -> Vocabulary:
         # Only the first caller may append in place. Popping the right to do so is atomic.
         owner = self
         if not vars(self).pop("_may_append", False):

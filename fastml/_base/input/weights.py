@@ -1,7 +1,7 @@
 """Sample and class weights, joined into one weight for each row."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from fastml._base.input.vocabulary import UNSEEN
 from fastml._base.types import Array, Data, Floats
 from fastml._errors import InputError, Row, Subject
 
-ClassWeight: TypeAlias = (
-    Literal["balanced"] | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None
-)
+type ClassWeight = Literal["balanced"] | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None
 
 
 def read_sample_weight(sample_weight: Data, rows: int) -> Floats | None:
@@ -77,7 +75,8 @@ def _look_up(class_weight: Mapping[Any, float], classes: Classes, codes: Array) 
     keys = np.append(np.array(named, int)[order], len(classes))
     values = np.append(np.array(list(class_weight.values()), np.float64)[order], 1)
     places = np.searchsorted(keys, codes)
-    return np.where(keys[places] == codes, values[places], 1)
+    weights: Floats = np.where(keys[places] == codes, values[places], 1)
+    return weights
 
 
 def _not_all_zero(weights: Floats, name: str) -> Floats:

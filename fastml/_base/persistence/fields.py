@@ -1,15 +1,13 @@
 """Taking a model's parts from the contents of a file, which may hold anything."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
 from fastml._base.input.arrays import is_usable
 from fastml._base.types import Array, Floats
 
-State: TypeAlias = dict[str, Any]
-
-_Type = TypeVar("_Type")
+type State = dict[str, Any]
 
 
 def require(holds: Any, what: str) -> None:
@@ -17,7 +15,7 @@ def require(holds: Any, what: str) -> None:
         raise ValueError(f"bad {what}")
 
 
-def field(state: State, name: str, kind: type[_Type]) -> _Type:
+def field[Type](state: State, name: str, kind: type[Type]) -> Type:
     value = state[name]
     require(isinstance(value, kind), name)
     return value  # type: ignore[no-any-return]

@@ -91,7 +91,9 @@ def _sample(
     filled = (each for each in block.records(separator, quoting) if any(each.cells))
     words = {mark: "?" for mark in missing if _is_word(mark)}
     return [
-        each._replace(cells=list(map(words.get, each.cells, each.cells))) if words else each
+        each._replace(cells=list(map(words.get, each.cells, each.cells, strict=True)))
+        if words
+        else each
         for each in islice(filled, min(max(count, 10), _SAMPLE_RECORDS))
     ]
 

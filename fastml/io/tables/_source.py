@@ -72,7 +72,7 @@ class Chunk:
     verbatim: pl.DataFrame | None = None
 
     @classmethod
-    def joined(cls, chunks: Iterable["Chunk"]) -> "Chunk":
+    def joined(cls, chunks: Iterable[Chunk]) -> Chunk:
         """As one chunk, without the verbatim cells."""
         frames, places = zip(*((each.frame, each.place) for each in chunks), strict=True)
         starts = [0, *accumulate(map(len, frames))]
@@ -83,7 +83,7 @@ class Chunk:
 
         return cls(pl.concat(frames), place)
 
-    def without(self, is_left_out: NDArray[np.bool_]) -> "Chunk":
+    def without(self, is_left_out: NDArray[np.bool_]) -> Chunk:
         """The other rows, which keep their places."""
         if not is_left_out.any():
             return self

@@ -6,7 +6,6 @@ a CASE. So the nesting is at most the logarithm of the leaves, and each test is 
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 from fastml.tree._conditions import Condition, branch_conditions
 from fastml.tree._structure import Tree
@@ -15,7 +14,7 @@ from fastml.tree._structure import Tree
 _MAX_NESTING = 7
 
 # A condition, and the inner node or the literal that it leads to.
-Branch: TypeAlias = tuple[Condition, int | str]
+type Branch = tuple[Condition, int | str]
 
 
 def walk_expression(

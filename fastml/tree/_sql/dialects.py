@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal
 
 from fastml._base.input.values import (
     BOOLEANS,
@@ -17,7 +17,7 @@ from fastml._base.input.values import (
     ZONED_DATES,
 )
 
-DialectName: TypeAlias = Literal["postgresql", "duckdb", "sqlite", "mysql"]
+type DialectName = Literal["postgresql", "duckdb", "sqlite", "mysql"]
 
 # Kinds of column that SQL reads in a way of their own.
 LARGE_INTEGERS: Final = "large integers"
