@@ -182,4 +182,5 @@ def _comparable(levels: Array, values: Array) -> tuple[Array, Array]:
     if not np.can_cast(levels.dtype, values.dtype, "safe"):
         return levels.astype(values.dtype), values
     floors = values.astype(levels.dtype)
-    return levels, floors + (floors < values).astype(int)
+    unit, count = np.datetime_data(levels.dtype)
+    return levels, floors + (floors < values).astype(f"m8[{count}{unit}]")

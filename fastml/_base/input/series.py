@@ -196,7 +196,7 @@ def _from_arrow_dictionary(name: Hashable, series: Any) -> Column:
     )
     # MISSING is -1, so it finds the missing cell that is put last.
     coded = values.as_coded()
-    coded.codes = np.append(coded.codes, MISSING)
+    coded.codes = np.append(coded.codes, np.int32(MISSING))
     if coded.times:
         gap = Times.unknown(name, 1, coded.times.kind).values.astype(coded.times.values.dtype)
         coded.times = Times(name, np.append(coded.times.values, gap), coded.times.kind)
