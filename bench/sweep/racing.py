@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from time import perf_counter
 
 import numpy as np
@@ -67,6 +68,8 @@ def race(case, folder):
     assert answer is not None, f"fastml crashed on {case}"
     best, winner, theirs = np.inf, "", None
     for peer in FEATURES[case.feature].peers:
+        if peer in MODULES and not find_spec(MODULES[peer]):
+            continue
         limit = 1 + min(best, PATIENCE * seconds)
         time, found = process_of(peer, folder).submit(measure_in_child, case, peer, limit).result()
         if time < best:
