@@ -36,7 +36,9 @@ def test_figures_for_each_class(run):
     run("fit t.csv --target sky --drop ticket --set n_neighbors=7 -o m")
     report, predicted = run("evaluate m t.csv").out, fastml.load("m").predict(TABLE)
     figures = np.transpose(
-        metrics.precision_recall_fscore_support(TABLE["sky"], predicted, zero_division=0)
+        metrics.precision_recall_fscore_support(
+            TABLE["sky"], predicted, average=None, zero_division=0
+        )
     )
     lines = [line.split() for line in report.splitlines()]
     shares = fastml.load("m").predict_proba(TABLE)

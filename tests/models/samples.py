@@ -19,7 +19,7 @@ NUMBERS = pd.DataFrame({"a": STEPS * 7 % 11 / 4, "b": STEPS * 5 % 13 + 2**60, "c
 MIXED = NUMBERS.assign(
     a=NUMBERS["a"].mask(STEPS % 9 == 0),
     town=np.array(["Oslo", "晴", "it's", None])[STEPS * 3 // 7 % 4],
-    day=np.datetime64("2024-01-01") + STEPS * 17 % 29,
+    day=np.datetime64("2024-01-01") + (STEPS * 17 % 29).astype("m8[D]"),
 )
 TYPED = pd.DataFrame(
     {

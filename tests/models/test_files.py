@@ -107,7 +107,7 @@ def test_arrays_are_aligned(path):
 PRIVATE = {
     "x": np.arange(100.0),
     "email": [f"user{i % 50}@corp.example" for i in range(100)],
-    "born": np.datetime64("1980-01-01") + np.arange(100) * 37 % 100,
+    "born": np.datetime64("1980-01-01") + (np.arange(100) * 37 % 100).astype("m8[D]"),
 }
 
 

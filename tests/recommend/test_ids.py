@@ -124,7 +124,7 @@ def test_ids_that_differ_only_in_type_or_spelling_stay_apart():
 
 
 def test_times_a_nanosecond_apart():
-    times = np.datetime64(DAYS[0], "ns") + np.arange(3)
+    times = np.datetime64(DAYS[0], "ns") + np.arange(3).astype("m8[ns]")
     for fitted in (times[:2], pd.Series(times[:2])):
         for asked in (times, pd.Series(times)):
             assert with_users(fitted).recommend_many(asked) == [*LISTS, POPULAR]

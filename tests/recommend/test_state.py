@@ -28,7 +28,7 @@ def answers(model):
     return [query(model) for query in QUERIES]
 
 
-def at_each_call(action, interruption):
+def at_each_call(action, interruption, returns_too=False):
     """The results of `action` on an old model, interrupted at each of its calls in turn."""
     for chosen in count():
         model, calls = fitted(OLD), count()
@@ -36,6 +36,8 @@ def at_each_call(action, interruption):
         def trace(frame, *_, model=model, calls=calls, chosen=chosen):
             if frame.f_globals["__name__"].startswith("fastml") and next(calls) == chosen:
                 interruption(model)
+            frame.f_trace_lines = False
+            return trace if returns_too else None
 
         previous = sys.gettrace()
         sys.settrace(trace)
@@ -50,7 +52,8 @@ def at_each_call(action, interruption):
 
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_fit_during_a_query(query):
-    results = at_each_call(query, lambda model: model.fit(*NEW))
+    # A query may call nothing after it has taken its snapshot.
+    results = at_each_call(query, lambda model: model.fit(*NEW), returns_too=True)
     assert set(map(repr, results)) == {repr(query(fitted(each))) for each in (OLD, NEW)}
 
 
