@@ -29,6 +29,7 @@ add_library(fastml_kernels STATIC
   neighbors/quantize/quantized_query.cpp
   neighbors/quantize/scalar_quantizer.cpp
   neighbors/search/cost_model.cpp
+  neighbors/search/early_stop.cpp
   neighbors/search/exhaustive.cpp
   neighbors/search/export.cpp
   neighbors/search/neighbor.cpp
@@ -38,6 +39,7 @@ add_library(fastml_kernels STATIC
   neighbors/search/proposals.cpp
   neighbors/search/query.cpp
   neighbors/search/round_runner.cpp
+  neighbors/search/row_screen.cpp
   neighbors/search/scan.cpp
   neighbors/search/schedule.cpp
   neighbors/search/screened_query.cpp

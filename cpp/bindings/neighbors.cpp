@@ -74,7 +74,7 @@ struct Trace {
 };
 
 const std::initializer_list<std::string_view> kStrategyNames = {
-    "proposals", "packets", "tree", "projection", "codes", "floats", "exhaustive"};
+    "proposals", "packets", "tree", "early_stop", "projection", "codes", "floats", "exhaustive"};
 
 Trace trace_of(const std::optional<std::string>& strategy) {
   if (!strategy) return {};
@@ -101,7 +101,8 @@ void run_search(const Index& index, Request request, const ResultSink& sink, int
 
 py::tuple nearest(const Index& index, const std::optional<py::array>& queries, int64_t k,
                   int threads, const std::optional<Vector<int64_t>>& proposals,
-                  const std::optional<Vector<double>>& floors, Trace* trace) {
+                  const std::optional<Vector<double>>& floors,
+                  const std::optional<Vector<double>>& near_enough, Trace* trace) {
   Request request = {view_of_any(queries), {.k = k}};
   const int64_t count = queries ? request.queries->rows : index.rows();
   if (proposals) {
@@ -110,6 +111,10 @@ py::tuple nearest(const Index& index, const std::optional<py::array>& queries, i
       throw py::value_error("each query needs its proposals");
     }
     request.proposals = {proposals->data(), proposals->shape(1), span_of(floors).data()};
+  }
+  if (near_enough) {
+    if (near_enough->size() != count) throw py::value_error("each query needs its distance");
+    request.near_enough = near_enough->data();
   }
   py::array_t<double> distances({count, k});
   py::array_t<int64_t> rows({count, k});
@@ -208,7 +213,7 @@ void bind_neighbors(py::module_& module) {
            "is_left_out"_a, "tier"_a, "threads"_a)
       .def("reweighed", &reweighed, "weights"_a, "distortion"_a)
       .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a, "proposals"_a = py::none(),
-           "floors"_a = py::none(), "trace"_a = py::none())
+           "floors"_a = py::none(), "near_enough"_a = py::none(), "trace"_a = py::none())
       .def("within", &within, "queries"_a, "radius"_a, "threads"_a, "trace"_a = py::none())
       .def("float_rows", &float_rows, "threads"_a)
       .def("float_queries", &float_queries, "queries"_a, "threads"_a)

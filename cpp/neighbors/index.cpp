@@ -150,7 +150,7 @@ const double* Index::read(int64_t slot, Point& point, Workspace& workspace) cons
 void Index::exact_distances(const Point& query, std::span<const Hit> hits, double* distances,
                             Workspace& workspace) const {
   const int kind = static_cast<int>(metric_.kind);
-  const MatrixView& stored = copy().data ? copy() : codes().plain_rows();
+  const MatrixView& stored = exact_rows();
   const bool is_in_place =
       stored.data && (stored.element != Element::kUint8 || query.whole_values());
   const void* rows[kMaxExactAtOnce];

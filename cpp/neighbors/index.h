@@ -45,7 +45,7 @@ class Index {
     std::vector<double> direction;  // or a reduced query
     std::vector<int32_t> coordinates;
     std::vector<uint8_t> codes;
-    std::vector<Hit> hits;
+    std::vector<Hit> hits, second_look;
   };
 
   // Rows marked in `is_left_out`, which may be empty, are never found. Throws BadValue.
@@ -89,11 +89,12 @@ class Index {
   void exact_distances(const Point& query, std::span<const Hit> hits, double* distances,
                        Workspace& workspace) const;
 
+  // Where exact_distances() reads a row, if not from tiles.
+  const MatrixView& exact_rows() const { return copy().data ? copy() : codes().plain_rows(); }
   // How many rows ahead of the one in hand to prefetch.
   int64_t lookahead() const { return storage_->lookahead; }
   void prefetch(int64_t slot) const {
-    if (copy().data) copy().prefetch_row(order().first_row(slot));
-    if (codes().plain_rows().data) codes().prefetch_plain_row(slot);
+    if (exact_rows().data) exact_rows().prefetch_row(copy().data ? order().first_row(slot) : slot);
   }
 
  private:

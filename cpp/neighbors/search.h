@@ -34,8 +34,17 @@ struct Proposals {
 };
 
 // In the order in which they are tried. See search/strategy.h.
-enum class StrategyKind { kProposals, kPackets, kTree, kProjection, kCodes, kFloats, kExhaustive };
-inline constexpr int kStrategyKinds = 7;
+enum class StrategyKind {
+  kProposals,
+  kPackets,
+  kTree,
+  kEarlyStop,
+  kProjection,
+  kCodes,
+  kFloats,
+  kExhaustive
+};
+inline constexpr int kStrategyKinds = 8;
 
 struct Request {
   // With none, each fitted row is a query, and does not find itself.
@@ -45,6 +54,9 @@ struct Request {
   // For tests and benchmarks: the only strategy to try before the exhaustive one, whatever it
   // costs.
   std::optional<StrategyKind> forced = {};
+  // If not null, a distance for each query. Any k rows that are nearer than that may stand in for
+  // the k nearest.
+  const double* near_enough = nullptr;
 };
 
 struct Statistics {

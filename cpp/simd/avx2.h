@@ -7,7 +7,7 @@
 
 #include "simd/target.h"
 
-FASTML_BEGIN_TARGET("avx2,fma,prfchw")
+FASTML_BEGIN_TARGET("avx2,fma,popcnt,prfchw")
 #define FASTML_END_TIER FASTML_END_TARGET
 
 namespace fastml::avx2 {
@@ -18,7 +18,7 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(32)));
 
   static constexpr int kRowVectors = 2, kQueries = 6;
-  static constexpr int kCodesPerCycle = 52, kFloatsPerCycle = 8;
+  static constexpr int kCodesPerCycle = 42, kFloatsPerCycle = 11;
 
   // vpmaddubsw saturates above 255 * 128.
   static constexpr int kLowestFactor = -127, kHighestFactor = 127;
@@ -30,8 +30,10 @@ struct Simd {
     return sums + Sums(_mm256_maddubs_epi16(__m256i(rows), __m256i(query)));
   }
 
-  static Ints join_halves(Sums sums, Ints factor) {
-    return Ints(_mm256_madd_epi16(__m256i(sums), __m256i(factor)));
+  static Ints join_halves(Sums sums, Ints factor) { return multiply_halves(Ints(sums), factor); }
+
+  static Ints multiply_halves(Ints a, Ints b) {
+    return Ints(_mm256_madd_epi16(__m256i(a), __m256i(b)));
   }
 
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }

@@ -7,7 +7,7 @@
 
 #include "simd/target.h"
 
-FASTML_BEGIN_TARGET("avx2,fma,prfchw,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+FASTML_BEGIN_TARGET("avx2,fma,popcnt,prfchw,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
 #define FASTML_END_TIER FASTML_END_TARGET
 
 namespace fastml::avx512 {
@@ -24,6 +24,10 @@ struct Simd {
 
   static Sums add_products(Sums sums, Ints rows, Ints query) {
     return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(rows), __m512i(query)));
+  }
+
+  static Ints multiply_halves(Ints a, Ints b) {
+    return Ints(_mm512_madd_epi16(__m512i(a), __m512i(b)));
   }
 
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }

@@ -7,7 +7,7 @@
 
 #include "simd/target.h"
 
-FASTML_BEGIN_TARGET("avx2,fma,prfchw,avxvnni")
+FASTML_BEGIN_TARGET("avx2,fma,popcnt,prfchw,avxvnni")
 #define FASTML_END_TIER FASTML_END_TARGET
 
 namespace fastml::avxvnni {
@@ -18,12 +18,16 @@ struct Simd {
   using Bytes = uint8_t __attribute__((vector_size(32)));
 
   static constexpr int kRowVectors = 2, kQueries = 6;
-  static constexpr int kCodesPerCycle = 60, kFloatsPerCycle = 8;
+  static constexpr int kCodesPerCycle = 52, kFloatsPerCycle = 11;
   static constexpr int kLowestFactor = -128, kHighestFactor = 127;
   using Sums = Ints;
 
   static Sums add_products(Sums sums, Ints rows, Ints query) {
     return Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(rows), __m256i(query)));
+  }
+
+  static Ints multiply_halves(Ints a, Ints b) {
+    return Ints(_mm256_madd_epi16(__m256i(a), __m256i(b)));
   }
 
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }

@@ -20,7 +20,7 @@ struct Simd {
   static constexpr int kRowVectors = 2, kQueries = 4;
 
   // For the cost model: values that a screen reads in a cycle. bench/rates.py measures them.
-  static constexpr int kCodesPerCycle = 10, kFloatsPerCycle = 4;
+  static constexpr int kCodesPerCycle = 8, kFloatsPerCycle = 3;
 
   // The range of the query's bytes in add_products and, with half sums, of each pair's sum.
   static constexpr int kLowestFactor = -127, kHighestFactor = 127;
@@ -39,6 +39,11 @@ struct Simd {
   // The factor stands in both halves of its lane.
   static Ints join_halves(Sums sums, Ints factor) {
     return ((Ints(sums) << 16 >> 16) + (Ints(sums) >> 16)) * (factor >> 16);
+  }
+
+  // In each lane, the sum of the products of its two signed 16-bit halves.
+  static Ints multiply_halves(Ints a, Ints b) {
+    return (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
   }
 
   // a * b + c, fused or not.

@@ -32,6 +32,11 @@ struct Simd {
     return Ints(vdotq_u32(uint32x4_t(sums), uint8x16_t(rows), uint8x16_t(query)));
   }
 
+  static Ints multiply_halves(Ints a, Ints b) {
+    const int16x8_t x = int16x8_t(a), y = int16x8_t(b);
+    return Ints(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+  }
+
   static Floats multiply_add(Floats a, Floats b, Floats c) {
     return Floats(vfmaq_f32(float32x4_t(c), float32x4_t(a), float32x4_t(b)));
   }

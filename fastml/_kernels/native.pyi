@@ -20,8 +20,8 @@ def describe_columns(
 class Trace:
     """For tests and benchmarks: forces one strategy on a search, and keeps its statistics.
 
-    The strategies are "proposals", "packets", "tree", "projection", "codes", "floats" and
-    "exhaustive". The last takes any query that a forced one cannot finish.
+    The strategies are "proposals", "packets", "tree", "early_stop", "projection", "codes",
+    "floats" and "exhaustive". The last takes any query that a forced one cannot finish.
     """
 
     def __init__(self, strategy: str | None = None) -> None: ...
@@ -74,9 +74,10 @@ class Index:
         threads: int,
         proposals: NDArray[np.int64] | None = None,
         floors: NDArray[np.float64] | None = None,
+        near_enough: NDArray[np.float64] | None = None,
         trace: Trace | None = None,
     ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Distances and row numbers. cpp/neighbors/search.h describes proposals."""
+        """Distances and row numbers. cpp/neighbors/search.h describes the options."""
 
     def within(
         self, queries: NDArray[Any] | None, radius: float, threads: int, trace: Trace | None = None

@@ -187,7 +187,7 @@ def test_auto_follows_the_columns_that_count(shape, spreads, expected):
 )
 @pytest.mark.parametrize("tier", native.supported_tiers())
 def test_dense_queries_in_few_dimensions(monkeypatch, tier, kind, n_columns, k, p):
-    """They walk the tree in flocks."""
+    """They walk the tree in packets."""
     monkeypatch.setenv("FASTML_ISA", tier)
     rows, queries = np.split(kind(np.random.default_rng(0), (3000, n_columns)), [2001])
     tree, scan = (

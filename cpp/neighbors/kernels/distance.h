@@ -20,7 +20,7 @@ template <class Term, class Join>
 inline double fold(int64_t columns, Term term, Join join) {
   constexpr int kParts = 8;
   // As an array, the partial results would go through memory at every step.
-  constexpr int kWidth = std::min<int>(sizeof(Floats), 32) / sizeof(double);
+  constexpr int kWidth = sizeof(Floats) / sizeof(double);
   using Doubles = double __attribute__((vector_size(kWidth * sizeof(double))));
   Doubles vectors[kParts / kWidth] = {};
   int64_t j = 0;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "core/matrix.h"
 #include "core/tier.h"
@@ -27,6 +28,9 @@ struct QuantizerView {
 
 // ScalarQuantizer coordinates are held in fixed point, with this many parts to a step.
 inline constexpr int kPartsPerStep = 256;
+
+// A query for the second look is rounded to this many parts of a step.
+inline constexpr int kFinePartsPerStep = 16;
 
 inline constexpr int kLongestRun = 16;
 
@@ -133,6 +137,9 @@ struct Kernels {
   void (*decode)(const QuantizerView& quantizer, const uint8_t* codes, double* values);
   RoundedQuery (*round_query)(const QuantizerView& quantizer, const int32_t* coordinates,
                               int32_t* words);
+  // For byte_products. The offset is |query|^2 - |zero point|^2, in squared fine parts.
+  RoundedQuery (*round_finely)(const QuantizerView& quantizer, const int32_t* coordinates,
+                               int16_t* factors);
   int64_t (*query_words)(const QuantizerView& quantizer);
   // Writes (values - centre) * scale as float32, clipped so that differences stay finite.
   void (*to_floats)(const double* values, const double* centre, const double* scale,
@@ -144,10 +151,15 @@ struct Kernels {
   void (*add_multiple)(double factor, const double* x, double* sums, int64_t count);
   double (*squared_length)(const float* x, int64_t count);
 
-  // The product of a row of bytes with low + 16 * high, whose digits are within 16 of zero. It
-  // reads whole vectors of all three, so the digits end in zeros.
-  int32_t (*byte_product)(const int8_t* low, const int8_t* high, const std::byte* row,
-                          int64_t count);
+  // Writes the product of each of `count` rows of bytes with the factors. `columns` is a multiple
+  // of kWidestVector, so a row is read past its end. The factors of the even columns come first,
+  // and
+  // each half ends in zeros.
+  void (*byte_products)(const int16_t* factors, int64_t columns, const void* const* rows,
+                        int64_t count, int64_t* products);
+
+  // The count-th best hit, or one that ties with it.
+  Hit (*nth_best)(std::span<const Hit> hits, int64_t count);
 
   // Writes the squared distance from a point of kProductColumns coordinates to each of `count`
   // boxes, whose bounds lie by coordinate, then by box.

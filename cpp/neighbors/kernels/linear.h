@@ -15,7 +15,7 @@ template <int kRows, int kVectors>
     FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
       const Floats factor = left[r * product.row_stride + i * product.depth_stride] - Floats{};
       FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
-        const Floats term = load<Floats>(right + (i - first) * kProductColumns + v * kLanes);
+        const Floats term = load<Floats>(right + ((i - first) * kVectors + v) * kLanes);
         sums[r][v] = Simd::multiply_add(factor, term, sums[r][v]);
       }
     }
@@ -28,24 +28,35 @@ template <int kRows, int kVectors>
   }
 }
 
-inline void multiply(const Product& whole, int64_t begin, int64_t end, float* out) {
-  constexpr int kVectors = kProductColumns / kLanes, kRows = kVectors > 2 ? 3 : 6;
-  static_assert(kVectors > 0);
-  const Product product = whole;
-  alignas(kCacheLine) float right[kProductRun][kProductColumns];
-  for (int64_t first = 0; first < product.depth; first += kProductRun) {
-    for (int64_t j = 0; j < product.width; j += kProductColumns) {
-      for (int64_t i = 0; i < std::min(kProductRun, product.depth - first); ++i) {
-        std::memcpy(right[i], product.right + (first + i) * product.width + j, sizeof right[i]);
-      }
-      int64_t row = begin;
-      for (; row + kRows <= end; row += kRows)
-        multiply_block<kRows, kVectors>(product.left + row * product.row_stride, product, first,
-                                        right[0], out + row * product.width + j);
-      for (; row < end; ++row)
-        multiply_block<1, kVectors>(product.left + row * product.row_stride, product, first,
-                                    right[0], out + row * product.width + j);
+// Adds the terms of one run to the columns from `column` on, in strips as wide as the registers
+// hold.
+template <int kVectors = Simd::kRowVectors>
+void multiply_run(const Product product, int64_t first, int64_t column, int64_t begin, int64_t end,
+                  float* out) {
+  constexpr int kRows = Simd::kQueries, kColumns = kVectors * kLanes;
+  alignas(kCacheLine) float right[kProductRun][kColumns];
+  for (; column + kColumns <= product.width; column += kColumns) {
+    for (int64_t i = 0; i < std::min(kProductRun, product.depth - first); ++i) {
+      std::memcpy(right[i], product.right + (first + i) * product.width + column, sizeof right[i]);
     }
+    int64_t row = begin;
+    for (; row + kRows <= end; row += kRows) {
+      multiply_block<kRows, kVectors>(product.left + row * product.row_stride, product, first,
+                                      right[0], out + row * product.width + column);
+    }
+    for (; row < end; ++row) {
+      multiply_block<1, kVectors>(product.left + row * product.row_stride, product, first, right[0],
+                                  out + row * product.width + column);
+    }
+  }
+  if constexpr (kColumns > kProductColumns) {
+    multiply_run<kVectors - 1>(product, first, column, begin, end, out);
+  }
+}
+
+inline void multiply(const Product& product, int64_t begin, int64_t end, float* out) {
+  for (int64_t first = 0; first < product.depth; first += kProductRun) {
+    multiply_run(product, first, 0, begin, end, out);
   }
 }
 
@@ -86,30 +97,29 @@ inline void box_distances(const float* __restrict point, const float* __restrict
   }
 }
 
-template <class Isa>
-int32_t byte_product(const int8_t* low, const int8_t* high, const std::byte* row, int64_t count) {
-  Ints total = {};
-  const auto add_run = [&](int64_t first, int64_t length) __attribute__((always_inline)) {
-    typename Isa::Sums lows = {}, highs = {};
-    for (int64_t j = first; j < first + length; j += sizeof(Ints)) {
-      lows = Isa::add_products(lows, load(row + j), load(low + j));
-      highs = Isa::add_products(highs, load(row + j), load(high + j));
+// Several rows at once share the loads of the factors, and hide each other's waits.
+template <int kRows = 4>
+void byte_products(const int16_t* factors, int64_t columns, const void* const* rows, int64_t count,
+                   int64_t* products) {
+  // A lane adds four products a vector, and those of so many vectors fit 32 bits.
+  constexpr int64_t kRun = 512 * sizeof(Ints);
+  for (; count >= kRows; count -= kRows, rows += kRows, products += kRows) {
+    std::fill_n(products, kRows, 0);
+    for (int64_t first = 0; first < columns; first += kRun) {
+      Ints sums[kRows] = {};
+      for (int64_t j = first; j < std::min(first + kRun, columns); j += sizeof(Ints)) {
+        const Ints even = load(factors + j / 2), odd = load(factors + (columns + j) / 2);
+        FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
+          // Masking and shifting the bytes is quicker than widening them in order.
+          const Halves pairs = load<Halves>(static_cast<const uint8_t*>(rows[r]) + j);
+          sums[r] += Simd::multiply_halves(Ints(pairs & 0xFF), even) +
+                     Simd::multiply_halves(Ints(pairs >> 8), odd);
+        }
+      }
+      FASTML_UNROLL for (int r = 0; r < kRows; ++r) products[r] += sum_of_lanes(sums[r]);
     }
-    if constexpr (kHasHalfSums) {
-      total += Isa::join_halves(lows, broadcast(0x00010001)) +
-               Isa::join_halves(highs, broadcast(0x00100010));
-    } else {
-      total += lows + 16 * highs;
-    }
-  };
-  // Four vectors give a half at most 4 * 2 * 255 * 16, which fits int16.
-  constexpr int64_t kRun = 4 * sizeof(Ints);
-  int64_t first = 0;
-  for (; first + kRun <= count; first += kRun) add_run(first, kRun);
-  add_run(first, count - first);
-  int32_t sum = 0;
-  for (int lane = 0; lane < kLanes; ++lane) sum += total[lane];
-  return sum;
+  }
+  if constexpr (kRows > 1) byte_products<kRows / 2>(factors, columns, rows, count, products);
 }
 
 }  // namespace fastml::neighbors::FASTML_TIER

@@ -56,7 +56,7 @@ class PacketWalk {
         const float* box = branch.boxes() + 2 * j * kMaxChildren + i;
         const Floats gap = gap_to(offsets[j], box[0] - Floats{}, box[kMaxChildren] - Floats{});
         total = add_term<kNorm>(total, gap, 0);
-        if (branch.columns()[j].constant_children >> i & 1) {
+        if (branch.columns()[j].children >> i & 1) {
           constant = add_term<kNorm>(constant, gap, 0);
         }
       }

@@ -176,6 +176,28 @@ inline RoundedQuery round_query(const QuantizerView& quantizer, const int32_t* c
   return round_in_runs<4 * kLongestRun>(quantizer, coordinates, words);
 }
 
+inline RoundedQuery round_finely(const QuantizerView& quantizer, const int32_t* coordinates,
+                                 int16_t* __restrict factors) {
+  constexpr int kParts = kPartsPerStep / kFinePartsPerStep;
+  const int32_t* zero_point = quantizer.zero_point;
+  int64_t offset = 0;
+  int32_t residual = 0;
+  const auto factor = [&](int64_t j) {
+    const int32_t fine = uint32_t(coordinates[j] + kParts / 2) / kParts;
+    const int32_t zero = zero_point[j] * kFinePartsPerStep, error = coordinates[j] - fine * kParts;
+    offset += fine * fine - zero * zero;
+    residual += error * error;
+    return fine - zero;
+  };
+  const int64_t columns = quantizer.columns, first_odd = round_up(columns, kWidestVector) / 2;
+  for (int64_t pair = 0; pair < columns / 2; ++pair) {
+    factors[pair] = factor(2 * pair);
+    factors[first_odd + pair] = factor(2 * pair + 1);
+  }
+  if (columns % 2) factors[columns / 2] = factor(columns - 1);
+  return {offset, residual};
+}
+
 // Unlike clip(), this lets a missing value through.
 inline float to_float(double value, double centre, double scale) {
   const float steps = (value - centre) * scale;

@@ -24,6 +24,7 @@
 #include "neighbors/kernels/rounding.h"
 #include "neighbors/kernels/scores.h"
 #include "neighbors/kernels/screen.h"
+#include "neighbors/kernels/selection.h"
 
 namespace fastml::neighbors::FASTML_TIER {
 
@@ -49,13 +50,15 @@ extern const Kernels kKernels = {
     .round_row = round_row,
     .decode = decode,
     .round_query = round_query,
+    .round_finely = round_finely,
     .query_words = query_words,
     .to_floats = to_floats,
     .multiply = multiply,
     .dot = dot,
     .add_multiple = add_multiple,
     .squared_length = squared_length,
-    .byte_product = byte_product<Simd>,
+    .byte_products = byte_products,
+    .nth_best = nth_best,
     .box_distances = box_distances,
     .screen_bits = screen_bits,
     .screen_bytes = {screen<ProductScore>, screen<OverlapScore<Simd>>, screen<WidestGapScore>,

@@ -15,11 +15,14 @@ inline constexpr int kMissingCode = UINT16_MAX;
 
 // Each node measures from an origin of its own, so float32 is fine enough wherever the node lies.
 struct NodeColumn {
+  // A further bit of `children`. One-hot columns mostly have it, and most queries are at their
+  // origin.
+  static constexpr uint32_t kAllHoldOrigin = 1 << kMaxChildren;
   double origin;
   int32_t index;
   union {
-    float step;                  // in a leaf
-    uint32_t constant_children;  // in a branch: bit i is set if the column is constant in child i
+    float step;         // in a leaf
+    uint32_t children;  // in a branch: bit i is set if the column is constant in child i
   };
 };
 

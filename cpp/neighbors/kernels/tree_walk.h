@@ -60,17 +60,19 @@ class TreeWalk {
     Floats totals[kVectors], constants[kVectors];
     FASTML_UNROLL for (int v = 0; v < kVectors; ++v) totals[v] = constants[v] = base - Floats{};
     const float parameter = kNorm == Norm::kPower ? power_ : 0;
-    const float* box = branch.boxes();
+    const float* next_box = branch.boxes();
     for (const NodeColumn& column : std::span(branch.columns(), branch.width)) {
+      const float* box = std::exchange(next_box, next_box + 2 * kMaxChildren);
+      if (column.children & NodeColumn::kAllHoldOrigin && point_[column.index] == column.origin)
+        continue;
       const Floats x = static_cast<float>(point_[column.index] - column.origin) - Floats{};
       FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
         const Floats gap = gap_to(x, load<Floats>(box + v * kLanes),
                                   load<Floats>(box + kMaxChildren + v * kLanes));
-        const Ints is_constant = broadcast(column.constant_children) & 1 << (lanes() + v * kLanes);
+        const Ints is_constant = broadcast(column.children) & 1 << (lanes() + v * kLanes);
         totals[v] = add_term<kNorm>(totals[v], gap, parameter);
         constants[v] = is_constant ? add_term<kNorm>(constants[v], gap, parameter) : constants[v];
       }
-      box += 2 * kMaxChildren;
     }
     FASTML_UNROLL for (int v = 0; v < kVectors; ++v) {
       const Ints child = lanes() + v * kLanes;

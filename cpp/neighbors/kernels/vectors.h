@@ -7,6 +7,7 @@ namespace fastml::neighbors::FASTML_TIER {
 
 using namespace fastml::FASTML_TIER;
 
+using Halves = uint16_t __attribute__((vector_size(sizeof(Ints))));
 using Unsigned = uint32_t __attribute__((vector_size(sizeof(Ints))));
 
 // 0, 1, 2 and so on.
@@ -26,6 +27,23 @@ inline Vector lesser(Vector a, Vector b) {
 template <class Vector>
 inline Vector greater(Vector a, Vector b) {
   return a > b ? a : b;
+}
+
+inline int64_t sum_of_lanes(Ints vector) {
+  int32_t values[kLanes];
+  store(vector, values);
+  int64_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int lane = 0; lane < kLanes; ++lane) sum += values[lane];
+  return sum;
+}
+
+inline int32_t least_lane(Ints vector) {
+  int32_t values[kLanes], least = INT32_MAX;
+  store(vector, values);
+#pragma omp simd reduction(min : least)
+  for (int lane = 0; lane < kLanes; ++lane) least = lesser(least, values[lane]);
+  return least;
 }
 
 }  // namespace fastml::neighbors::FASTML_TIER

@@ -168,8 +168,13 @@ class BoxTree::Builder {
     for (int32_t j = 0; j < width_; ++j) {
       if (!is_root && box.lows[j] == box.highs[j]) continue;
       const double middle = children[children.size() / 2].box.lows[j];
-      columns.push_back({std::isfinite(middle) ? middle : 0, j, {}});
-      columns.back().constant_children = ~varies_in[j];
+      const double origin = std::isfinite(middle) ? middle : 0;
+      const bool all_hold_origin = std::ranges::all_of(children, [&](const Built& child) {
+        return child.box.lows[j] <= origin && origin <= child.box.highs[j];
+      });
+      columns.push_back({origin, j, {}});
+      columns.back().children =
+          uint16_t(~varies_in[j]) | all_hold_origin * NodeColumn::kAllHoldOrigin;
     }
 
     TreeNode* branch = allocate(branch_bytes(columns.size()));

@@ -24,12 +24,14 @@ Boxes::Boxes(std::span<const Place> places, ThreadPool& pool)
             order_, {ones, Norm::kL2, points_per_box_, true}, pool);
   pool.run_ranges(count(), 30 * points_per_box_, [&](int64_t begin, int64_t end, int) {
     for (int64_t box = begin; box < end; ++box) {
-      const auto rows = order().subspan(box * points_per_box_);
-      Place low = places[rows[0]], high = low;
-      for (uint32_t row : rows.first(std::min(points_per_box_, std::ssize(rows)))) {
+      const int64_t first = box * points_per_box_, size = order_.size();
+      Place low = places[order_[first]], high = low;
+      for (int64_t i = first; i < std::min(first + points_per_box_, size); ++i) {
+        __builtin_prefetch(&places[order_[std::min(i + 16, size - 1)]]);
+        const Place place = places[order_[i]];
         for (int64_t j = 0; j < kAxes; ++j) {
-          low[j] = std::min(low[j], places[row][j]);
-          high[j] = std::max(high[j], places[row][j]);
+          low[j] = std::min(low[j], place[j]);
+          high[j] = std::max(high[j], place[j]);
         }
       }
       for (int64_t j = 0; j < kAxes; ++j) {

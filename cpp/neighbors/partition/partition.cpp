@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "core/batches.h"
 #include "core/buffer.h"
@@ -14,12 +14,32 @@ namespace {
 
 using Node = Partition::Node;
 
-constexpr int64_t kMinSample = 32, kMaxSample = 256;
-constexpr double kCyclesToCutRow = 10;
+constexpr int64_t kMinSample = 16, kMaxSample = 256;
+// The top of a large partition is that of every 32nd row.
+constexpr int64_t kMinRowsToRoute = 32768, kThinning = 32, kMaxRoutingParts = 64;
+constexpr double kCyclesToRouteRow = 100;
 
 // The i-th row of a sample. Steps of the golden ratio spread it evenly, and follow no period.
 uint32_t sampled(std::span<const uint32_t> rows, uint32_t i) {
   return rows[uint64_t{i * 0x9E3779B9u} * rows.size() >> 32];
+}
+
+// For each point, the leaf on whose side of every cut it lies.
+template <class T>
+std::array<uint32_t, Partition::kAtOnce> descend(
+    std::span<const Node> nodes, const std::array<const T*, Partition::kAtOnce>& points) {
+  std::array<uint32_t, Partition::kAtOnce> places = {};
+  for (uint32_t any_child = 1; any_child;) {
+    any_child = 0;
+    for (size_t i = 0; i < places.size(); ++i) {
+      const Node& node = nodes[places[i]];
+      const uint32_t child = node.low + !(points[i][node.column] < node.cut);
+      // A mask, since the compiler would branch on a choice.
+      places[i] ^= (places[i] ^ child) & -uint32_t{!node.is_leaf()};
+      any_child |= node.low;
+    }
+  }
+  return places;
 }
 
 template <class T>
@@ -27,7 +47,8 @@ class Splitter {
  public:
   Splitter(const MatrixView& points, std::span<uint32_t> rows, const Partition::Options& options,
            ThreadPool& pool)
-      : cells_(reinterpret_cast<const T*>(points.data)),
+      : points_(points),
+        cells_(reinterpret_cast<const T*>(points.data)),
         width_(points.columns),
         rows_(rows),
         options_(options),
@@ -38,29 +59,28 @@ class Splitter {
     if (!is_capped(options.norm)) favour_two_valued_columns();
   }
 
-  // All threads share each of the largest nodes, then take a node each, and at last whole subtrees.
+  // Threads take a node each, until nodes are small enough for them to take whole subtrees.
   std::vector<Node> build() {
     const int64_t size = rows_.size();
-    const int workers = pool_.workers_for(size * (10 * kCyclesToCutRow + width_));
+    const int workers = pool_.workers_for(size * (kCyclesToRouteRow + width_));
     std::vector<Node> nodes = {{0, uint32_t(size)}};
+    if (!options_.fills_leaves && size >= kMinRowsToRoute) nodes = route_by_sample();
     std::vector<Subtree> subtrees;
     for (uint32_t first = 0, depth = 0; first < nodes.size(); ++depth) {
-      std::vector<uint32_t> shared, single;
+      std::vector<uint32_t> large;
       for (; first < nodes.size(); ++first) {
+        if (!nodes[first].is_leaf()) continue;
         const int64_t count = rows_of(nodes[first]).size();
-        if (workers == 1 || count <= std::max(options_.leaf_rows, size / (8 * workers))) {
-          subtrees.push_back({first, depth});
+        if (workers > 1 && count > std::max(options_.leaf_rows, size / (4 * workers))) {
+          large.push_back(first);
         } else {
-          (3 * count * workers > 4 * size ? shared : single).push_back(first);
+          subtrees.push_back({first, depth});
         }
       }
-      std::vector<uint32_t> middles(nodes.size());
-      for (uint32_t i : shared) middles[i] = split(nodes[i], depth, true);
-      pool_.run(single.size(), workers, [&](int64_t i, int) {
-        middles[single[i]] = split(nodes[single[i]], depth, false);
-      });
-      for (uint32_t i : shared) add_children(nodes, i, middles[i]);
-      for (uint32_t i : single) add_children(nodes, i, middles[i]);
+      std::vector<uint32_t> middles(large.size());
+      pool_.run(large.size(), workers,
+                [&](int64_t i, int) { middles[i] = split(nodes[large[i]], depth); });
+      for (size_t i = 0; i < large.size(); ++i) add_children(nodes, large[i], middles[i]);
     }
     pool_.run(subtrees.size(), workers, [&](int64_t i, int worker) {
       std::vector<Node> own = {nodes[subtrees[i].root]};
@@ -87,7 +107,7 @@ class Splitter {
   // than the column's variance alone would put it.
   void favour_two_valued_columns() {
     constexpr double kFavour = 4;
-    const int64_t sample = std::min<int64_t>(rows_.size(), kMinSample);
+    const int64_t sample = std::min<int64_t>(rows_.size(), 2 * kMinSample);
     for (int64_t j = 0; j < width_; ++j) {
       const T first = point(rows_[0])[j];
       T second = first;
@@ -116,18 +136,85 @@ class Splitter {
     }
   }
 
+  // Makes the top nodes from a sample, and sorts the rows into their leaves. So each row comes from
+  // memory once, and not once for each cut; below, a node's rows fit the cache.
+  std::vector<Node> route_by_sample() {
+    const int64_t size = rows_.size();
+    std::vector<uint32_t> sample(size / kThinning);
+    for (size_t i = 0; i < sample.size(); ++i) sample[i] = sampled(rows_, i);
+    const Partition top(points_, sample, options_, pool_);
+
+    // A counting sort, in which each part of the rows has its own count for each node.
+    const int64_t length = round_up(divide_up(size, kMaxRoutingParts), Partition::kAtOnce);
+    const int64_t parts = divide_up(size, length), n_nodes = top.nodes().size();
+    const int workers = pool_.workers_for(size * kCyclesToRouteRow);
+    std::vector<uint32_t> places(parts * n_nodes);
+    Buffer<uint32_t> leaves(size);
+    pool_.run(parts, workers, [&](int64_t part, int worker) {
+      const int64_t end = std::min(size, (part + 1) * length);
+      for (int64_t first = part * length; first < end; first += Partition::kAtOnce) {
+        if (first % 4096 == 0) pool_.checkpoint(worker);
+        std::array<const T*, Partition::kAtOnce> points;
+        for (int64_t i = 0; i < Partition::kAtOnce; ++i) {
+          points[i] = point(rows_[std::min(first + i, end - 1)]);
+          points_.prefetch_row(rows_[std::min(first + i + Partition::kAtOnce, end - 1)]);
+        }
+        const auto found = descend(top.nodes(), points);
+        for (int64_t i = first; i < std::min(first + Partition::kAtOnce, end); ++i) {
+          leaves[i] = found[i - first];
+          spare_[i] = rows_[i];
+          ++places[part * n_nodes + leaves[i]];
+        }
+      }
+    });
+    std::vector<Node> nodes(1);
+    adopt(top.nodes(), 0, places, nodes, 0);
+    pool_.run(parts, workers, [&](int64_t part, int) {
+      for (int64_t i = part * length; i < std::min(size, (part + 1) * length); ++i) {
+        rows_[places[part * n_nodes + leaves[i]]++] = spare_[i];
+      }
+    });
+    return nodes;
+  }
+
+  // Makes `nodes[to]`, whose `begin` is set, a copy of a sample's node over the rows that were
+  // routed to it. Turns the counts of its leaves into the places where their rows go.
+  static void adopt(std::span<const Node> top, uint32_t from, std::span<uint32_t> counts,
+                    std::vector<Node>& nodes, uint32_t to) {
+    uint32_t end = nodes[to].begin;
+    if (top[from].is_leaf()) {
+      for (size_t i = from; i < counts.size(); i += top.size())
+        end += std::exchange(counts[i], end);
+      nodes[to].end = end;
+      return;
+    }
+    const uint32_t low = nodes.size(), high = low + 1;
+    nodes.insert(nodes.end(), 2, {end, end});
+    adopt(top, top[from].low, counts, nodes, low);
+    nodes[high].begin = nodes[low].end;
+    adopt(top, top[from].high(), counts, nodes, high);
+    nodes[to] = {end, nodes[high].end, low, top[from].column, top[from].cut};
+    // A cut among equal values may send every row one way. Then the node is that child, and neither
+    // of the two that it leaves behind has rows.
+    for (uint32_t child : {low, high}) {
+      if (nodes[child].begin != end || nodes[child].end != nodes[to].end) continue;
+      nodes[to] = std::exchange(nodes[child], {end, end});
+      break;
+    }
+  }
+
   void grow(std::vector<Node>& nodes, uint32_t i, int depth, int worker) {
     const int64_t count = rows_of(nodes[i]).size();
     if (count <= options_.leaf_rows) return;
     if (count * width_ > 100'000) pool_.checkpoint(worker);
-    add_children(nodes, i, split(nodes[i], depth, false));
+    add_children(nodes, i, split(nodes[i], depth));
     grow(nodes, nodes[i].low, depth + 1, worker);
     grow(nodes, nodes[i].high(), depth + 1, worker);
   }
 
   // Sets the node's column and cut, and returns where its high rows begin. Below a limit on depth,
   // cuts at the median keep the time to n log n however skewed the columns are.
-  uint32_t split(Node& node, int depth, bool uses_all_threads) {
+  uint32_t split(Node& node, int depth) {
     const std::span<uint32_t> rows = rows_of(node);
     const int64_t size = rows.size();
     const int64_t sample = std::min({size, kMinSample + size / 64, kMaxSample});
@@ -135,7 +222,7 @@ class Splitter {
     int64_t lows = 0;
     if (depth < max_depth_) {
       node.cut = mean(rows, sample, node.column);
-      lows = uses_all_threads ? cut_in_parallel(node) : cut(node, node.begin, node.end);
+      lows = cut(node);
     }
     return node.begin + (lows > 0 && lows < size ? lows : cut_at_median(node));
   }
@@ -178,42 +265,22 @@ class Splitter {
     return sum / known;
   }
 
-  // Puts the low rows of a stretch first, and returns their number. Each side keeps its order, so
+  // Puts the low rows first, and returns their number. Each side keeps its order, so
   // the next cut reads memory forwards too.
-  int64_t cut(const Node& node, int64_t begin, int64_t end) {
-    uint32_t *rows = &rows_[begin], *highs = &spare_[begin];
+  int64_t cut(const Node& node) {
+    uint32_t *rows = &rows_[node.begin], *highs = &spare_[node.begin];
     const T* keys = cells_ + node.column;
     int64_t n_lows = 0, n_highs = 0;
     const auto load = [=, width = width_, cut = node.cut](int64_t i) {
       return uint64_t{rows[i]} << 1 | (keys[rows[i] * width] < cut);
     };
-    load_then_put(end - begin, load, [&](uint64_t value) {
+    load_then_put(node.end - node.begin, load, [&](uint64_t value) {
       rows[n_lows] = highs[n_highs] = value >> 1;
       n_lows += value & 1;
       n_highs += ~value & 1;
     });
     std::copy_n(highs, n_highs, rows + n_lows);
     return n_lows;
-  }
-
-  int64_t cut_in_parallel(const Node& node) {
-    const int64_t size = node.end - node.begin, length = ThreadPool::range_length(kCyclesToCutRow);
-    uint32_t *rows = &rows_[node.begin], *spare = &spare_[node.begin];
-    std::vector<int64_t> lows_before(divide_up(size, length) + 1);
-    pool_.run_ranges(size, kCyclesToCutRow, [&](int64_t begin, int64_t end, int) {
-      lows_before[begin / length + 1] = cut(node, node.begin + begin, node.begin + end);
-    });
-    std::partial_sum(lows_before.begin(), lows_before.end(), lows_before.begin());
-    pool_.run_ranges(size, kCyclesToCutRow, [&](int64_t begin, int64_t end, int) {
-      const int64_t before = lows_before[begin / length];
-      const int64_t middle = begin + lows_before[begin / length + 1] - before;
-      std::copy(rows + begin, rows + middle, spare + before);
-      std::copy(rows + middle, rows + end, spare + lows_before.back() + begin - before);
-    });
-    pool_.run_ranges(size, kCyclesToCutRow, [&](int64_t begin, int64_t end, int) {
-      std::copy(spare + begin, spare + end, rows + begin);
-    });
-    return lows_before.back();
   }
 
   // Equal values may fall on both sides. The low side gets whole leaves.
@@ -232,6 +299,7 @@ class Splitter {
     return lows;
   }
 
+  const MatrixView& points_;
   const T* cells_;
   int64_t width_;
   std::span<uint32_t> rows_;
@@ -252,18 +320,7 @@ Partition::Partition(const MatrixView& points, std::span<uint32_t> rows, const O
 
 std::array<uint32_t, Partition::kAtOnce> Partition::leaves_of(
     const std::array<const double*, kAtOnce>& points) const {
-  std::array<uint32_t, kAtOnce> places = {};
-  for (uint32_t any_child = 1; any_child;) {
-    any_child = 0;
-    for (int64_t i = 0; i < kAtOnce; ++i) {
-      const Node& node = nodes_[places[i]];
-      const uint32_t child = node.low + !(points[i][node.column] < node.cut);
-      // A mask, since the compiler would branch on a choice.
-      places[i] ^= (places[i] ^ child) & -uint32_t{!node.is_leaf()};
-      any_child |= node.low;
-    }
-  }
-  return places;
+  return descend(nodes(), points);
 }
 
 std::vector<uint32_t> Partition::leaves() const {

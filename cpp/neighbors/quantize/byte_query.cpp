@@ -4,34 +4,39 @@
 
 namespace fastml::neighbors {
 
-void ByteQuery::prepare(const Point& query) {
-  digits_.clear();
-  const int16_t* values = query.whole_values();
-  if (!values || !index_.codes().plain_rows().data || index_.quantizer().norm != Norm::kL2) return;
-  const int64_t columns = index_.columns(), padded = round_up(columns, kWidestVector);
-  const int32_t* zero_point = index_.quantizer().zero_point.data();
-  digits_.resize(2 * padded);
-  int8_t* __restrict digits = digits_.data();
-  int32_t offset = 0;
-  for (int64_t j = 0; j < columns; ++j) {
-    const int32_t difference = values[j] - zero_point[j];
-    digits[j] = difference & 15;
-    digits[padded + j] = difference >> 4;
-    offset += difference * (values[j] + zero_point[j]);
-  }
-  offset_ = offset;
+void ByteQuery::prepare(const double* point, Index::Workspace& workspace) {
+  const Kernels& kernels = index_.kernels();
+  const QuantizerView quantizer = index_.quantizer().view();
+  int32_t* coordinates = workspace.coordinates.data();
+  kernels.locate(quantizer, point, coordinates);
+  factors_.resize(round_up(quantizer.columns, kWidestVector));
+  const RoundedQuery rounded = kernels.round_finely(quantizer, coordinates, factors_.data());
+  offset_ = rounded.offset;
+  is_exact_ = index_.quantizer().is_lossless && rounded.residual == 0 &&
+              kernels.is_grid_point(quantizer, point, coordinates);
+  residual_ = index_.codes().residual() + residual_in_steps(rounded.residual, quantizer);
 }
 
-void ByteQuery::exact_distances(std::span<const Hit> hits, double* distances) const {
+void ByteQuery::find_totals(std::span<const Hit> hits, double* totals) const {
   const Codes& codes = index_.codes();
-  const bool is_squared = index_.metric().kind == Distance::kSquaredEuclidean;
-  const int8_t *low = digits_.data(), *high = low + digits_.size() / 2;
-  for (Hit hit : hits) {
-    const int64_t product = index_.kernels().byte_product(
-        low, high, codes.plain_rows().row(hit.slot), index_.columns());
-    const double total = offset_ + codes.norm(hit.slot) - 2 * product;
-    *distances++ = is_squared ? total : std::sqrt(total);
+  const void* rows[Index::kMaxExactAtOnce] = {};
+  int64_t products[Index::kMaxExactAtOnce];
+  for (size_t i = 0; i < hits.size(); ++i) rows[i] = codes.plain_rows().row(hits[i].slot);
+  index_.kernels().byte_products(factors_.data(), factors_.size(), rows, hits.size(), products);
+  for (size_t i = 0; i < hits.size(); ++i) {
+    const int64_t parts = offset_ - 2 * kFinePartsPerStep * products[i];
+    totals[i] = double(parts) / (kFinePartsPerStep * kFinePartsPerStep) + codes.norm(hits[i].slot);
   }
+}
+
+double ByteQuery::limit(double radius) const {
+  const double steps =
+      index_.metric().reach(radius) * index_.quantizer().steps_per_unit + residual_;
+  return steps * steps;
+}
+
+double ByteQuery::distance_of(double total) const {
+  return index_.metric().kind == Distance::kSquaredEuclidean ? total : std::sqrt(total);
 }
 
 }  // namespace fastml::neighbors

@@ -1,5 +1,6 @@
-// Euclidean distances from a query of bytes to long rows of bytes, through their products. Nothing
-// rounds, so each equals the exact routine's.
+// A query for long rows of codes that lie one after another, whose Euclidean distances it takes
+// from products. If nothing was rounded, each equals the exact routine's. Otherwise they are a
+// second look: finer than a screen, and a quarter of the bytes that an exact distance would fetch.
 #pragma once
 
 #include <span>
@@ -11,18 +12,29 @@ namespace fastml::neighbors {
 
 class ByteQuery {
  public:
+  static bool serves(const Index& index) {
+    return index.codes().plain_rows().data && index.quantizer().norm == Norm::kL2;
+  }
+
   explicit ByteQuery(const Index& index) : index_(index) {}
 
-  void prepare(const Point& query);
-  // Whether the query and the index are of that kind.
-  bool serves() const { return !digits_.empty(); }
-  // As Index::measure.
-  void exact_distances(std::span<const Hit> hits, double* distances) const;
+  void prepare(const double* point, Index::Workspace& workspace);
+
+  // Writes the squared lengths, in steps, to at most Index::kMaxExactAtOnce hits.
+  void find_totals(std::span<const Hit> hits, double* totals) const;
+  // Every row within the radius has a total of at most this.
+  double limit(double radius) const;
+
+  bool is_exact() const { return is_exact_; }
+  // For an exact total.
+  double distance_of(double total) const;
 
  private:
   const Index& index_;
-  std::vector<int8_t> digits_;  // of query - zero point, for Kernels::byte_product
-  int64_t offset_ = 0;          // |query|^2 - |zero point|^2
+  std::vector<int16_t> factors_;  // query - zero point, in sixteenths of a step
+  int64_t offset_ = 0;            // |query|^2 - |zero point|^2, in their squares
+  double residual_ = 0;           // of the query and the worst row together, in steps
+  bool is_exact_ = false;
 };
 
 }  // namespace fastml::neighbors

@@ -9,7 +9,8 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kShortestPlainRow = 192;
+// Rows of codes that are this long lie one after another: if they are the only copy, and if not.
+constexpr int64_t kShortestPlainRow = 192, kShortestSecondLook = 512;
 
 }  // namespace
 
@@ -35,7 +36,9 @@ Codes::Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, cons
       run_words_(quantizer.run_words) {
   const int64_t width = metric.dimensions(), slots = row_of_slot.size();
   const int64_t padded_slots = round_up(slots, tile_rows_);
-  const bool is_plain = quantizer.is_lossless && quantizer.top > 1 && width >= kShortestPlainRow;
+  const bool is_plain = quantizer.is_lossless
+                            ? quantizer.top > 1 && width >= kShortestPlainRow
+                            : quantizer.norm == Norm::kL2 && width >= kShortestSecondLook;
   layout_ = {is_plain ? 1 : tile_rows_,
              quantizer.top == 1 ? bit_layout_.words_per_row() : divide_up(width, 4)};
   words_ = Buffer<int32_t>(padded_slots * words_per_row() + is_plain * kWidestVector / 4);

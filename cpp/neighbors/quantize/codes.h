@@ -35,9 +35,9 @@ class Codes {
   // The tiles that hold slots [begin, end); `begin` starts a tile. They may be made in `room`.
   Tiles tiles(int64_t begin, int64_t end, Scratch<int32_t>& scratch) const;
 
-  // Long rows that are the only copy lie one after another, since the exact distance would touch a
-  // cache line for each word of a row in a tile. Otherwise this has no data. There is room to read
-  // a vector past the last row.
+  // Long rows lie one after another, since reading one alone would touch a cache line for each of
+  // its words in a tile. Otherwise this has no data. There is space to read a vector past the last
+  // row.
   const MatrixView& plain_rows() const { return plain_rows_; }
 
   void prefetch_plain_row(int64_t slot) const {

@@ -21,9 +21,12 @@ ScalarQuantizer::ScalarQuantizer(const MatrixView& rows, const Metric& metric, c
     fit_sample(sample);
   }
   // Distances bunch together as columns are added, so queries need finer rounding, which shorter
-  // runs allow. Rows that lose nothing leave more of the slack to the query.
+  // runs allow. Rows that lose nothing leave more of the slack to the query, and a second look
+  // makes up for some of it.
   const int64_t strain = is_lossless ? width / 8 : width;
-  run_words = kLongestRun / (strain <= 160 ? 1 : strain <= 900 ? 2 : 4);
+  run_words = kLongestRun / (strain <= 160                                ? 1
+                             : strain <= (norm == Norm::kL2 ? 3000 : 900) ? 2
+                                                                          : 4);
 
   if (norm == Norm::kDot) middle.resize(width);
   for (int64_t j = 0; j < width; ++j) {
@@ -56,7 +59,10 @@ void ScalarQuantizer::fit_sample(const Sample& sample) {
   const auto& [weights, _, ranges] = sample;
   const double side = set_side(ranges.widest());
   for (size_t j = 0; j < origin.size(); ++j) {
-    const double corner = (ranges.lows[j] + ranges.highs[j] - side) / 2;
+    // Whole steps from a value of the data: so evenly spaced values, such as pixels over 255, lose
+    // next to nothing.
+    const double steps = std::round((ranges.lows[j] + ranges.highs[j] - side) / 2 / side * top);
+    const double corner = steps / top * side;
     origin[j] = centre[j] + (weights[j] > 0 ? corner / weights[j] : 0);
   }
 }

@@ -6,6 +6,8 @@ namespace fastml::neighbors {
 
 CostModel::CostModel(const Index& index)
     : CostModel(index.kernels(), index.order().searched_slots(), index.dimensions(),
-                index.has_byte_rows() ? index.columns() : index.copy().row_bytes()) {}
+                index.has_byte_rows() || index.codes().plain_rows().data
+                    ? index.columns()
+                    : index.copy().row_bytes()) {}
 
 }  // namespace fastml::neighbors

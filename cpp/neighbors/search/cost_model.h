@@ -10,7 +10,7 @@ class Index;
 
 class CostModel {
  public:
-  // `row_bytes` is what an exact distance reads of a row.
+  // `row_bytes` is what reranking reads of a row.
   CostModel(const Kernels& kernels, int64_t slots, int64_t dimensions, int64_t row_bytes)
       : kernels_(kernels), slots_(slots), dimensions_(dimensions), row_bytes_(row_bytes) {}
   explicit CostModel(const Index& index);
@@ -29,19 +29,15 @@ class CostModel {
   }
 
   // For one query that seeks k rows.
-  double code_scan(int64_t k) const {
-    return slots_ * screen_codes(dimensions_) + (1.5 * k + 20) * exact_distance();
-  }
+  double code_scan(int64_t k) const { return slots_ * screen_codes(dimensions_) + finish_scan(k); }
   double bit_scan(int64_t k) const {
-    return slots_ * screen_codes(dimensions_ / 8) + (1.5 * k + 20) * exact_distance();
+    return slots_ * screen_codes(dimensions_ / 8) + finish_scan(k);
   }
-  double float_scan(int64_t k) const {
-    return slots_ * screen_floats() + (1.5 * k + 20) * exact_distance();
-  }
+  double float_scan(int64_t k) const { return slots_ * screen_floats() + finish_scan(k); }
   // A share of the reduced rows is read, and so many rows pass their screen.
   double projected_scan(int64_t dimensions, double share_read, double passed) const {
-    return share_read * slots_ * screen_codes(dimensions) + (passed + 60) * exact_distance() +
-           reduce(dimensions);
+    return share_read * slots_ * screen_codes(dimensions) + finish_scan(0) +
+           (passed + 40) * exact_distance() + reduce(dimensions);
   }
   // A share of the rows is read, in leaves of so many columns.
   double tree_search(int64_t k, double share_read = 0, double leaf_width = 0) const {
@@ -55,8 +51,12 @@ class CostModel {
   double fetch_codes() const { return slots_ * (dimensions_ + 4) / kBytesPerCycle; }
 
  private:
+  double finish_scan(int64_t k) const { return kCyclesToGuess + (1.5 * k + 20) * exact_distance(); }
+
+  // Selecting among a scan's hits for each of its guesses.
+  static constexpr double kCyclesToGuess = 4000;
   // Fetching a row that is not in the cache: the wait for it, and then its bytes.
-  static constexpr double kRowLatency = 150, kBytesPerCycle = 5;
+  static constexpr double kRowLatency = 150, kBytesPerCycle = 3;
   // Starting and comparing a score costs as much as this many columns.
   static constexpr int kScoreColumns = 12;
   // A leaf's code costs as much as this many screened floats. Finding and fetching the leaf is

@@ -50,6 +50,9 @@ class Planner {
       }
       if (may_try(kTree)) try_round(walk_tree(index_, goal_));
     }
+    if (may_try(kEarlyStop) && request_.near_enough) {
+      try_round(stop_early(index_, goal_, request_.near_enough));
+    }
     if (may_try(kProjection)) try_projection();
     if (may_try(kCodes) && !index_.codes().empty()) try_scan(scan_codes);
     const bool floats_pay = request_.forced || waiting_.size() >= kMinFloatQueries ||

@@ -11,10 +11,18 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kBlock = 120, kRerankedAtOnce = 16;
+constexpr int64_t kBlock = 240, kRerankedAtOnce = 16;
 // The first stage reads this many rows for each neighbour, and the second this many times more.
 constexpr int64_t kFirstRows = 40, kGrowth = 6;
 constexpr int kStages = 3;
+
+// The first stage passes all its rows, since it has no radius yet. Beyond those, a query may cost
+// twice a scan.
+double max_burden(const Index& index, Goal goal, const Boxes& boxes) {
+  const CostModel costs(index);
+  return round_up(kFirstRows * goal.usual_count(), boxes.points_per_box()) +
+         2 * costs.code_scan(0) / costs.exact_distance();
+}
 
 class ProjectedScan : public Strategy {
  public:
@@ -26,7 +34,7 @@ class ProjectedScan : public Strategy {
         projection_(projection),
         boxes_(projection.boxes()),
         reduced_(reduced),
-        max_burden_(2 * CostModel(index_).code_scan(0) / CostModel(index_).exact_distance()),
+        max_burden_(max_burden(index_, goal, boxes_)),
         hits_(kMaxLookups * boxes_.points_per_box()),
         screened_(worker.longest_block, ScreenedQuery(index_, worker.workspace)) {}
 
@@ -48,7 +56,7 @@ class ProjectedScan : public Strategy {
   }
 
  private:
-  // A query that has cost twice a scan turns to the index's own codes. Nothing more is done for it
+  // A query that has cost too much turns to the index's own codes. Nothing more is done for it
   // here, so its burden never falls again.
   bool is_dropped(const ScreenedQuery& query) const { return query.burden() > max_burden_; }
 

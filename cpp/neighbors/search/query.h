@@ -31,6 +31,8 @@ class Query {
   double distance_to(Hit hit) const;
   // Offers the hits' rows to the results, at their exact distances.
   void rerank(std::span<const Hit> hits);
+  int64_t reranked() const { return reranked_; }
+  // Of those, the hits that no second look dismissed.
   int64_t exact_distances() const { return exact_distances_; }
 
   // A strategy calls this once it has screened every row. A query that it leaves unfinished goes on
@@ -39,13 +41,16 @@ class Query {
   Outcome outcome() const { return outcome_; }
 
  private:
+  void measure_exactly(std::span<const Hit> hits);
+  void measure_codes(std::span<const Hit> hits);
+
   const Index& index_;
   Index::Workspace& workspace_;
   int64_t number_ = 0;
   Point point_;
   ByteQuery byte_query_;
   ResultSet results_;
-  int64_t exact_distances_ = 0;
+  int64_t reranked_ = 0, exact_distances_ = 0;
   Outcome outcome_ = Outcome::kScreenTooCoarse;
 };
 

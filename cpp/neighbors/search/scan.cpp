@@ -1,12 +1,9 @@
-// The strategy that screens every row, as codes or as floats. Rows are taken in chunks that fit the
-// cache, and each chunk serves every query of the block before the next is read.
+// The strategy that screens every row, as codes or as floats, while each query's radius shrinks.
 #include <algorithm>
 #include <cmath>
 
-#include "neighbors/quantize/float_tiles.h"
 #include "neighbors/search/cost_model.h"
-#include "neighbors/search/screened_query.h"
-#include "neighbors/search/strategy.h"
+#include "neighbors/search/row_screen.h"
 
 namespace fastml::neighbors {
 namespace {
@@ -14,7 +11,7 @@ namespace {
 // A block of queries shares one read of the rows. Codes that stay in the cache need little sharing,
 // and floats, which are packed anew for each block, need more.
 constexpr int64_t kCachedBlock = 30, kCodesBlock = 240, kFloatsBlock = 600;
-constexpr int64_t kCachedBytes = 400 << 10, kChunkBytes = 128 << 10, kMaxChunkRows = 4096;
+constexpr int64_t kCachedBytes = 400 << 10;
 constexpr int64_t kMinColumnsInStep = 96, kRerankedAtOnce = 16;
 
 // Radii shrink at marks: after half of the rows, a sixth, an eighteenth and so on.
@@ -44,13 +41,6 @@ double break_even_share(const Index& index, int64_t queries) {
   return extra / (costs.exact_distance() / 4);
 }
 
-int64_t chunk_rows(const Index& index, bool reads_codes) {
-  const int64_t words = reads_codes ? index.codes().words_per_row() : index.dimensions();
-  const int64_t rows =
-      std::min({divide_up(kChunkBytes, 4 * words), kMaxChunkRows, index.order().searched_slots()});
-  return round_up(rows, index.tile_rows());
-}
-
 class Scan : public Strategy {
  public:
   Scan(Worker& worker, Goal goal, bool reads_codes, ScanOptions options)
@@ -60,19 +50,11 @@ class Scan : public Strategy {
         reads_codes_(reads_codes),
         guesses_(options.guesses),
         break_even_(break_even_share(index_, options.all_queries)),
-        chunk_rows_(chunk_rows(index_, reads_codes)),
-        hits_(std::min<int64_t>(worker.longest_block, kMaxLookups) * chunk_rows_),
-        screened_(worker.longest_block, ScreenedQuery(index_, worker.workspace)) {
-    if (!reads_codes) float_tiles_ = FloatTiles(chunk_rows_, index_.metric(), index_.kernels());
-  }
+        rows_(worker, reads_codes),
+        active_(rows_.active()) {}
 
   void search(std::span<Query* const> queries, SlotRange slots) override {
-    active_.clear();
-    for (Query* query : queries) {
-      ScreenedQuery& screened = screened_[active_.size()];
-      reads_codes_ ? screened.start_on_codes(*query) : screened.start_on_floats(*query);
-      active_.push_back(&screened);
-    }
+    rows_.start(queries);
     scan(slots.begin, slots.end - slots.begin);
     rerank_in_step(slots);
     for (ScreenedQuery* query : active_) query->finish();
@@ -84,12 +66,9 @@ class Scan : public Strategy {
     // Hamming distance has no finer screen to turn to.
     const bool may_give_up = reads_codes_ && index_.quantizer().norm != Norm::kMismatches;
     for (int64_t seen = 0; seen < slots && !active_.empty();) {
-      for (const int64_t mark = next_mark(seen, slots, index_.tile_rows()); seen < mark;) {
-        const int64_t length = std::min(mark - seen, chunk_rows_);
-        screen_chunk(begin + seen, begin + seen + length);
-        seen += length;
-        if (length == chunk_rows_) worker_.checkpoint();
-      }
+      const int64_t mark = next_mark(seen, slots, index_.tile_rows());
+      rows_.screen(begin + seen, begin + mark);
+      seen = mark;
       if (seen == slots) break;
       const int64_t rank = most_of_the_nearest(k, static_cast<double>(seen) / slots);
       for (ScreenedQuery* query : active_) {
@@ -101,25 +80,6 @@ class Scan : public Strategy {
       const double most = head_start + break_even_ * seen;
       std::erase_if(active_, [&](const ScreenedQuery* query) { return query->burden() > most; });
     }
-  }
-
-  void screen_chunk(int64_t begin, int64_t end) {
-    const Kernels& kernels = index_.kernels();
-    const int norm = static_cast<int>(index_.quantizer().norm);
-    const auto run_screen = [&](Kernels::Screen screen, const Tiles& tiles) {
-      screen_together(active_, screen, tiles, chunk_rows_, hits_.data(), kernels);
-    };
-    worker_.statistics.rows_screened += (end - begin) * active_.size();
-    if (const Codes& codes = index_.codes(); reads_codes_) {
-      return run_screen(codes.are_bits() ? kernels.screen_bits : kernels.screen_bytes[norm],
-                        codes.tiles(begin, end, code_tiles_));
-    }
-    float_tiles_.fill(0, end - begin, index_.quantizer(), kernels, [&](int64_t i) {
-      index_.prefetch(std::min(begin + i + index_.lookahead(), end - 1));
-      return index_.read(begin + i, worker_.workspace.row, worker_.workspace);
-    });
-    run_screen(kernels.screen_floats[norm],
-               float_tiles_.tiles(0, divide_up(end - begin, kernels.tile_rows), begin));
   }
 
   // The queries go through the rows together, so that a row which several need is fetched once.
@@ -140,13 +100,8 @@ class Scan : public Strategy {
   Goal goal_;
   bool reads_codes_, guesses_;
   double break_even_;
-  int64_t chunk_rows_;
-
-  FloatTiles float_tiles_;  // packed anew for each chunk, so that the index holds none
-  Scratch<int32_t> code_tiles_;
-  Buffer<Hit> hits_;
-  std::vector<ScreenedQuery> screened_;
-  std::vector<ScreenedQuery*> active_;
+  RowScreen rows_;
+  std::vector<ScreenedQuery*>& active_;
 };
 
 }  // namespace

@@ -65,7 +65,7 @@ void ScreenedQuery::guess_radius(int64_t rank) {
     rank += results().skips_own_row();
     if (has_reranked_) return rerank_candidates();
     if (rank >= pending()) return;
-    const Hit hit = nth_best(candidates_, rank + 1);
+    const Hit hit = index_.kernels().nth_best(candidates_, rank + 1);
     double radius = reads_codes_ ? quantized_.estimate(hit) : -INFINITY;
     // Clipping makes a score too good, so a row's true distance has a say.
     if (!scores_are_exact()) radius = std::max(query_->distance_to(hit), radius);
@@ -107,7 +107,7 @@ void ScreenedQuery::rerank_before(int64_t slot) {
 
 void ScreenedQuery::rerank_best(int64_t count) {
   if (pending() <= count + 2) return rerank_unsorted();
-  const int32_t below_best = keep_best(candidates_, count, workspace_.hits);
+  const int32_t below_best = keep_best(candidates_, count, workspace_.hits, index_.kernels());
   rerank(workspace_.hits);
   keep_between(candidates_, threshold_, below_best, candidates_);
 }
@@ -126,8 +126,7 @@ void ScreenedQuery::rerank(std::span<const Hit> hits) {
 
 int64_t ScreenedQuery::burden() const {
   if (scores_are_exact()) return 0;
-  const int64_t found = results().goal().is_by_radius() ? results().size() : 0;
-  return query_->exact_distances() + pending() - found;
+  return query_->reranked() + pending() - (results().goal().is_by_radius() ? found() : 0);
 }
 
 void ScreenedQuery::finish() {

@@ -38,6 +38,7 @@ class ScreenedQuery {
   int64_t rerank_likeliest();
   void rerank_before(int64_t slot);
 
+  int64_t found() const { return results().size(); }
   int64_t pending() const { return candidates_.size(); }
   // How many exact distances the screen has failed to spare.
   int64_t burden() const;

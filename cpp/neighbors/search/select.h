@@ -12,29 +12,6 @@
 
 namespace fastml::neighbors {
 
-// The count-th best hit, or one that ties with it. Bisects the scores, counting at each step.
-inline Hit nth_best(std::span<const Hit> hits, int64_t count) {
-  int32_t low = INT32_MAX, high = INT32_MIN;
-  for (const Hit& hit : hits) {
-    low = std::min(low, hit.score);
-    high = std::max(high, hit.score);
-  }
-  // At least `count` hits reach `low`, and fewer exceed `high`.
-  for (uint32_t reaching = hits.size(); low < high && reaching != count;) {
-    const int32_t middle = (int64_t{low} + high + 1) >> 1;
-    reaching = 0;
-    for (const Hit& hit : hits) reaching += hit.score >= middle;
-    low = reaching >= count ? middle : low;
-    high = reaching >= count ? high : middle - 1;
-  }
-  // Scores below `low` wrap round to the far end.
-  uint64_t least = UINT64_MAX;
-  for (const Hit& hit : hits) {
-    least = std::min(least, uint64_t{uint32_t(hit.score) - uint32_t(low)} << 32 | hit.slot);
-  }
-  return {uint32_t(least), int32_t(uint32_t(least >> 32) + uint32_t(low))};
-}
-
 // Copies the hits that score above `low` and up to `high`. `kept` may be `hits` itself.
 inline void keep_between(const std::vector<Hit>& hits, int32_t low, int32_t high,
                          std::vector<Hit>& kept) {
@@ -52,15 +29,16 @@ inline void keep_between(const std::vector<Hit>& hits, int32_t low, int32_t high
 }
 
 // Copies the `count` best hits, and any that tie with them. Returns the score just below theirs.
-inline int32_t keep_best(const std::vector<Hit>& hits, int64_t count, std::vector<Hit>& best) {
+inline int32_t keep_best(const std::vector<Hit>& hits, int64_t count, std::vector<Hit>& best,
+                         const Kernels& kernels) {
   const std::vector<Hit>* contenders = &hits;
   if (std::ssize(hits) > 16 * count) {
     // Those below the best of some are not the best of all.
     const auto some = std::span(hits).first(std::sqrt(hits.size() * count));
-    keep_between(hits, nth_best(some, count).score - 1, INT32_MAX, best);
+    keep_between(hits, kernels.nth_best(some, count).score - 1, INT32_MAX, best);
     contenders = &best;
   }
-  const int32_t below = nth_best(*contenders, count).score - 1;
+  const int32_t below = kernels.nth_best(*contenders, count).score - 1;
   keep_between(*contenders, below, INT32_MAX, best);
   return below;
 }

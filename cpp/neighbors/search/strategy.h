@@ -53,6 +53,7 @@ Round rerank_proposals(const Index& index, Goal goal, const Proposals& proposals
 bool suits_packets(const Index& index, Goal goal);
 Round walk_in_packets(const Index& index, Goal goal);
 Round walk_tree(const Index& index, Goal goal);
+Round stop_early(const Index& index, Goal goal, const double* near_enough);
 Round scan_projection(const Index& index, Goal goal, const Projection& projection,
                       const ReducedQueries& reduced);
 Round scan_codes(const Index& index, Goal goal, ScanOptions options);

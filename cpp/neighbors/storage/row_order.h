@@ -35,6 +35,7 @@ class RowOrder {
   // A slot's rows, in rising order: first_row(slot), then next_copy(row) until kNone.
   std::span<const uint32_t> first_rows() const { return first_row_; }
   uint32_t first_row(int64_t slot) const { return first_row_[slot]; }
+  void prefetch(int64_t slot) const { __builtin_prefetch(&first_row_[slot]); }
   uint32_t next_copy(uint32_t row) const { return next_copy_.empty() ? kNone : next_copy_[row]; }
 
   bool is_left_out(uint32_t row) const;

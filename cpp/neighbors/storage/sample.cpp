@@ -10,7 +10,8 @@ namespace fastml::neighbors {
 namespace {
 
 constexpr int kCentreDepth = 4;
-constexpr int64_t kRangeSample = 256;
+// Ranges come from a quarter of the rows, within these bounds.
+constexpr int64_t kMinRangeSample = 32, kMaxRangeSample = 256;
 
 // A point is an outlier if it reaches this much farther from the centre than most do.
 constexpr double kUsualShare = 0.8, kOutlierReach = 1.5;
@@ -54,16 +55,18 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
   const int64_t width = metric.dimensions();
   weights.resize(width, 1);
   Point point(metric, kernels);
-  const auto for_each_point = [&](int64_t count, auto visit) {
+  const int64_t count =
+      std::min(rows.rows, std::clamp(rows.rows / 4, kMinRangeSample, kMaxRangeSample));
+  const auto for_each_point = [&](auto visit) {
     Scramble scramble(rows.rows);
-    for (int64_t i = 0; i < std::min(count, rows.rows); ++i) {
+    for (int64_t i = 0; i < count; ++i) {
       visit(i, point.read(rows, scramble.next()));
     }
   };
 
   Scramble order(rows.rows);
   std::vector<double> known(width);  // the last value seen stands in for a missing one
-  const int depth = std::min<int>(std::log(rows.rows) / std::log(3.01), kCentreDepth);
+  const int depth = std::min<int>(std::log(count) / std::log(3.01), kCentreDepth);
   centre = rough_median(depth, [&] {
     const double* x = point.read(rows, order.next());
     for (int64_t j = 0; j < width; ++j) {
@@ -78,13 +81,13 @@ Sample::Sample(const MatrixView& rows, const Metric& metric, const Kernels& kern
     for (int64_t j = 0; j < width; ++j) offsets[j] = (x[j] - centre[j]) * weights[j];
     return offsets;
   };
-  for_each_point(kRangeSample, [&](int64_t, const double* x) {
+  for_each_point([&](int64_t, const double* x) {
     const double reach = largest_magnitude(centred(x));
     reaches.push_back(reach);
     if (reach > 0) moved.push_back(reach);
   });
   const double limit = kOutlierReach * quantile(moved, kUsualShare);
-  for_each_point(kRangeSample, [&](int64_t i, const double* x) {
+  for_each_point([&](int64_t i, const double* x) {
     if (reaches[i] > limit) return;
     kernels.extend_ranges(centred(x).data(), width, ranges.lows.data(), ranges.highs.data());
   });
