@@ -5,12 +5,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from fastml._base.estimator.parameters import check_count
 from fastml._base.estimator.predictors import Classifier
 from fastml._base.input.alignment import aligned
 from fastml._base.input.targets import output_names, read_labels
 from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sample_weight
 from fastml._base.types import Array, ByOutput, Data, Floats
 from fastml.neighbors._docstrings import documented
+from fastml.neighbors._early_votes import MIN_QUERIES, for_uniform_votes
 from fastml.neighbors._estimator import NeighborEstimator
 from fastml.neighbors._faiss import Algorithm
 from fastml.neighbors._metrics import MetricName, Scale
@@ -89,7 +91,7 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
         -------
         {predicted_labels}
         """
-        voter, votes = self._votes(X)
+        voter, votes = self._votes(X, needs_shares=False)
         return voter.predict(votes, self.tie_break, self._outlier_label())
 
     @documented
@@ -130,11 +132,12 @@ class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
         return self.n_outputs_ > 1
 
     @abstractmethod
-    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods: ...
+    def _neighbors(self, model: NeighborModel, X: Data, needs_shares: bool) -> Neighborhoods:
+        """The voters. Unless their shares are needed, any that elect the same class will do."""
 
-    def _votes(self, X: Data) -> tuple[ClassVoter, Votes]:
+    def _votes(self, X: Data, needs_shares: bool = True) -> tuple[ClassVoter, Votes]:
         model = self._snapshot()
-        found = self._neighbors(model, X)
+        found = self._neighbors(model, X, needs_shares)
         return model.voter, Votes.of(found, self.weights, model.rows, self._vote_kernels)
 
     def _outlier_label(self) -> Any:
@@ -222,9 +225,13 @@ class KNeighborsClassifier(KNeighborsMixin, NeighborClassifier):
     ) -> None:
         self._store(locals())
 
-    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
-        found = model.rows.nearest(X, self._k(model), self.algorithm, self.n_jobs)
-        return Neighborhoods.of_matrices(*found)
+    def _neighbors(self, model: NeighborModel, X: Data, needs_shares: bool) -> Neighborhoods:
+        rows, queries = model.rows, model.rows.encode(X)
+        k = check_count("n_neighbors", self._k(model))
+        if not needs_shares and queries is not None and len(queries) >= MIN_QUERIES:
+            is_uniform = self.weights in ("uniform", None) and model.n_outputs == 1
+            rows = for_uniform_votes(rows, model.voter.codes[0].array) if is_uniform else rows
+        return Neighborhoods.of_matrices(*rows.nearest_to(queries, k, self.algorithm, self.n_jobs))
 
 
 @documented
@@ -275,7 +282,7 @@ class RadiusNeighborsClassifier(RadiusNeighborsMixin, NeighborClassifier):
     ) -> None:
         self._store(locals())
 
-    def _neighbors(self, model: NeighborModel, X: Data) -> Neighborhoods:
+    def _neighbors(self, model: NeighborModel, X: Data, needs_shares: bool) -> Neighborhoods:
         return model.rows.within(X, self.radius, self.n_jobs)
 
     def _outlier_label(self) -> Any:

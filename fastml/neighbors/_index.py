@@ -83,10 +83,15 @@ class Segment:
         self.proposer = Proposer(self.native, faiss, metric.p) if faiss else None
 
     def nearest(
-        self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
+        self,
+        queries: Array | None,
+        k: int,
+        faiss: FaissIndex | None,
+        threads: int,
+        near_enough: Floats | None = None,
     ) -> tuple[Floats, RowNumbers]:
         if self.proposer is None or faiss is None:
-            return self.native.nearest(queries, k, threads)
+            return self.native.nearest(queries, k, threads, None, None, near_enough)
         proposals = self.proposer.propose(queries, k, faiss, threads)
         return self.native.nearest(queries, k, threads, *proposals)
 
@@ -104,8 +109,9 @@ class Segment:
         segment.native, segment._weights = self.native.reweighed(weights, distortion), weights
         return segment
 
-    def rows(self) -> Array:
-        return decoded(*self.native.stored_rows())
+    def rows(self, positions: RowNumbers | slice = slice(None)) -> Array:
+        rows, origin = self.native.stored_rows()
+        return decoded(rows[positions], origin)
 
     # The native layout depends on the CPU, so a pickle holds the rows, and builds the index again.
 
@@ -167,6 +173,15 @@ class NativeIndex:
     def emptied(self, metric: Metric) -> NativeIndex:
         return NativeIndex(metric, self._algorithm)
 
+    def subset(self, positions: RowNumbers, threads: int) -> NativeIndex:
+        """An index of the rows at these rising positions, at the same distances from any query."""
+        parts, first = [], 0
+        for segment in self.segments:
+            start, end = np.searchsorted(positions, [first, first + segment.n_rows])
+            parts.append(segment.rows(positions[start:end] - first))
+            first += segment.n_rows
+        return NativeIndex.of(np.concatenate(parts), self._metric, self._summary, "auto", threads)
+
     def added(self, rows: Array, threads: int) -> NativeIndex:
         metric, summary, kept = self._metric, self._summary, list(self.segments)
         if metric.scale:
@@ -188,18 +203,24 @@ class NativeIndex:
         return index
 
     def nearest(
-        self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
+        self,
+        queries: Array | None,
+        k: int,
+        faiss: FaissIndex | None,
+        threads: int,
+        near_enough: Floats | None = None,
     ) -> tuple[Floats, RowNumbers]:
+        """Any k rows that are nearer than a query's `near_enough` may stand in for the nearest."""
         queries = None if queries is None else as_stored(queries, self._metric, self._summary)
         segments = self._rescaled_segments(threads)
         if len(segments) == 1:
-            return segments[0].nearest(queries, k, faiss, threads)
+            return segments[0].nearest(queries, k, faiss, threads, near_enough)
         results = []
         for searches in _searches(segments, queries):
             found = []
             for segment, first_row, asked in searches:
                 if (most := min(k, segment.n_rows - (asked is None))) > 0:
-                    distances, rows = segment.nearest(asked, most, faiss, threads)
+                    distances, rows = segment.nearest(asked, most, faiss, threads, near_enough)
                     found.append((distances, rows + first_row))
             results.append(nearest_of_all(found, k))
         distances, rows = map(np.vstack, zip(*results, strict=True))

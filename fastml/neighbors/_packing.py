@@ -23,7 +23,7 @@ def unpacked(parts: list[State], width: int) -> Array:
 
 def decoded(rows: Array, origin: Floats | None) -> Array:
     if origin is not None:
-        extremes = origin.min(), (origin + rows.max(axis=0)).max()
+        extremes = origin.min(), (origin + rows.max(axis=0, initial=0)).max()
         narrowest = np.result_type(*(np.min_scalar_type(int(value)) for value in extremes))
         rows = rows + origin.astype(kernel_dtype(narrowest))
     return for_kernels(rows)
