@@ -206,6 +206,8 @@ void bind_neighbors(py::module_& module) {
       .def_property_readonly("queries", &queries_by_strategy)
       .def_property_readonly("rows_screened",
                              [](const Trace& trace) { return trace.statistics.rows_screened; })
+      .def_property_readonly("hits_reranked",
+                             [](const Trace& trace) { return trace.statistics.hits_reranked; })
       .def_property_readonly("exact_distances",
                              [](const Trace& trace) { return trace.statistics.exact_distances; });
   py::class_<Index>(module, "Index", py::module_local())

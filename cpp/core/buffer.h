@@ -35,6 +35,8 @@ class Buffer {
 
   T* data() { return data_.get(); }
   const T* data() const { return data_.get(); }
+  const T* begin() const { return data(); }
+  const T* end() const { return data() + size_; }
   T& operator[](int64_t i) { return data()[i]; }
   const T& operator[](int64_t i) const { return data()[i]; }
   int64_t size() const { return size_; }
@@ -54,7 +56,10 @@ template <class T>
 class Scratch {
  public:
   T* for_at_least(int64_t count) {
-    if (buffer_.size() < count) buffer_ = {}, buffer_ = Buffer<T>(count + count / 16);
+    if (buffer_.size() < count) {
+      buffer_ = {};  // first, so that the two are never held at once
+      buffer_ = Buffer<T>(count + count / 16);
+    }
     return buffer_.data();
   }
 

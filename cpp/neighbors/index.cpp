@@ -116,7 +116,9 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
     return;
   }
   order.scramble();
-  if (suits_codes) codes = Codes(source, order.first_rows(), metric, quantizer, kernels, pool);
+  if (!suits_codes) return;
+  may_project = Projection::may_pay(source, order.searched_slots(), metric, quantizer, kernels);
+  codes = Codes(source, order.first_rows(), metric, quantizer, may_project, kernels, pool);
   if (!needs_copy) {
     cells = {};
     copy.data = nullptr;

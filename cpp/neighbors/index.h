@@ -69,6 +69,7 @@ class Index {
   const RowOrder& order() const { return storage_->order; }
   const Codes& codes() const { return storage_->codes; }
   const BoxTree& tree() const { return storage_->tree; }
+  bool may_project() const { return storage_->may_project; }
   // Null unless it pays.
   const Projection* projection(Demand demand, ThreadPool& pool) const {
     return storage_->projection.get(*this, demand, pool);
@@ -106,7 +107,7 @@ class Index {
     ScalarQuantizer quantizer;
     Buffer<std::byte> cells;  // what `copy` views
     MatrixView copy;
-    bool has_byte_rows;
+    bool has_byte_rows, may_project = false;
     int64_t lookahead;
     RowOrder order;
     Codes codes;

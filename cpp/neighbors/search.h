@@ -61,7 +61,8 @@ struct Request {
 
 struct Statistics {
   std::array<int64_t, kStrategyKinds> queries = {};  // by the strategy that finished them
-  int64_t rows_screened = 0, exact_distances = 0;
+  int64_t rows_screened = 0, hits_reranked = 0;
+  int64_t exact_distances = 0;  // of the hits that no second look dismissed
 };
 
 // Takes one query's results, nearest first and ties in row order. Any thread may call it.

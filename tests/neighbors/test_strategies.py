@@ -76,7 +76,7 @@ BOUNDS = {
     "bytes, cosine": ("codes", gaussian, 40, {"metric": "cosine"}, 0.02),
     "hashes": ("codes", many_values, 40, {"metric": "hamming"}, 0.02),
     "bits": ("codes", bits, 200, {}, 0),
-    "second look": ("codes", pixels_over_255, 520, {}, 0.004),
+    "second look": ("codes", pixels_over_255, 130, {}, 0.004),
     "floats": ("floats", gaussian, 40, {}, 0.01),
     "floats, power": ("floats", gaussian, 10, {"p": 3}, 0.02),
     "floats, Gower": ("floats", with_gaps, 10, {"metric": "gower"}, 0.02),

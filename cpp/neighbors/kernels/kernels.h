@@ -98,6 +98,9 @@ inline constexpr int64_t kProductRun = 64;
 // This many rows of `left` stay in the cache while they are multiplied.
 inline constexpr int64_t kProductBand = 48;
 
+// byte_products takes this many rows at a time, and prefetches as many past the last.
+inline constexpr int kProductRows = 4;
+
 inline constexpr int64_t kWidestVector = 64;  // in bytes
 
 struct TreeKernels;
@@ -165,6 +168,10 @@ struct Kernels {
   // boxes, whose bounds lie by coordinate, then by box.
   void (*box_distances)(const float* point, const float* lows, const float* highs, int64_t count,
                         float* distances);
+
+  // Puts `count` tiles' worth of rows, which lie one after another, in tiles. // A row has four
+  // words or more.
+  void (*to_tiles)(const int32_t* rows, int64_t count, int64_t words_per_row, int32_t* tiles);
 
   Screen screen_bits;
   Screen screen_bytes[kNorms], screen_floats[kNorms];  // by Norm; null where there is none

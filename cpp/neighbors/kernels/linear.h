@@ -98,16 +98,23 @@ inline void box_distances(const float* __restrict point, const float* __restrict
 }
 
 // Several rows at once share the loads of the factors, and hide each other's waits.
-template <int kRows = 4>
+template <int kRows = kProductRows>
 void byte_products(const int16_t* factors, int64_t columns, const void* const* rows, int64_t count,
                    int64_t* products) {
   // A lane adds four products a vector, and those of so many vectors fit 32 bits.
   constexpr int64_t kRun = 512 * sizeof(Ints);
   for (; count >= kRows; count -= kRows, rows += kRows, products += kRows) {
     std::fill_n(products, kRows, 0);
+    FASTML_UNROLL for (int r = 0; r < kRows; ++r) __builtin_prefetch(rows[kProductRows + r]);
     for (int64_t first = 0; first < columns; first += kRun) {
       Ints sums[kRows] = {};
       for (int64_t j = first; j < std::min(first + kRun, columns); j += sizeof(Ints)) {
+        // The next rows arrive a line at a time, while these are worked on.
+        FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
+          if (j % kCacheLine == 0)
+            __builtin_prefetch(static_cast<const char*>(rows[kProductRows + r]) + j + kCacheLine -
+                               1);
+        }
         const Ints even = load(factors + j / 2), odd = load(factors + (columns + j) / 2);
         FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
           // Masking and shifting the bytes is quicker than widening them in order.

@@ -25,6 +25,7 @@
 #include "neighbors/kernels/scores.h"
 #include "neighbors/kernels/screen.h"
 #include "neighbors/kernels/selection.h"
+#include "neighbors/kernels/transposing.h"
 
 namespace fastml::neighbors::FASTML_TIER {
 
@@ -60,6 +61,7 @@ extern const Kernels kKernels = {
     .byte_products = byte_products,
     .nth_best = nth_best,
     .box_distances = box_distances,
+    .to_tiles = to_tiles,
     .screen_bits = screen_bits,
     .screen_bytes = {screen<ProductScore>, screen<OverlapScore<Simd>>, screen<WidestGapScore>,
                      screen<ProductScore>, screen<MatchScore>, nullptr, nullptr},

@@ -56,7 +56,8 @@ class Splitter {
         max_depth_(options.fills_leaves ? 0 : 3 * std::bit_width(rows.size())),
         spare_(rows.size()),
         scale_(options.scale.begin(), options.scale.end()) {
-    if (!is_capped(options.norm)) favour_two_valued_columns();
+    if (!is_capped(options.norm) && std::ssize(rows) > options.leaf_rows)
+      favour_columns_with_gaps();
   }
 
   // Threads take a node each, until nodes are small enough for them to take whole subtrees.
@@ -103,21 +104,19 @@ class Splitter {
     return rows_.subspan(node.begin, node.end - node.begin);
   }
 
-  // A cut through such a column leaves a gap that few queries reach across, so it comes earlier
-  // than the column's variance alone would put it.
-  void favour_two_valued_columns() {
-    constexpr double kFavour = 4;
-    const int64_t sample = std::min<int64_t>(rows_.size(), 2 * kMinSample);
+  // One-hot columns, and any others in which many rows have the least value and the rest lie well
+  // above it. A cut there leaves a gap that few queries reach across, so it comes earlier than the
+  // column's variance alone would put it.
+  void favour_columns_with_gaps() {
+    constexpr double kFavour = 4, kLeastGap = 0.3;
+    std::vector<double> values(std::min<int64_t>(rows_.size(), 2 * kMinSample));
     for (int64_t j = 0; j < width_; ++j) {
-      const T first = point(rows_[0])[j];
-      T second = first;
-      int64_t i = 0;
-      for (; i < sample; ++i) {
-        const T value = point(sampled(rows_, i))[j];
-        if (second == first) second = value;
-        if (value != first && value != second) break;
-      }
-      if (i == sample) scale_[j] *= kFavour;
+      for (size_t i = 0; i < values.size(); ++i) values[i] = point(sampled(rows_, i))[j];
+      const auto [low, high] = std::ranges::minmax(values);
+      const double end = low + kLeastGap * (high - low);
+      const int64_t least = std::ranges::count(values, low);
+      const int64_t near = std::ranges::count_if(values, [=](double x) { return x <= end; });
+      if (least > 1 && near == least) scale_[j] *= kFavour;
     }
   }
 

@@ -74,18 +74,23 @@ bool tree_pays(const MatrixView& rows, const Metric& metric, const ScalarQuantiz
                bool has_codes, const Kernels& kernels, ThreadPool& pool) {
   const int64_t width = metric.dimensions();
   if (width <= kFewDimensions) return true;
-  if (rows.rows < kMinRows || width > kMaxDimensions) return false;
+  if (width > kMaxDimensions) return false;
 
   const CostModel costs(kernels, rows.rows, width, rows.row_bytes());
   const double scan = !has_codes           ? costs.float_scan(kUsualK)
                       : quantizer.top == 1 ? costs.bit_scan(kUsualK)
                                            : costs.code_scan(kUsualK);
+  // Wide leaves are better read along principal axes.
+  const auto is_usable = [&](double leaf_width) {
+    return leaf_width < Projection::kMinDimensions && is_small_enough(rows, leaf_width);
+  };
+  // A walk has less to set up than a scan, so on few rows it may win even if it reads them all.
+  if (rows.rows < kMinRows) return is_usable(width) && costs.tree_search(kUsualK, 1, width) < scan;
+
   const int64_t last = rows.rows / kThinning;
   for (int64_t count = std::min(kFirstSample, last);; count *= kSampleGrowth) {
     const auto [share, leaf_width] = walk_sample(rows, count, metric, quantizer, kernels, pool);
-    // Leaves this wide are better read along principal axes.
-    if (leaf_width >= Projection::kMinDimensions || !is_small_enough(rows, leaf_width))
-      return false;
+    if (!is_usable(leaf_width)) return false;
     const double growth = double(last) / count;
     const double odds = share / (1 - share) / std::pow(growth, kOddsPower);
     const auto pays = [&](double odds) {

@@ -11,7 +11,7 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kMaxAxes = 127;
+constexpr int64_t kMaxAxes = 191;
 constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
 
@@ -34,11 +34,16 @@ double rows_passed(const Index& index, double pass_rate, int64_t k) {
 
 }  // namespace
 
+bool Projection::may_pay(const MatrixView& rows, int64_t slots, const Metric& metric,
+                         const ScalarQuantizer& quantizer, const Kernels& kernels) {
+  return quantizer.norm == Norm::kL2 && quantizer.top > 1 &&
+         metric.dimensions() >= kMinDimensions && slots >= kMinSlots &&
+         has_few_axes(rows, metric, quantizer, kernels);
+}
+
 std::unique_ptr<Projection> Projection::make(const Index& index, Demand demand, ThreadPool& pool) {
   std::unique_ptr<Projection> projection(new Projection);
   const FloatRows glance = projection->sample(index, 0, kGlance, pool);
-  const bool has_few_axes = effective_dimensions(glance, index.kernels()) < 0.4 * glance.width;
-  if (!has_few_axes && !demand.is_forced) return nullptr;
   std::vector<double> squares(kGlance);
   for (int64_t i = 0; i < kGlance; ++i) {
     squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
@@ -88,6 +93,7 @@ bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool
   double least = demand.is_forced ? INFINITY : costs.code_scan(demand.k);
   for (size_t i = 0; i < options.size(); ++i) {
     const int64_t dimensions = (i + 1) * kProductColumns;
+
     const double to_make = index.order().searched_slots() * costs.reduce(dimensions);
     const double passed = rows_passed(index, options[i], demand.k);
     const double cost =
@@ -112,8 +118,8 @@ ReducedPoints Projection::reduce(const Index& index, int64_t count, auto point,
                                  ThreadPool& pool) const {
   const Kernels& kernels = index.kernels();
   const int64_t width = index.dimensions();
-  ReducedPoints reduced = {Buffer<float>(count * dimensions()), std::vector<Boxes::Place>(count),
-                           std::vector<double>(count)};
+  ReducedPoints reduced = {Buffer<float>(count * dimensions()), Buffer<Boxes::Place>(count),
+                           Buffer<double>(count)};
   const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
     Index::Workspace workspace(index);
     Buffer<float> floats(kProductBand * width), along(kProductBand * matrix_.width);
@@ -164,7 +170,7 @@ void Projection::encode_rows(const Index& index, ThreadPool& pool) {
       ScalarQuantizer(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, pool);
   quantizer_.run_words =
       kLongestRun / 2;  // finer queries spare more exact distances than they cost
-  codes_ = Codes(rows, boxes_.order(), euclidean, quantizer_, kernels, pool);
+  codes_ = Codes(rows, boxes_.order(), euclidean, quantizer_, false, kernels, pool);
 }
 
 ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource& source,
@@ -206,11 +212,7 @@ float Projection::widest_gap(const Index& index, const ReducedQuery& query, doub
 }
 
 const Projection* LazyProjection::get(const Index& index, Demand demand, ThreadPool& pool) {
-  if (index.quantizer().norm != Norm::kL2 || index.codes().empty() || index.codes().are_bits() ||
-      index.dimensions() < Projection::kMinDimensions ||
-      index.order().searched_slots() < kMinSlots) {
-    return nullptr;
-  }
+  if (!index.may_project()) return nullptr;
   const auto [queries, k, is_forced] = demand;
   const int64_t so_far = queries_ += queries;
   const double scan = CostModel(index).code_scan(k);

@@ -33,8 +33,8 @@ struct ReducedQuery {
 
 struct ReducedPoints {
   Buffer<float> coordinates;
-  std::vector<Boxes::Place> places;  // along the leading axes
-  std::vector<double> errors;
+  Buffer<Boxes::Place> places;  // along the leading axes
+  Buffer<double> errors;
 };
 
 struct ReducedQueries {
@@ -48,6 +48,9 @@ class Projection {
  public:
   static constexpr int64_t kMinDimensions = 96;
 
+  // A first look, cheap enough for every fit. `slots` counts the distinct rows to search.
+  static bool may_pay(const MatrixView& rows, int64_t slots, const Metric& metric,
+                      const ScalarQuantizer& quantizer, const Kernels& kernels);
   // Null unless it would save time.
   static std::unique_ptr<Projection> make(const Index& index, Demand demand, ThreadPool& pool);
 

@@ -5,35 +5,47 @@
 #include <cmath>
 
 #include "core/buffer.h"
+#include "neighbors/kernels/tree_kernels.h"
+#include "neighbors/storage/point.h"
+#include "neighbors/storage/scramble.h"
 
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kTrialQueries = 48;
+constexpr int64_t kGlance = 128, kTrialQueries = 48;
 // The rounding of the reduced codes passes rows about this much farther away.
 constexpr double kSlack = 1.05;
 
 }  // namespace
 
-// It is the inverse of the mean squared cosine of two points.
-double effective_dimensions(const FloatRows& points, const Kernels& kernels) {
-  std::vector<double> mean(points.width);
-  for (size_t i = 0; i < points.values.size(); ++i)
-    mean[i % points.width] += points.values[i] / points.count();
-  std::vector<std::vector<double>> units;
-  for (int64_t i = 0; i < points.count(); ++i) {
-    std::vector<double>& unit = units.emplace_back(points.row(i), points.row(i) + points.width);
-    kernels.add_multiple(-1, mean.data(), unit.data(), points.width);
-    const double length = std::sqrt(kernels.dot(unit.data(), unit.data(), points.width));
+// The effective number of dimensions is the inverse of the mean squared cosine of two points.
+bool has_few_axes(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
+                  const Kernels& kernels) {
+  const int64_t width = metric.dimensions();
+  Point point(metric, kernels);
+  Scramble order(rows.rows);
+  std::vector<std::vector<double>> units(kGlance, std::vector<double>(width));
+  for (std::vector<double>& unit : units) {
+    kernels.tree.to_steps(point.read(rows, order.next()), quantizer.centre.data(),
+                          quantizer.scale.data(), width, unit.data());
+  }
+
+  std::vector<double> mean(width);
+  for (const std::vector<double>& unit : units) {
+    kernels.add_multiple(1.0 / kGlance, unit.data(), mean.data(), width);
+  }
+  for (std::vector<double>& unit : units) {
+    kernels.add_multiple(-1, mean.data(), unit.data(), width);
+    const double length = std::sqrt(kernels.dot(unit.data(), unit.data(), width));
     for (double& x : unit) x /= length + DBL_MIN;
   }
   double squares = 0, pairs = 0;
   for (size_t i = 0; i < units.size(); ++i) {
     for (size_t j = i + 1; j < std::min(i + 9, units.size()); ++j, ++pairs) {
-      squares += std::pow(kernels.dot(units[i].data(), units[j].data(), points.width), 2);
+      squares += std::pow(kernels.dot(units[i].data(), units[j].data(), width), 2);
     }
   }
-  return pairs / squares;
+  return pairs / squares < 0.4 * width;
 }
 
 std::vector<double> pass_rates(const FloatRows& points, const Pca& axes, const Kernels& kernels,

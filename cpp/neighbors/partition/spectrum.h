@@ -2,11 +2,13 @@
 #pragma once
 
 #include "neighbors/partition/pca.h"
+#include "neighbors/quantize/scalar_quantizer.h"
 
 namespace fastml::neighbors {
 
-// About how many dimensions share the spread.
-double effective_dimensions(const FloatRows& points, const Kernels& kernels);
+// Whether far fewer dimensions than the points have share their spread.
+bool has_few_axes(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
+                  const Kernels& kernels);
 
 // For each multiple of kProductColumns as the reduced dimensions: how many of the points would pass
 // the screen of one of them that seeks its nearest.

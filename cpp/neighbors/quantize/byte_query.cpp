@@ -17,13 +17,17 @@ void ByteQuery::prepare(const double* point, Index::Workspace& workspace) {
   residual_ = index_.codes().residual() + residual_in_steps(rounded.residual, quantizer);
 }
 
-void ByteQuery::find_totals(std::span<const Hit> hits, double* totals) const {
+void ByteQuery::find_totals(std::span<const Hit> hits, size_t count, double* totals) const {
   const Codes& codes = index_.codes();
-  const void* rows[Index::kMaxExactAtOnce] = {};
-  int64_t products[Index::kMaxExactAtOnce];
-  for (size_t i = 0; i < hits.size(); ++i) rows[i] = codes.plain_rows().row(hits[i].slot);
-  index_.kernels().byte_products(factors_.data(), factors_.size(), rows, hits.size(), products);
-  for (size_t i = 0; i < hits.size(); ++i) {
+  const void* rows[kMaxAtOnce + kProductRows] = {};
+  int64_t products[kMaxAtOnce];
+  for (size_t i = 0; i < count + kProductRows; ++i) {
+    const uint32_t slot = hits[std::min(i, hits.size() - 1)].slot;
+    rows[i] = codes.plain_rows().row(slot);
+    codes.prefetch_norm(slot);
+  }
+  index_.kernels().byte_products(factors_.data(), factors_.size(), rows, count, products);
+  for (size_t i = 0; i < count; ++i) {
     const int64_t parts = offset_ - 2 * kFinePartsPerStep * products[i];
     totals[i] = double(parts) / (kFinePartsPerStep * kFinePartsPerStep) + codes.norm(hits[i].slot);
   }

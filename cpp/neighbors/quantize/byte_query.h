@@ -20,8 +20,9 @@ class ByteQuery {
 
   void prepare(const double* point, Index::Workspace& workspace);
 
-  // Writes the squared lengths, in steps, to at most Index::kMaxExactAtOnce hits.
-  void find_totals(std::span<const Hit> hits, double* totals) const;
+  // Writes the squared lengths, in steps, to the first `count` hits, and prefetches the next few.
+  static constexpr size_t kMaxAtOnce = 64;
+  void find_totals(std::span<const Hit> hits, size_t count, double* totals) const;
   // Every row within the radius has a total of at most this.
   double limit(double radius) const;
 

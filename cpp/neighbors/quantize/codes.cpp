@@ -9,8 +9,14 @@
 namespace fastml::neighbors {
 namespace {
 
-// Rows of codes that are this long lie one after another: if they are the only copy, and if not.
-constexpr int64_t kShortestPlainRow = 192, kShortestSecondLook = 512;
+// Whether rows lie one after another, and not in tiles. That slows a scan a little, but a row can
+// be read alone: as the only copy, or for a second look.
+bool are_plain(const ScalarQuantizer& quantizer, int64_t width, bool expects_many_hits) {
+  constexpr int64_t kLongRow = 192, kVeryLongRow = 1024;
+  if (quantizer.is_lossless) return expects_many_hits || (quantizer.top > 1 && width >= kLongRow);
+  // Distances bunch together in very long rows, so those pass many hits too.
+  return expects_many_hits || (quantizer.norm == Norm::kL2 && width >= kVeryLongRow);
+}
 
 }  // namespace
 
@@ -30,15 +36,15 @@ double residual_in_steps(int64_t parts, const QuantizerView& quantizer) {
 }
 
 Codes::Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, const Metric& metric,
-             const ScalarQuantizer& quantizer, const Kernels& kernels, ThreadPool& pool)
+             const ScalarQuantizer& quantizer, bool expects_many_hits, const Kernels& kernels,
+             ThreadPool& pool)
     : bit_layout_{kernels.bit_tile_rows, metric.dimensions()},
       tile_rows_(quantizer.top == 1 ? kernels.bit_tile_rows : kernels.tile_rows),
-      run_words_(quantizer.run_words) {
+      run_words_(quantizer.run_words),
+      to_tiles_(kernels.to_tiles) {
   const int64_t width = metric.dimensions(), slots = row_of_slot.size();
   const int64_t padded_slots = round_up(slots, tile_rows_);
-  const bool is_plain = quantizer.is_lossless
-                            ? quantizer.top > 1 && width >= kShortestPlainRow
-                            : quantizer.norm == Norm::kL2 && width >= kShortestSecondLook;
+  const bool is_plain = are_plain(quantizer, width, expects_many_hits);
   layout_ = {is_plain ? 1 : tile_rows_,
              quantizer.top == 1 ? bit_layout_.words_per_row() : divide_up(width, 4)};
   words_ = Buffer<int32_t>(padded_slots * words_per_row() + is_plain * kWidestVector / 4);
@@ -86,7 +92,7 @@ Tiles Codes::tiles(int64_t begin, int64_t end, Scratch<int32_t>& scratch) const 
   const int32_t* words = words_.data() + begin * words_per_row();
   if (plain_rows_.data) {
     int32_t* packed = scratch.for_at_least(count * tile_rows_ * words_per_row());
-    TileLayout{tile_rows_, words_per_row()}.put_all(words, count * tile_rows_, packed);
+    to_tiles_(words, count, words_per_row(), packed);
     words = packed;
   }
   return {.words = words,

@@ -17,7 +17,8 @@ class Codes {
  public:
   Codes() = default;
   Codes(const MatrixView& rows, std::span<const uint32_t> row_of_slot, const Metric& metric,
-        const ScalarQuantizer& quantizer, const Kernels& kernels, ThreadPool& pool);
+        const ScalarQuantizer& quantizer, bool expects_many_hits, const Kernels& kernels,
+        ThreadPool& pool);
 
   bool empty() const { return words_.empty(); }
   bool are_bits() const { return norms_.empty(); }
@@ -31,6 +32,7 @@ class Codes {
   // For inner products: no point's codes lie more than this many steps from the grid's middle.
   double extent() const { return extent_; }
   int32_t norm(int64_t slot) const { return norms_[slot]; }
+  void prefetch_norm(int64_t slot) const { __builtin_prefetch(&norms_[slot]); }
 
   // The tiles that hold slots [begin, end); `begin` starts a tile. They may be made in `room`.
   Tiles tiles(int64_t begin, int64_t end, Scratch<int32_t>& scratch) const;
@@ -40,11 +42,6 @@ class Codes {
   // row.
   const MatrixView& plain_rows() const { return plain_rows_; }
 
-  void prefetch_plain_row(int64_t slot) const {
-    __builtin_prefetch(&norms_[slot]);
-    plain_rows_.prefetch_row(slot);
-  }
-
   // Returns the slot's codes, perhaps written to `room`, which holds the columns and three more.
   const uint8_t* read(int64_t slot, uint8_t* scratch) const;
 
@@ -53,6 +50,7 @@ class Codes {
   BitLayout bit_layout_;
   int64_t tile_rows_ = 0;
   int run_words_ = 0;
+  decltype(Kernels::to_tiles) to_tiles_ = nullptr;
   Buffer<int32_t> words_, norms_;
   MatrixView plain_rows_;
   double residual_ = 0, extent_ = 0;

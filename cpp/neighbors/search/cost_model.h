@@ -44,7 +44,7 @@ class CostModel {
     const double a_row = kNodeCyclesPerRow +
                          leaf_width * kLeafCodeCost / kernels_.floats_per_cycle +
                          (leaf_width + dimensions_ / 4) * kNodeCyclesPerCode;
-    return share_read * slots_ * a_row + (k + 10) * exact_distance();
+    return share_read * slots_ * a_row + (k + 2) * exact_distance();
   }
 
   // For a block of queries: fetching every row's codes from memory.

@@ -8,7 +8,7 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kBlock = 600, kChunkValues = 32 << 10, kMaxChunkRows = 4096;
+constexpr int64_t kBlock = 600, kChunkValues = 128 << 10, kMaxChunkRows = 4096;
 
 class Exhaustive : public Strategy {
  public:

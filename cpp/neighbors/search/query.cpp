@@ -8,19 +8,6 @@ namespace {
 
 constexpr size_t kMaxSlotsFetched = 32;
 
-// Calls `measure` on groups of the hits. Each group is fetched while the one before it is measured.
-void in_groups(std::span<const Hit> hits, size_t size, auto fetch, auto measure) {
-  const auto fetch_group = [&] {
-    for (Hit hit : hits.first(std::min(size, hits.size()))) fetch(hit.slot);
-  };
-  for (fetch_group(); !hits.empty();) {
-    const std::span<const Hit> group = hits.first(std::min(size, hits.size()));
-    hits = hits.subspan(group.size());
-    fetch_group();
-    measure(group);
-  }
-}
-
 }  // namespace
 
 Query::Query(const Index& index, Index::Workspace& workspace)
@@ -55,7 +42,7 @@ double Query::distance_to(Hit hit) const {
 
 void Query::rerank(std::span<const Hit> hits) {
   reranked_ += hits.size();
-  ByteQuery::serves(index_) ? measure_codes(hits) : measure_exactly(hits);
+  ByteQuery::serves(index_) ? take_second_look(hits) : measure_exactly(hits);
   results_.settle();
 }
 
@@ -63,40 +50,49 @@ void Query::measure_exactly(std::span<const Hit> hits) {
   exact_distances_ += hits.size();
   for (Hit hit : hits.first(std::min(hits.size(), kMaxSlotsFetched)))
     index_.order().prefetch(hit.slot);
-  const auto fetch = [&](int64_t slot) { index_.prefetch(slot); };
-  in_groups(hits, std::min(index_.lookahead(), Index::kMaxExactAtOnce), fetch, [&](auto group) {
+  // Each group is fetched while the one before it is measured.
+  const size_t size = std::min(index_.lookahead(), Index::kMaxExactAtOnce);
+  const auto fetch_group = [&] {
+    for (Hit hit : hits.first(std::min(size, hits.size()))) index_.prefetch(hit.slot);
+  };
+  for (fetch_group(); !hits.empty();) {
+    const std::span<const Hit> group = hits.first(std::min(size, hits.size()));
+    hits = hits.subspan(group.size());
+    fetch_group();
     double distances[Index::kMaxExactAtOnce];
     index_.exact_distances(point_, group, distances, workspace_);
     for (size_t i = 0; i < group.size(); ++i) results_.offer_slot(distances[i], group[i].slot);
-  });
+  }
 }
 
-void Query::measure_codes(std::span<const Hit> hits) {
-  constexpr size_t kGroup = 8;
+void Query::take_second_look(std::span<const Hit> hits) {
   std::vector<Hit>& passed = workspace_.second_look;
   passed.clear();
   const double limit = byte_query_.limit(results_.radius());
-  const auto fetch = [&](int64_t slot) { index_.codes().prefetch_plain_row(slot); };
-  in_groups(hits, kGroup, fetch, [&](auto group) {
-    double totals[kGroup];
-    byte_query_.find_totals(group, totals);
-    for (size_t i = 0; i < group.size(); ++i) {
+  for (Hit hit : hits.first(std::min<size_t>(hits.size(), kProductRows))) {
+    index_.codes().plain_rows().prefetch_row(hit.slot);
+  }
+  while (!hits.empty()) {
+    const size_t count = std::min(hits.size(), ByteQuery::kMaxAtOnce);
+    double totals[ByteQuery::kMaxAtOnce];
+    byte_query_.find_totals(hits, count, totals);
+    for (size_t i = 0; i < count; ++i) {
       if (totals[i] > limit) continue;
       if (byte_query_.is_exact()) {
-        results_.offer_slot(byte_query_.distance_of(totals[i]), group[i].slot);
+        results_.offer_slot(byte_query_.distance_of(totals[i]), hits[i].slot);
       } else {
-        passed.push_back({group[i].slot, -static_cast<int32_t>(totals[i])});
+        passed.push_back({hits[i].slot, -static_cast<int32_t>(totals[i])});
       }
     }
-  });
+    hits = hits.subspan(count);
+  }
   // The best shrink the radius, which dismisses most of the others.
   std::ranges::sort(passed, std::greater(), &Hit::score);
-  for (std::span<const Hit> left = passed; !left.empty();) {
-    if (-left[0].score > byte_query_.limit(results_.radius())) break;
-    const size_t count = std::min<size_t>(left.size(), kGroup / 2 + results_.size() / 8);
-    measure_exactly(left.first(count));
+  for (hits = passed; !hits.empty() && -hits[0].score <= byte_query_.limit(results_.radius());) {
+    const size_t count = std::min<size_t>(hits.size(), 4 + results_.size() / 8);
+    measure_exactly(hits.first(count));
     results_.settle();
-    left = left.subspan(count);
+    hits = hits.subspan(count);
   }
 }
 

@@ -42,7 +42,7 @@ class Query {
 
  private:
   void measure_exactly(std::span<const Hit> hits);
-  void measure_codes(std::span<const Hit> hits);
+  void take_second_look(std::span<const Hit> hits);
 
   const Index& index_;
   Index::Workspace& workspace_;

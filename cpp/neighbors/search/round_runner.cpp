@@ -37,7 +37,10 @@ class RoundRunner::Thread {
       query.finish();
     }
     strategy_->search(open_, slots);
-    for (const Query& query : block) worker_.statistics.exact_distances += query.exact_distances();
+    for (const Query& query : block) {
+      worker_.statistics.hits_reranked += query.reranked();
+      worker_.statistics.exact_distances += query.exact_distances();
+    }
     return block;
   }
 
@@ -91,6 +94,7 @@ std::vector<Outcome> RoundRunner::run(const Round& round, std::span<const int64_
   for (const std::unique_ptr<Thread>& thread : threads) {
     if (!thread) continue;
     statistics_.rows_screened += thread->statistics().rows_screened;
+    statistics_.hits_reranked += thread->statistics().hits_reranked;
     statistics_.exact_distances += thread->statistics().exact_distances;
   }
   return outcomes;

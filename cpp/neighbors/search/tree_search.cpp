@@ -10,7 +10,7 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kBlock = 64, kRowsBetweenCheckpoints = 100'000;
+constexpr int64_t kBlock = 32, kRowsBetweenCheckpoints = 100'000;
 
 class TreeSearch : public Strategy {
  public:
