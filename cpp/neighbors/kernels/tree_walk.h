@@ -46,8 +46,6 @@ class TreeWalk {
   }
 
  private:
-  // The total of a place that holds no row.
-  static constexpr int32_t kNoRow = INT32_MAX;
   // A word holds the codes of two rows, so a vector of words gives two vectors of totals.
   static constexpr int kBlockRows = 2 * kLanes;
 
@@ -141,7 +139,7 @@ class TreeWalk {
 
   void record_hits(const TreeNode& leaf, const int32_t* totals, int places) {
     limit_.start_from(totals, places, leaf.count, leaf.slack);
-    if (const size_t size = n_hits_ + kMaxLeafRows; size > scratch_.hits.size()) {
+    if (const size_t size = n_hits_ + kMaxLeafRows + kLanes; size > scratch_.hits.size()) {
       scratch_.hits.resize(2 * size);
       scratch_.totals.resize(2 * size);
     }

@@ -8,21 +8,24 @@ namespace fastml::neighbors::FASTML_TIER {
 
 inline int32_t bits_of(float total) { return std::bit_cast<int32_t>(total); }
 
-// A total that `wanted` of these do not exceed, and few more. It bisects their bits. Values above
-// infinity's bits are padding.
+// The bits that stand in for a total where there is no row. They lie above infinity's.
+inline constexpr int32_t kNoRow = INT32_MAX;
+
+// A total that `wanted` of these do not exceed, and few more. It bisects their bits. kNoRow fills
+// up the last vector.
 inline float select_total(const int32_t* totals, int64_t count, int64_t wanted) {
-  const int32_t infinity = bits_of(INFINITY);
-  int32_t low = infinity, high = 0;
-#pragma omp simd reduction(min : low) reduction(max : high)
-  for (int64_t i = 0; i < count; ++i) {
-    low = lesser(low, totals[i]);
-    high = greater(high, totals[i] > infinity ? 0 : totals[i]);
+  Ints lows = broadcast(kNoRow), highs = {};
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const Ints some = load(totals + i);
+    lows = lesser(lows, some);
+    highs = greater(highs, some & (some != kNoRow));
   }
+  int32_t low = least_lane(lows), high = ~least_lane(~highs);
   while (low < high) {
     const int32_t middle = low + (high - low) / 2;
-    uint32_t within = 0;
-#pragma omp simd reduction(+ : within)
-    for (int64_t i = 0; i < count; ++i) within += totals[i] <= middle;
+    Ints counts = {};
+    for (int64_t i = 0; i < count; i += kLanes) counts -= load(totals + i) <= middle;
+    const int64_t within = sum_of_lanes(counts);
     if (within >= wanted && within <= wanted + 3 + wanted / 64) return std::bit_cast<float>(middle);
     low = within < wanted ? middle + 1 : low;
     high = within < wanted ? high : middle;
@@ -60,11 +63,13 @@ class WalkLimit {
     }
   }
 
-  // Lowers the limit after some add(). `totals` are those of all hits so far.
-  void tighten(const int32_t* totals, int64_t count, bool is_final) {
+  // Lowers the limit after some add(). `totals` are those of all hits so far, with space for
+// a vector more.
+  void tighten(int32_t* totals, int64_t count, bool is_final) {
     if (vectors_ > 0) return lower_to(sorted_[vectors_ - 1][(wanted_ - 1) % kLanes]);
     if (wanted_ == 0 || count < (is_final ? wanted_ : next_selection_)) return;
-    lower_to(select_total(totals, count, wanted_));
+    store(broadcast(kNoRow), totals + count);
+lower_to(select_total(totals, count, wanted_));
     next_selection_ = count + count / 8;
   }
 
@@ -74,7 +79,7 @@ class WalkLimit {
 
   template <size_t... kLane>
   static Floats shift_in(Floats before, Floats vector, std::index_sequence<kLane...>) {
-    return Floats{before[kLanes - 1], vector[kLane]...};
+    return __builtin_shufflevector(before, vector, kLanes - 1, (kLanes + kLane)...);
   }
 
   void lower_to(float total) { value_ = lesser(total * margin_ + floor_, value_); }
