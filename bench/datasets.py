@@ -98,7 +98,7 @@ def raw_flights():
     import pandas as pd
 
     frame = pd.read_csv(FLIGHTS).iloc[:, :-1].sample(frac=1, random_state=0)
-    return frame[5000:], frame[:5000]
+    return frame[20_000:], frame[:20_000]
 
 
 def covertype(scaled=lambda values: values):

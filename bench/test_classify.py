@@ -86,6 +86,27 @@ def test_classifier(race, interface, library):
     race("Classifier", interface, library, classifier_job, library, interface, judge=assert_right)
 
 
+def rare_class_job(method, share):
+    from sklearn.datasets import make_classification
+
+    from fastml import KNeighborsClassifier
+
+    options = {"n_informative": 20, "weights": [1 - share], "flip_y": 0.002, "random_state": 0}
+    X, y = make_classification(205_000, 30, **options)
+    model, queries = KNeighborsClassifier().fit(X[5000:], y[5000:]), X[:5000]
+    expected = model.predict_with_proba(queries)[0]
+    if method == "predict":
+        return lambda: (model.predict(queries) == expected).all()
+    return lambda: (np.median(y[5000:][model.kneighbors(queries)[1]], axis=1) == expected).all()
+
+
+@pytest.mark.parametrize("method", ["predict", "kneighbors"])
+@pytest.mark.parametrize("share", [0.02, 0.08, 0.5])
+def test_rare_class(race, share, method):
+    job = rare_class_job, method, share
+    race("Early votes", f"A class of {share:.0%}", method, *job, judge=assert_right)
+
+
 def import_job(module):
     # fastml loads each family at its first use, so a bare import would time too little.
     code = "from fastml import KNeighborsClassifier" if module == "fastml" else f"import {module}"

@@ -6,9 +6,17 @@ from functools import lru_cache, partial
 import numpy as np
 import pytest
 
-from bench.datasets import two_points
+from bench.datasets import FLIGHTS, raw_flights, two_points
 from bench.libraries import LIBRARIES
-from bench.workloads import FEW_DIMENSIONS, HEADLINE, OTHER_SEARCHES, TABLES, VARIED, generated
+from bench.workloads import (
+    FEW_DIMENSIONS,
+    HEADLINE,
+    OTHER_SEARCHES,
+    TABLES,
+    UNUSUAL,
+    VARIED,
+    generated,
+)
 from fastml.neighbors._metrics import Metric
 from fastml.reference.distances import distances
 
@@ -100,8 +108,24 @@ def test_other_searches(race_search, workload, library):
     race_search("Other searches", workload, library)
 
 
+GAUSSIAN = [generated("Gaussian", 200_000, width, 9600) for width in (2, 4, 6, 8, 9, 10, 12, 16)]
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "brute", "kd_tree"])
-@pytest.mark.parametrize("columns", [2, 4, 6, 8, 9, 10, 12, 16, 32])
-def test_auto(race_search, columns, algorithm):
-    workload = generated("Gaussian", 200_000, columns, 9600, algorithm=algorithm)
-    race_search("Algorithm", workload, "fastml", algorithm)
+@each([*TABLES, *GAUSSIAN, *UNUSUAL])
+def test_auto(race_search, workload, algorithm):
+    race_search("Algorithm", replace(workload, algorithm=algorithm), "fastml", algorithm)
+
+
+def gower_job(algorithm):
+    from fastml import NearestNeighbors
+
+    rows, queries = raw_flights()
+    search = NearestNeighbors(metric="gower", algorithm=algorithm)
+    return lambda: search.fit(rows).kneighbors(queries)[0].mean()
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "brute"])
+def test_gower(race, algorithm):
+    job = gower_job, algorithm
+    race("Gower", "Flights, raw", algorithm, *job, judge="mean {:.6f}".format, needs=FLIGHTS)

@@ -107,15 +107,19 @@ OTHER_SEARCHES = [
     ),
 ]
 
-VARIED = [
-    generated("Clustered", 100_000, 300, 4800, datasets.clustered),
-    generated("Clustered", 1_000_000, 128, 5000, datasets.clustered, peers=("FAISS",)),
-    replace(FASHION, name="Fashion-MNIST / 255", load=partial(datasets.fashion_mnist, 255)),
+UNUSUAL = [
     generated("Heavy tails", 100_000, 64, 4800, datasets.heavy_tailed),
     generated("Outliers", 100_000, 64, 4800, datasets.with_outliers),
     generated("Uneven columns", 100_000, 64, 4800, datasets.uneven),
     generated("Sorted clusters", 100_000, 64, 4800, datasets.sorted_clusters),
     generated("Duplicates", 100_000, 64, 4800, datasets.repeated),
+]
+
+VARIED = [
+    generated("Clustered", 100_000, 300, 4800, datasets.clustered),
+    generated("Clustered", 1_000_000, 128, 5000, datasets.clustered, peers=("FAISS",)),
+    replace(FASHION, name="Fashion-MNIST / 255", load=partial(datasets.fashion_mnist, 255)),
+    *UNUSUAL,
     generated("Gaussian", 20_000, 2000, 1000),
     generated("Gaussian", 10_000, 32, 10_000),
     generated("Gaussian", 1000, 20, 1000),

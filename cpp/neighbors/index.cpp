@@ -115,7 +115,7 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
                    quantizer, BoxTree::usual_leaf_rows(metric), kernels, pool);
     return;
   }
-  order.scramble();
+  order.scramble(pool);
   if (!suits_codes) return;
   may_project = Projection::may_pay(source, order.searched_slots(), metric, quantizer, kernels);
   codes = Codes(source, order.first_rows(), metric, quantizer, may_project, kernels, pool);

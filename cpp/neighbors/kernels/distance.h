@@ -1,4 +1,4 @@
-// The one routine that decides, for each metric. Its additions come in a fixed order and are never
+// The one routine that reranks, for each metric. Its additions come in a fixed order and are never
 // fused, so a pair of rows has the same distance, to the bit, on every tier.
 #pragma once
 

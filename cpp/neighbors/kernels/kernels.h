@@ -41,8 +41,8 @@ inline constexpr int kZeroCode = 128;
 // its logarithm errs low, and the reverse errs high by at most 2 / (e ln 2).
 inline constexpr double kPowerExcess = 1.063;
 
-// A residual is the length of coordinates - codes in parts, and in the grid's norm. It is squared
-// for L2 and inner products.
+// A residual is the length of coordinates - codes in parts, and in the quantizer's norm. It is
+// squared for L2 and inner products.
 struct RoundedRow {
   int32_t norm;  // what the score needs of the row alone; for L2, |codes - zero point|^2
   int64_t residual;

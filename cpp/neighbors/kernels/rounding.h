@@ -125,6 +125,8 @@ inline int64_t query_words(const QuantizerView& quantizer) {
          2 * divide_up(quantizer.columns, 4 * quantizer.run_words);
 }
 
+// Writes a query's bytes for the screen and, with half sums, the header of each run after them.
+// kColumns is at least the length of a run.
 template <int kColumns>
 RoundedQuery round_in_runs(const QuantizerView quantizer, const int32_t* coordinates,
                            int32_t* words) {

@@ -64,12 +64,12 @@ class WalkLimit {
   }
 
   // Lowers the limit after some add(). `totals` are those of all hits so far, with space for
-// a vector more.
+  // a vector more.
   void tighten(int32_t* totals, int64_t count, bool is_final) {
     if (vectors_ > 0) return lower_to(sorted_[vectors_ - 1][(wanted_ - 1) % kLanes]);
     if (wanted_ == 0 || count < (is_final ? wanted_ : next_selection_)) return;
     store(broadcast(kNoRow), totals + count);
-lower_to(select_total(totals, count, wanted_));
+    lower_to(select_total(totals, count, wanted_));
     next_selection_ = count + count / 8;
   }
 

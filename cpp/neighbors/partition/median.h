@@ -1,4 +1,4 @@
-// std::nth_element for the kd-tree, without a branch on any single key.
+// std::nth_element for a partition, without a branch on any single key.
 #pragma once
 
 #include <algorithm>
@@ -30,7 +30,7 @@ int64_t move_to_front(std::span<Keyed<T>> entries, Keyed<T>* spare, auto passes)
   while (done + 4 <= size) {
     const Keyed<T> a = entries[done], b = entries[done + 1], c = entries[done + 2],
                    d = entries[done + 3];
-    put(a), put(b), put(c), put(d);
+    for (Keyed<T> entry : {a, b, c, d}) put(entry);
   }
   while (done < size) put(entries[done]);
   std::copy_n(spare, size - count, &entries[0] + count);

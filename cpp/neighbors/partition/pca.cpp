@@ -20,8 +20,9 @@ Pca::Pca(const FloatRows& points, int64_t count, const Kernels& kernels, ThreadP
   for (int64_t i = 0; i < count; ++i) axes_.emplace_back(points.row(i), points.row(i) + width_);
   for (int iteration = 0; iteration < kIterations && !axes_.empty(); ++iteration) {
     const FloatRows along = project(points, pool);
-    const FloatRows turned = multiply(
-        {points.row(0), 1, width_, points.count(), along.row(0), along.width}, width_, pool);
+    const FloatRows turned =
+        multiply({points.row(0), 1, width_, points.count(), along.row(0), along.width}, width_,
+                 kernels_, pool);
     for (size_t i = 0; i < axes_.size(); ++i) {
       for (int64_t j = 0; j < width_; ++j) axes_[i][j] = turned.row(j)[i];
     }
@@ -46,18 +47,18 @@ void Pca::orthonormalise() {
   axes_ = std::move(kept);
 }
 
-FloatRows Pca::keep_and_even_out(int64_t count) {
+FloatRows Pca::keep_and_even_out(int64_t count, ThreadPool& pool) {
   // The discrete cosine transform of type IV is orthonormal, and its entries are all small.
   std::vector<std::vector<double>> mixed(count, std::vector<double>(width_));
   FloatRows back = {kProductColumns, std::vector<float>(count * kProductColumns)};
-  for (int64_t i = 0; i < count; ++i) {
+  pool.run(count, pool.workers_for(count * count * width_ / 2), [&](int64_t i, int) {
     for (int64_t j = 0; j < count; ++j) {
       const double share =
           std::sqrt(2.0 / count) * std::cos(std::numbers::pi / count * (i + 0.5) * (j + 0.5));
       kernels_.add_multiple(share, axes_[j].data(), mixed[i].data(), width_);
       if (j < back.width) back.row(i)[j] = share;
     }
-  }
+  });
   axes_ = std::move(mixed);
   return back;
 }
@@ -85,16 +86,16 @@ FloatRows Pca::matrix() const {
 FloatRows Pca::project(const FloatRows& points, ThreadPool& pool) const {
   const FloatRows right = matrix();
   return multiply({points.row(0), width_, 1, width_, right.row(0), right.width}, points.count(),
-                  pool);
+                  kernels_, pool);
 }
 
-FloatRows Pca::multiply(const Product& product, int64_t rows, ThreadPool& pool) const {
+FloatRows multiply(const Product& product, int64_t rows, const Kernels& kernels, ThreadPool& pool) {
   FloatRows out = {product.width, std::vector<float>(rows * product.width)};
   pool.run_ranges(divide_up(rows, kProductBand),
                   kProductBand * product.depth * product.width / 12.0,
                   [&](int64_t begin, int64_t end, int) {
-                    kernels_.multiply(product, begin * kProductBand,
-                                      std::min(rows, end * kProductBand), out.row(0));
+                    kernels.multiply(product, begin * kProductBand,
+                                     std::min(rows, end * kProductBand), out.row(0));
                   });
   return out;
 }

@@ -19,6 +19,9 @@ struct FloatRows {
   std::vector<float> values;
 };
 
+// So many rows of a product.
+FloatRows multiply(const Product& product, int64_t rows, const Kernels& kernels, ThreadPool& pool);
+
 class Pca {
  public:
   // About `count` principal axes, roughly in order, or fewer if the points span fewer.
@@ -27,9 +30,9 @@ class Pca {
   int64_t count() const { return axes_.size(); }
 
   // Keeps the space of the first `count`, but turns its axes so that each has a like share of the
-  // spread. One grid then suits them all. Returns the matrix that takes the new coordinates to the
-  // first kProductColumns of the old.
-  FloatRows keep_and_even_out(int64_t count);
+  // spread. One quantizer then suits them all. Returns the matrix that takes the new coordinates to
+  // the first kProductColumns of the old.
+  FloatRows keep_and_even_out(int64_t count, ThreadPool& pool);
 
   // An exactly orthonormal set lies no farther from these, in the spectral norm.
   double orthogonality_error() const;
@@ -39,7 +42,6 @@ class Pca {
   FloatRows project(const FloatRows& points, ThreadPool& pool) const;
 
  private:
-  FloatRows multiply(const Product& product, int64_t rows, ThreadPool& pool) const;
   void orthonormalise();
 
   const Kernels& kernels_;

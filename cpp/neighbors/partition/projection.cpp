@@ -11,7 +11,7 @@
 namespace fastml::neighbors {
 namespace {
 
-constexpr int64_t kMaxAxes = 191;
+constexpr int64_t kMaxAxes = 127;
 constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
 
@@ -105,7 +105,7 @@ bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool
   }
   if (n_axes_ == 0) return false;
 
-  to_place_ = axes.keep_and_even_out(n_axes_);
+  to_place_ = axes.keep_and_even_out(n_axes_, pool);
   matrix_ = axes.matrix();
   // Rounding the point twice and the axes once, and a sum in runs; all with ε doubled.
   const int64_t roundings = 3 + kProductRun + divide_up(width, kProductRun);

@@ -1,6 +1,7 @@
 // A first screen that reads fewer dimensions. Each point is reduced to its coordinates along some
 // principal axes and the length of what remains, which can only bring two points closer. The
-// reduced points have their own grid, and codes that lie in boxes. docs/design.md proves the bound.
+// reduced points have their own quantizer, and codes that lie in boxes. docs/design.md proves the
+// bound.
 #pragma once
 
 #include <atomic>
@@ -43,7 +44,8 @@ struct ReducedQueries {
 };
 
 // Reweighed indexes share one projection, so it keeps no reference to the one that made it. It is
-// built in the steps of their common grid, and only widest_gap() depends on an index's weights.
+// built in the steps of their common quantizer, and only widest_gap() depends on an index's
+// weights.
 class Projection {
  public:
   static constexpr int64_t kMinDimensions = 96;

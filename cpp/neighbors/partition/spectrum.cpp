@@ -68,27 +68,34 @@ std::vector<double> pass_rates(const FloatRows& points, const Pca& axes, const K
   for (int64_t q = 0; q < kTrialQueries; ++q) {
     for (int64_t j = 0; j < points.width; ++j) queries.row(j)[q] = points.row(q)[j];
   }
-  std::vector<float> products(count * kTrialQueries);
-  kernels.multiply({points.row(0), points.width, 1, points.width, queries.row(0), kTrialQueries},
-                   kTrialQueries, count, products.data());
+  const FloatRows products =
+      multiply({points.row(0), points.width, 1, points.width, queries.row(0), kTrialQueries}, count,
+               kernels, pool);
 
-  std::vector<double> passed(options);
-  for (int64_t q = 0; q < kTrialQueries; ++q) {
-    double limit = INFINITY;
-    for (int64_t i = kTrialQueries; i < count; ++i) {
-      limit = std::min(limit, squares[q] + squares[i] - 2 * products[i * kTrialQueries + q]);
-    }
-    limit *= kSlack * kSlack;
-    for (int64_t i = kTrialQueries; i < count; ++i) {
-      double total = 0;
-      for (int64_t option = 0, j = 0; option < options && total <= limit; ++option) {
-        for (; j < n_axes(option); ++j) total += std::pow(along.row(q)[j] - along.row(i)[j], 2);
-        const double gap = remainders[q * options + option] - remainders[i * options + option];
-        passed[option] += (total + gap * gap <= limit) / double{kTrialQueries};
+  std::vector<std::vector<int64_t>> passed(kTrialQueries, std::vector<int64_t>(options));
+  pool.run_ranges(kTrialQueries, 50 * count, [&](int64_t begin, int64_t end, int) {
+    for (int64_t q = begin; q < end; ++q) {
+      double limit = INFINITY;
+      for (int64_t i = kTrialQueries; i < count; ++i) {
+        limit = std::min(limit, squares[q] + squares[i] - 2 * products.row(i)[q]);
+      }
+      limit *= kSlack * kSlack;
+      for (int64_t i = kTrialQueries; i < count; ++i) {
+        double total = 0;
+        for (int64_t option = 0, j = 0; option < options && total <= limit; ++option) {
+          for (; j < n_axes(option); ++j) total += std::pow(along.row(q)[j] - along.row(i)[j], 2);
+          const double gap = remainders[q * options + option] - remainders[i * options + option];
+          passed[q][option] += total + gap * gap <= limit;
+        }
       }
     }
+  });
+  std::vector<double> rates(options);
+  for (const std::vector<int64_t>& counts : passed) {
+    for (int64_t option = 0; option < options; ++option)
+      rates[option] += counts[option] / double{kTrialQueries};
   }
-  return passed;
+  return rates;
 }
 
 }  // namespace fastml::neighbors

@@ -28,8 +28,10 @@ struct BitLayout {
     const int shift = slot % 8;
     const uint8_t bit = 1 << shift;
     uint16_t zeros = columns;
-    for (int64_t j = 0, count = columns; j < count; ++j)
-      eight[j] |= -codes[j] & bit, zeros -= codes[j];
+    for (int64_t j = 0, count = columns; j < count; ++j) {
+      eight[j] |= -codes[j] & bit;
+      zeros -= codes[j];
+    }
     for (int d = 0; d < n_digits(); ++d) eight[first_digit() + d] |= (zeros >> d & 1) << shift;
     if (shift < 7) return;
     uint8_t* place = reinterpret_cast<uint8_t*>(tiles) + first_byte(slot);
@@ -50,7 +52,10 @@ struct BitLayout {
   int64_t list_ones(const uint8_t* codes, std::vector<int32_t>& words) const {
     words.resize(1 + columns + kGroup);
     int64_t ones = 0;
-    for (int64_t j = 0; j < columns; ++j) words[1 + ones] = j, ones += codes[j];
+    for (int64_t j = 0; j < columns; ++j) {
+      words[1 + ones] = j;
+      ones += codes[j];
+    }
     std::fill_n(&words[1 + ones], kGroup, columns);
     words[0] = round_up(std::max<int64_t>(ones, 1), kGroup);
     return ones;

@@ -1,4 +1,4 @@
-// Every point rounded to the grid, a byte or a bit to a column, for a screen to read.
+// Every point as the scalar quantizer rounds it, a byte or a bit to a column, for a screen to read.
 #pragma once
 
 #include <span>
@@ -27,14 +27,14 @@ class Codes {
   int64_t words_per_row() const { return layout_.words_per_row; }
   int64_t bytes() const { return words_.bytes() + norms_.bytes(); }
 
-  // No point lies more than this many steps from its codes, once clipped to the grid.
+  // No point lies more than this many steps from its codes, once clipped to the cube.
   double residual() const { return residual_; }
-  // For inner products: no point's codes lie more than this many steps from the grid's middle.
+  // For inner products: no point's codes lie more than this many steps from the quantizer's middle.
   double extent() const { return extent_; }
   int32_t norm(int64_t slot) const { return norms_[slot]; }
   void prefetch_norm(int64_t slot) const { __builtin_prefetch(&norms_[slot]); }
 
-  // The tiles that hold slots [begin, end); `begin` starts a tile. They may be made in `room`.
+  // The tiles that hold slots [begin, end); `begin` starts a tile. They may be made in `scratch`.
   Tiles tiles(int64_t begin, int64_t end, Scratch<int32_t>& scratch) const;
 
   // Long rows lie one after another, since reading one alone would touch a cache line for each of
@@ -42,7 +42,7 @@ class Codes {
   // row.
   const MatrixView& plain_rows() const { return plain_rows_; }
 
-  // Returns the slot's codes, perhaps written to `room`, which holds the columns and three more.
+  // Returns the slot's codes, perhaps written to `scratch`, which holds the columns and three more.
   const uint8_t* read(int64_t slot, uint8_t* scratch) const;
 
  private:

@@ -10,7 +10,7 @@
 
 namespace fastml::neighbors {
 
-// With y a row in steps from the grid's centre, a row within distance r has
+// With y a row in steps from the quantizer's centre, a row within distance r has
 // -vector . y <= r * steps_per_unit + shift.
 struct Direction {
   static constexpr double kLargest = 127;

@@ -1,4 +1,4 @@
-// The wide screen's view of a query: float32, in steps from the grid's centre. docs/design.md
+// The float screen's view of a query: float32, in steps from the quantizer's centre. docs/design.md
 // proves the bound.
 #pragma once
 

@@ -1,4 +1,4 @@
-// Points as the wide screen reads them: float32, in steps from the grid's centre.
+// Points as the float screen reads them: float32, in steps from the quantizer's centre.
 #pragma once
 
 #include <vector>

@@ -19,6 +19,7 @@ void QuantizedQuery::prepare(const double* point, const ReducedQuery& reduced,
   steps_per_unit_ *= index_.quantizer().steps_per_unit;
 }
 
+// Rounds a point as the codes in hand were, and sets the terms of its bound.
 void QuantizedQuery::prepare_point(const ScalarQuantizer& full_quantizer, const double* point,
                                    Index::Workspace& workspace) {
   const Kernels& kernels = index_.kernels();

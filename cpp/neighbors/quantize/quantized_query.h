@@ -12,7 +12,7 @@ class QuantizedQuery {
  public:
   explicit QuantizedQuery(const Index& index) : index_(index) {}
 
-  // At a projection's codes if the query was reduced, and otherwise at the index's.
+  // For a projection's codes if the query was reduced, and otherwise for the index's.
   void prepare(const double* point, const ReducedQuery& reduced, Index::Workspace& workspace);
 
   const int32_t* words() const { return words_.data(); }

@@ -1,7 +1,7 @@
-// The grid that rows are rounded to: a cube, 255 steps a side, in the space where distances are
-// measured. Its choice affects speed alone. Points outside are clipped to it, which can only bring
-// them closer together, so an outlier costs the screen's bound nothing. That does not hold for
-// inner products, whose cube takes in every row.
+// Scalar quantization rounds rows to a grid: a cube, 255 steps a side, in the space where distances
+// are measured. Its choice affects speed alone. Points outside are clipped to it, which can only
+// bring them closer together, so an outlier costs the screen's bound nothing. That does not hold
+// for inner products, whose cube takes in every row.
 #pragma once
 
 #include <vector>
@@ -17,7 +17,7 @@ struct ScalarQuantizer {
   static constexpr int64_t kMaxCodedColumns = 16384;
 
   ScalarQuantizer() = default;
-  // A grid that is not for codes only serves to scale floats.
+  // One that is not for codes only serves to scale floats.
   ScalarQuantizer(const MatrixView& rows, const Metric& metric, const Sample& sample,
                   bool is_for_codes, const Kernels& kernels, ThreadPool& pool);
 

@@ -23,10 +23,10 @@ void export_queries(const Index& index, const QuerySource& queries, float* float
   const int64_t width = index.dimensions();
   pool.run_ranges(queries.size(), 50 + 5 * width, [&](int64_t begin, int64_t end, int) {
     Index::Workspace workspace(index);
-    FloatQuery probe(index);
+    FloatQuery query(index);
     for (int64_t i = begin; i < end; ++i) {
-      probe.prepare(queries.read(i, workspace.row, workspace), workspace);
-      std::copy_n(probe.floats().begin(), width, floats + i * width);
+      query.prepare(queries.read(i, workspace.row, workspace), workspace);
+      std::copy_n(query.floats().begin(), width, floats + i * width);
     }
   });
 }

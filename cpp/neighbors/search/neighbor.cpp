@@ -15,8 +15,10 @@ void sort_few(std::span<Neighbor> neighbors) {
   double distances[kFew];
   Neighbor unsorted[kFew];
   const size_t count = neighbors.size();
-  for (size_t i = 0; i < count; ++i)
-    unsorted[i] = neighbors[i], distances[i] = neighbors[i].distance;
+  for (size_t i = 0; i < count; ++i) {
+    unsorted[i] = neighbors[i];
+    distances[i] = neighbors[i].distance;
+  }
   size_t sum_of_places = 0;
   for (size_t i = 0; i < count; ++i) {
     size_t place = 0;
@@ -36,8 +38,10 @@ void sort_few(std::span<Neighbor> neighbors) {
 // Deals them into as many buckets of equal width, which leaves little to do.
 bool sort_by_buckets(std::span<Neighbor> neighbors) {
   double low = INFINITY, high = -INFINITY;
-  for (Neighbor each : neighbors)
-    low = std::min(low, each.distance), high = std::max(high, each.distance);
+  for (Neighbor each : neighbors) {
+    low = std::min(low, each.distance);
+    high = std::max(high, each.distance);
+  }
   const size_t buckets = 2 * neighbors.size();
   const double scale = (buckets - 1) / (high - low);
   if (!std::isnormal(scale)) return false;

@@ -26,7 +26,9 @@ std::vector<Part> fold_parts(const MatrixView& matrix, const Kernels& kernels, T
     for (int64_t row = i * length, until_check = step; row < end; ++row) {
       kernels.read_row(matrix, row, values.data());
       if (!add(part, values.data())) break;
-      if (--until_check == 0) pool.checkpoint(worker), until_check = step;
+      if (--until_check > 0) continue;
+      pool.checkpoint(worker);
+      until_check = step;
     }
     parts[i] = std::move(part);
   });

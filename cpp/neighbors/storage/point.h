@@ -24,7 +24,7 @@ class Point {
     return coordinates();
   }
 
-  // Makes whole_values() the query, if its values are bytes. `room` holds one for each column.
+  // Makes whole_values() the query, if its values are bytes. `scratch` holds one for each column.
   void try_as_bytes(uint8_t* scratch) {
     const int64_t columns = metric_.columns;
     has_bytes_ = kernels_.narrow(values(), columns, scratch);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <iterator>
+#include <numeric>
 #include <random>
 #include <string_view>
 
@@ -11,6 +13,10 @@
 
 namespace fastml::neighbors {
 namespace {
+
+struct Hashed {
+  uint32_t hash = 0, row = RowOrder::kNone;
+};
 
 uint32_t hash_row(const MatrixView& rows, int64_t row) {
   const std::string_view bytes(reinterpret_cast<const char*>(rows.row(row)), rows.row_bytes());
@@ -39,29 +45,36 @@ std::vector<uint32_t> chain_copies(const MatrixView& rows, std::span<const uint3
     for (int64_t i = begin; i < end; ++i) hashes[i] = hash_row(rows, candidates[i]);
   });
 
-  struct Chain {
-    uint32_t hash = 0, first = RowOrder::kNone;
-  };
-  std::vector<Chain> table(std::bit_ceil(candidates.size() * 3 / 2 + 1));
-  std::vector<bool> is_copy(rows.rows);
-  const size_t mask = table.size() - 1;
-  // Backwards, so that each row joins its chain at the front.
-  for (int64_t i = std::ssize(candidates) - 1; i >= 0; --i) {
-    if (i % 4096 == 0) pool.checkpoint();
-    if (i >= 8) __builtin_prefetch(&table[hashes[i - 8] & mask]);
-    const uint32_t row = candidates[i], hash = hashes[i];
-    size_t place = hash & mask;
-    for (; table[place].first != RowOrder::kNone; place = (place + 1) & mask) {
-      const Chain chain = table[place];
-      if (chain.hash == hash &&
-          !std::memcmp(rows.row(row), rows.row(chain.first), rows.row_bytes())) {
-        next_copy[row] = chain.first;
-        is_copy[chain.first] = true;
-        break;
-      }
+  // Equal rows have one hash, so each thread takes a range of hashes.
+  const int workers = pool.workers_for(50.0 * candidates.size());
+  std::vector<uint8_t> is_copy(rows.rows);
+  pool.run(workers, workers, [&](int64_t part, int worker) {
+    std::vector<Hashed> own;
+    for (size_t i = 0; i < hashes.size(); ++i) {
+      if (uint64_t{hashes[i]} * workers >> 32 == uint64_t(part))
+        own.push_back({hashes[i], candidates[i]});
     }
-    table[place] = {hash, row};
-  }
+    // Each entry holds the first row of a chain.
+    std::vector<Hashed> table(std::bit_ceil(own.size() * 3 / 2 + 1));
+    const size_t mask = table.size() - 1;
+    // Backwards, so that each row joins its chain at the front.
+    for (int64_t i = std::ssize(own) - 1; i >= 0; --i) {
+      if (i % 4096 == 0) pool.checkpoint(worker);
+      if (i >= 8) __builtin_prefetch(&table[own[i - 8].hash & mask]);
+      const auto [hash, row] = own[i];
+      size_t place = hash & mask;
+      for (; table[place].row != RowOrder::kNone; place = (place + 1) & mask) {
+        const Hashed first = table[place];
+        if (first.hash == hash &&
+            !std::memcmp(rows.row(row), rows.row(first.row), rows.row_bytes())) {
+          next_copy[row] = first.row;
+          is_copy[first.row] = true;
+          break;
+        }
+      }
+      table[place] = own[i];
+    }
+  });
   std::vector<uint32_t> firsts(candidates.begin(), candidates.end());
   std::erase_if(firsts, [&](uint32_t row) { return is_copy[row]; });
   return firsts;
@@ -70,10 +83,12 @@ std::vector<uint32_t> chain_copies(const MatrixView& rows, std::span<const uint3
 }  // namespace
 
 RowOrder::RowOrder(const MatrixView& rows, std::span<const bool> is_left_out, ThreadPool& pool) {
-  std::vector<uint32_t> searched, left_out;
-  searched.reserve(rows.rows);
-  for (int64_t row = 0; row < rows.rows; ++row) {
-    (!is_left_out.empty() && is_left_out[row] ? left_out : searched).push_back(row);
+  std::vector<uint32_t> searched(rows.rows), left_out;
+  std::iota(searched.begin(), searched.end(), 0);
+  if (!is_left_out.empty()) {
+    const auto leaves_out = [&](uint32_t row) { return is_left_out[row]; };
+    std::ranges::copy_if(searched, std::back_inserter(left_out), leaves_out);
+    std::erase_if(searched, leaves_out);
   }
   searched_rows_ = searched.size();
   if (has_many_copies(rows, searched)) {
@@ -86,10 +101,12 @@ RowOrder::RowOrder(const MatrixView& rows, std::span<const bool> is_left_out, Th
   first_row_.shrink_to_fit();
 }
 
-void RowOrder::scramble() {
+void RowOrder::scramble(ThreadPool& pool) {
   const std::vector<uint32_t> in_order = first_row_;
-  Scramble scramble(searched_slots_);
-  for (uint32_t& row : searched()) row = in_order[scramble.next()];
+  pool.run_ranges(searched_slots_, 10, [&](int64_t begin, int64_t end, int) {
+    Scramble scramble(searched_slots_, begin);
+    for (int64_t slot = begin; slot < end; ++slot) first_row_[slot] = in_order[scramble.next()];
+  });
 }
 
 bool RowOrder::is_left_out(uint32_t row) const {

@@ -1,7 +1,7 @@
 // Which row sits in which slot of the index.
 //
 // For a scan, slots are scrambled, so that sorted or clustered data tightens a query's radius as
-// early as shuffled data does. A kd-tree puts them in its own order. Where many rows repeat, the
+// early as shuffled data does. A tree puts them in its own order. Where many rows repeat, the
 // copies share a slot: no bound can tell them apart, so each would pass every screen that the first
 // one passes.
 #pragma once
@@ -24,7 +24,7 @@ class RowOrder {
   // slots, which no search reads.
   RowOrder(const MatrixView& rows, std::span<const bool> is_left_out, ThreadPool& pool);
 
-  void scramble();
+  void scramble(ThreadPool& pool);
   // The first row of each searched slot, for the caller to permute.
   std::span<uint32_t> searched() { return std::span(first_row_).first(searched_slots_); }
 

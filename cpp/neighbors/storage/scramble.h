@@ -8,8 +8,11 @@ namespace fastml::neighbors {
 
 class Scramble {
  public:
-  explicit Scramble(int64_t count) : count_(count), stride_(count * 0.6180339887498949) {
+  // Starts at the place `first` of the permutation.
+  explicit Scramble(int64_t count, int64_t first = 0)
+      : count_(count), stride_(count * 0.6180339887498949) {
     while (std::gcd(stride_, count_) != 1) ++stride_;
+    if (first > 0) position_ = first * stride_ % count_;
   }
 
   int64_t next() {
