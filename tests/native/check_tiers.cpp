@@ -56,7 +56,7 @@ std::vector<Neighbor> scan(const MatrixView& rows, const MatrixView& queries,
 struct Trial {
   Kind kind;
   int64_t columns;
-  Distance kind = Distance::kEuclidean;
+  Distance distance = Distance::kEuclidean;
   int64_t rows = kRows;
   bool projects = false;
 };
@@ -68,13 +68,16 @@ bool check(const Trial& trial, uint64_t& digest) {
   for (size_t i = 0; i < data.size(); ++i) data[i] = trial.kind(i / columns, i % columns);
   const MatrixView rows = MatrixView::packed(data.data(), trial.rows, columns);
   const MatrixView queries = MatrixView::packed(&data[trial.rows * columns], kQueries, columns);
-  Metric metric = {trial.kind, columns, 3};
-  if (metric.allow_nan()) metric.weights.assign(columns, 0.5), metric.caps.assign(columns, 1);
+  Metric metric = {trial.distance, columns, 3};
+  if (metric.allow_nan()) {
+    metric.weights.assign(columns, 0.5);
+    metric.caps.assign(columns, 1);
+  }
 
   const std::vector<Neighbor> expected = scan(rows, queries, metric);
   for (Neighbor neighbor : expected) {
     // The C library's pow may differ between CPUs in its last bit.
-    if (trial.kind == Distance::kMinkowski) break;
+    if (trial.distance == Distance::kMinkowski) break;
     digest = (digest * 31 + std::bit_cast<uint64_t>(neighbor.distance)) * 31 + neighbor.row;
   }
   for (Tier tier : supported_tiers()) {
@@ -96,7 +99,7 @@ bool check(const Trial& trial, uint64_t& digest) {
       const int64_t projected = statistics.queries[static_cast<int>(StrategyKind::kProjection)];
       if (right != kQueries || (trial.projects && projected == 0)) {
         std::printf("%s is wrong on %d columns, metric %d\n", name_of(tier).data(),
-                    static_cast<int>(columns), static_cast<int>(trial.kind));
+                    static_cast<int>(columns), static_cast<int>(trial.distance));
         return false;
       }
     }
@@ -114,15 +117,15 @@ int main() {
         return 1;
     }
     for (int m = 1; m < kDistances; ++m) {
-      const Distance kind = static_cast<Distance>(m);
-      if (measure == Distance::kHaversine) continue;
-      if (!check<float>({kind, 5, measure, 400}, digest) ||
-          !check<float>({kind, 270, measure, 300}, digest))
+      const Distance distance = static_cast<Distance>(m);
+      if (distance == Distance::kHaversine) continue;
+      if (!check<float>({kind, 5, distance, 400}, digest) ||
+          !check<float>({kind, 270, distance, 300}, digest))
         return 1;
     }
   }
   const Kind few_axes = [](int64_t, int64_t column) { return bell() / (column + 1); };
-  if (!check<float>({kKinds[5], 1030}, digest) ||
+  if (!check<float>({kKinds[5], 1030}, digest) || !check<float>({kKinds[0], 1030}, digest) ||
       !check<float>({few_axes, 200, Distance::kEuclidean, 30'000, true}, digest))
     return 1;
   std::printf("%s %016llx\n", name_of(supported_tiers().back()).data(),
