@@ -52,8 +52,8 @@ HEADLINE = [
 TREES = ("intelex", "pykdtree", "cKDTree")
 
 
-def real(name, needs, load, *arguments):
-    return Workload(name, partial(load, *arguments), 5, needs, peers=("FAISS", *TREES))
+def real(name, needs, load, *arguments, peers=("FAISS", *TREES)):
+    return Workload(name, partial(load, *arguments), 5, needs, peers=peers)
 
 
 TABLES = [
@@ -63,7 +63,8 @@ TABLES = [
     real("Housing 16,433 x 8", datasets.HOUSING, datasets.housing),
     real("Housing, unscaled", datasets.HOUSING, datasets.housing, np.asarray),
     real("Adult one-hot", datasets.ADULT, datasets.one_hot_table, "adult"),
-    real("FARS one-hot", datasets.FARS, datasets.one_hot_table, "fars"),
+    # pykdtree refuses so many columns, and cKDTree takes five minutes.
+    real("FARS one-hot", datasets.FARS, datasets.one_hot_table, "fars", peers=("FAISS", "intelex")),
     real("Wine quality", datasets.WINE, datasets.wine),
     real("Letter", datasets.ARFF, datasets.arff, "letter"),
     real("Hypothyroid one-hot", datasets.ARFF, datasets.arff, "hypothyroid"),
