@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 DOCS = Path(__file__).parents[1] / "docs"
 # By the first cell of a table's heading.
 GROUPS = {
-    "Headline": "kNN",
+    "Real tables": "kNN, real tables",
+    "Headline": "kNN, vectors",
     "Few dimensions": "kNN, few dimensions",
     "CART fit": "CART",
     "Words": "Word vectors",
@@ -23,7 +24,7 @@ def ratios(heading):
 
 
 if __name__ == "__main__":
-    figure = Figure((8, 6), layout="constrained")
+    figure = Figure((8, 8), layout="constrained")
     ax, names = figure.subplots(), []
     for heading, label in GROUPS.items():
         some, values = zip(*ratios(heading), strict=True)
@@ -36,5 +37,5 @@ if __name__ == "__main__":
     ax.set_yticks(range(len(names)), names)
     ax.invert_yaxis()
     ax.minorticks_off()
-    ax.legend(loc="upper right")
+    ax.legend(loc="center right")
     figure.savefig(DOCS / "ratios.png")
