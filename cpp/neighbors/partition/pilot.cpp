@@ -89,12 +89,12 @@ bool tree_pays(const MatrixView& rows, const Metric& metric, const ScalarQuantiz
 
   const int64_t last = rows.rows / kThinning;
   for (int64_t count = std::min(kFirstSample, last);; count *= kSampleGrowth) {
-    const auto [share, leaf_width] = walk_sample(rows, count, metric, quantizer, kernels, pool);
-    if (!is_usable(leaf_width)) return false;
+    const Estimate read = walk_sample(rows, count, metric, quantizer, kernels, pool);
+    if (!is_usable(read.leaf_width)) return false;
     const double growth = double(last) / count;
-    const double odds = share / (1 - share) / std::pow(growth, kOddsPower);
+    const double odds = read.share / (1 - read.share) / std::pow(growth, kOddsPower);
     const auto pays = [&](double odds) {
-      return costs.tree_search(kUsualK, odds / (1 + odds), leaf_width) < scan;
+      return costs.tree_search(kUsualK, odds / (1 + odds), read.leaf_width) < scan;
     };
     const double doubt = std::pow(growth, kDoubtPower);
     if (pays(odds * doubt) == pays(odds / doubt) || growth < 2 * kSampleGrowth) return pays(odds);
