@@ -55,7 +55,7 @@ class DateReader:
             self.format = None
         pattern = declared or self.format or ""
         dates = parse_format(cells, pattern)
-        is_zoned = dates.is_not_null() & ("%z" in pattern.replace("%%", ""))
+        is_zoned = dates.is_not_null() & _has_zone(pattern)
         if declared:
             chunk.check_read(name, cells, dates, "is not as declared")
             if "%y" in pattern:  # Java, whose patterns ARFF has, looks up to 20 years ahead
@@ -141,10 +141,17 @@ def _guess_format(example: str, days: tuple[str, ...]) -> str | None:
     return next((each for each in patterns if _strptime(example, each)), None)
 
 
+def _has_zone(pattern: str) -> bool:
+    return "%z" in pattern.replace("%%", "")
+
+
 def _strptime(cell: str, pattern: str) -> dt.datetime | None:
     with suppress(ValueError, OverflowError, re.error):
         date = dt.datetime.strptime(cell, pattern)
-        return date.astimezone(dt.UTC).replace(tzinfo=None) if date.tzinfo else date
+        if date.tzinfo:
+            return date.astimezone(dt.UTC).replace(tzinfo=None)
+        # From Python 3.15, %z also matches nothing.
+        return None if _has_zone(pattern) else date
     return None
 
 
