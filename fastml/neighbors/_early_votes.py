@@ -17,7 +17,9 @@ from fastml.neighbors._index import Index, NativeIndex
 from fastml.neighbors._rows import FittedRows
 
 # A smaller job would not repay indexing the other classes, or a second search for each query.
-MIN_QUERIES, _MIN_ROWS = 256, 20_000
+MIN_QUERIES, _MIN_ROWS = 400, 20_000
+# Rows of bits are scanned very fast, and all must be unpacked to index the other classes.
+_MIN_QUERIES_ON_BITS = 4000
 # The most that the other classes may share. Wide rows are searched along their principal axes,
 # which is harder to beat.
 _MAX_SHARE, _MAX_WIDE_SHARE, _WIDE = 0.1, 0.025, 96
@@ -60,6 +62,9 @@ class _EarlyStopping:
     def nearest(
         self, queries: Array, k: int, faiss: FaissIndex | None, threads: int
     ) -> tuple[Floats, RowNumbers]:
+        are_bits = self.index.nbytes < self.n_rows * queries.shape[1]
+        if are_bits and len(queries) < _MIN_QUERIES_ON_BITS:
+            return self.index.nearest(queries, k, None, threads)
         half = (k + 1) // 2
         others = self.index.subset(self.others, threads) if len(self.others) >= half else None
 

@@ -66,6 +66,16 @@ def test_rows_added_in_parts(early_searches):
     assert sum(early_searches) == N_QUERIES
 
 
+@pytest.mark.parametrize(("n_queries", "stopping_early"), [(N_QUERIES, 0), (4000, 4000)])
+def test_rows_of_bits_need_more_queries(early_searches, n_queries, stopping_early):
+    X = np.random.default_rng(0).integers(0, 2, (N_ROWS, 64))
+    is_rare = np.arange(N_ROWS) % 49 == 1
+    X[is_rare, :40] = 1
+    model = KNeighborsClassifier().fit(X, is_rare)
+    assert_gives_the_full_searchs_labels(model, X[:n_queries])
+    assert sum(early_searches) == stopping_early
+
+
 def test_too_few_rows_of_other_classes_to_win(early_searches):
     X, _, queries = table()
     model = KNeighborsClassifier().fit(X, np.arange(N_ROWS) < 2)
