@@ -21,6 +21,7 @@ add_library(fastml_kernels STATIC
   neighbors/partition/pca.cpp
   neighbors/partition/pilot.cpp
   neighbors/partition/projection.cpp
+  neighbors/partition/routing.cpp
   neighbors/partition/spectrum.cpp
   neighbors/partition/tree_bound.cpp
   neighbors/quantize/byte_query.cpp
@@ -43,6 +44,7 @@ add_library(fastml_kernels STATIC
   neighbors/search/scan.cpp
   neighbors/search/schedule.cpp
   neighbors/search/screened_query.cpp
+  neighbors/search/second_look.cpp
   neighbors/search/tree_search.cpp
   neighbors/storage/columns.cpp
   neighbors/storage/row_order.cpp

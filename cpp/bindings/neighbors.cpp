@@ -74,7 +74,8 @@ struct Trace {
 };
 
 const std::initializer_list<std::string_view> kStrategyNames = {
-    "proposals", "packets", "tree", "early_stop", "projection", "codes", "floats", "exhaustive"};
+    "proposals",   "packets", "tree",   "early_stop", "projection",
+    "second_look", "codes",   "floats", "exhaustive"};
 
 Trace trace_of(const std::optional<std::string>& strategy) {
   if (!strategy) return {};
@@ -164,19 +165,22 @@ py::array_t<float> float_queries(const Index& index, const std::optional<py::arr
   return floats;
 }
 
-py::tuple stored_rows(const py::object& owner) {
+py::tuple stored_rows(const py::object& owner, const std::optional<Vector<int64_t>>& positions) {
   const Index& index = owner.cast<const Index&>();
-  const std::vector<int64_t> shape = {index.rows(), index.columns()};
   if (const MatrixView& copy = index.copy(); copy.data) {
     const auto dtype = [](auto zero) { return py::dtype::of<decltype(zero)>(); };
-    py::array rows(with_type(copy.element, dtype), shape, copy.data, owner);
+    py::array rows(with_type(copy.element, dtype), {index.rows(), index.columns()}, copy.data,
+                   owner);
     rows.attr("setflags")("write"_a = false);
-    return py::make_tuple(rows, py::none());
+    return py::make_tuple(positions ? rows[*positions] : py::object(rows), py::none());
   }
-  py::array_t<uint8_t> codes(shape);
+  const std::vector<uint32_t> slots = index.order().slot_of_each_row();
+  const int64_t count = positions ? positions->size() : index.rows();
+  py::array_t<uint8_t> codes({count, index.columns()});
   std::vector<uint8_t> scratch(index.columns() + 3);
   uint8_t* row = codes.mutable_data();
-  for (uint32_t slot : index.order().slot_of_each_row()) {
+  for (int64_t i = 0; i < count; ++i) {
+    const uint32_t slot = slots.at(positions ? positions->data()[i] : i);
     row = std::copy_n(index.codes().read(slot, scratch.data()), index.columns(), row);
   }
   return py::make_tuple(codes, array_of(index.quantizer().origin));
@@ -219,7 +223,7 @@ void bind_neighbors(py::module_& module) {
       .def("within", &within, "queries"_a, "radius"_a, "threads"_a, "trace"_a = py::none())
       .def("float_rows", &float_rows, "threads"_a)
       .def("float_queries", &float_queries, "queries"_a, "threads"_a)
-      .def("stored_rows", &stored_rows)
+      .def("stored_rows", &stored_rows, "positions"_a = py::none())
       .def_property_readonly("has_tree", [](const Index& index) { return !index.tree().empty(); })
       .def_property_readonly("norm", &norm_of)
       .def_property_readonly("nbytes", &Index::bytes);

@@ -92,9 +92,10 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
   const Sample sample(rows, metric, kernels);
   const bool suits_codes = can_be_bytes(metric, kernels);
   quantizer = ScalarQuantizer(rows, metric, sample, suits_codes, kernels, pool);
-  const bool is_tree = BoxTree::can_serve(metric) && algorithm != Algorithm::kBrute &&
-                       (algorithm == Algorithm::kTree ||
-                        tree_pays(rows, metric, quantizer, suits_codes, kernels, pool));
+  const bool may_be_tree = BoxTree::can_serve(metric) && algorithm != Algorithm::kBrute;
+  const TreePlan plan =
+      may_be_tree ? plan_tree(rows, metric, quantizer, suits_codes, kernels, pool) : TreePlan{};
+  const bool is_tree = may_be_tree && (plan.pays || algorithm == Algorithm::kTree);
   const bool needs_copy = is_tree || !quantizer.is_lossless;
 
   Element element = rows.element;
@@ -112,7 +113,7 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
   if (is_tree) {
     Buffer<double> memory;
     tree = BoxTree(points_of(source, metric, memory, kernels, pool), order.searched(), metric,
-                   quantizer, BoxTree::usual_leaf_rows(metric), kernels, pool);
+                   quantizer, plan.leaf_rows, kernels, pool);
     return;
   }
   order.scramble(pool);

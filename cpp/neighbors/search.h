@@ -40,11 +40,12 @@ enum class StrategyKind {
   kTree,
   kEarlyStop,
   kProjection,
+  kSecondLook,
   kCodes,
   kFloats,
   kExhaustive
 };
-inline constexpr int kStrategyKinds = 8;
+inline constexpr int kStrategyKinds = 9;
 
 struct Request {
   // With none, each fitted row is a query, and does not find itself.

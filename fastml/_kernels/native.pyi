@@ -20,8 +20,8 @@ def describe_columns(
 class Trace:
     """For tests and benchmarks: forces one strategy on a search, and keeps its statistics.
 
-    The strategies are "proposals", "packets", "tree", "early_stop", "projection", "codes",
-    "floats" and "exhaustive". The last takes any query that a forced one cannot finish.
+    The strategies are "proposals", "packets", "tree", "early_stop", "projection", "second_look",
+    "codes", "floats" and "exhaustive". The last takes any query that a forced one cannot finish.
     """
 
     def __init__(self, strategy: str | None = None) -> None: ...
@@ -90,7 +90,9 @@ class Index:
         """The points that proposals are numbered by."""
 
     def float_queries(self, queries: NDArray[Any] | None, threads: int) -> NDArray[np.float32]: ...
-    def stored_rows(self) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
+    def stored_rows(
+        self, positions: NDArray[np.int64] | None = None
+    ) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
         """The rows and None or, if stored without loss as codes, those and the value of code 0."""
 
 def grow_tree(

@@ -228,9 +228,9 @@ class KNeighborsClassifier(KNeighborsMixin, NeighborClassifier):
     def _neighbors(self, model: NeighborModel, X: Data, needs_shares: bool) -> Neighborhoods:
         rows, queries = model.rows, model.rows.encode(X)
         k = check_count("n_neighbors", self._k(model))
-        if not needs_shares and queries is not None and len(queries) >= MIN_QUERIES:
-            is_uniform = self.weights in ("uniform", None) and model.n_outputs == 1
-            rows = for_uniform_votes(rows, model.voter.codes[0].array) if is_uniform else rows
+        count = 0 if needs_shares or queries is None else len(queries)
+        if count >= MIN_QUERIES and self.weights in ("uniform", None) and model.n_outputs == 1:
+            rows = for_uniform_votes(rows, model.voter.codes[0].array, count)
         return Neighborhoods.of_matrices(*rows.nearest_to(queries, k, self.algorithm, self.n_jobs))
 
 

@@ -16,32 +16,33 @@ from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._index import Index, NativeIndex
 from fastml.neighbors._rows import FittedRows
 
-# A smaller job would not repay indexing the other classes, or a second search for each query.
-MIN_QUERIES, _MIN_ROWS = 400, 20_000
-# Rows of bits are scanned very fast, and all must be unpacked to index the other classes.
-_MIN_QUERIES_ON_BITS = 4000
+# A smaller job would not repay indexing the other classes, or a second search for each query. The
+# first also takes more queries, the larger their share is.
+MIN_QUERIES, _QUERIES_FOR_WHOLE_SHARE, _MIN_SCANNED_BYTES = 400, 20_000, 1_500_000
 # The most that the other classes may share. Wide rows are searched along their principal axes,
 # which is harder to beat.
-_MAX_SHARE, _MAX_WIDE_SHARE, _WIDE = 0.1, 0.025, 96
+_MAX_SHARE, _MAX_WIDE_SHARE, _WIDE = 0.06, 0.025, 96
 _SAMPLED_LABELS = 2000
 # The first queries show whether enough of them stop early.
 _PILOT_QUERIES, _MIN_SETTLED_SHARE = 64, 0.5
 
 
-def for_uniform_votes(rows: FittedRows, codes: Array) -> FittedRows:
+def for_uniform_votes(rows: FittedRows, codes: Array, n_queries: int) -> FittedRows:
     """The same rows, whose search gives voters that elect the class that the k nearest do."""
     index = rows.index
     if (
-        index.n_rows < _MIN_ROWS
-        or not isinstance(index, NativeIndex)
+        not isinstance(index, NativeIndex)
+        # A scan reads a byte of each cell, or less if the whole index is smaller than that.
+        or min(index.n_rows * rows.schema.width, index.nbytes) < _MIN_SCANNED_BYTES
         or index.algorithm != "brute"
         or rows.weights
         # An inner product that overflows is an error, which only the full search would meet.
         or rows.metric.name == "inner_product"
     ):
         return rows
-    counts = np.bincount(codes[:: len(codes) // _SAMPLED_LABELS])
+    counts = np.bincount(codes[:: len(codes) // _SAMPLED_LABELS + 1])
     limit = _MAX_SHARE if rows.schema.width < _WIDE else _MAX_WIDE_SHARE
+    limit = min(limit, n_queries / _QUERIES_FOR_WHOLE_SHARE)
     if counts.max() < (1 - limit) * counts.sum():
         return rows
     others = np.flatnonzero(codes != counts.argmax())
@@ -62,9 +63,6 @@ class _EarlyStopping:
     def nearest(
         self, queries: Array, k: int, faiss: FaissIndex | None, threads: int
     ) -> tuple[Floats, RowNumbers]:
-        are_bits = self.index.nbytes < self.n_rows * queries.shape[1]
-        if are_bits and len(queries) < _MIN_QUERIES_ON_BITS:
-            return self.index.nearest(queries, k, None, threads)
         half = (k + 1) // 2
         others = self.index.subset(self.others, threads) if len(self.others) >= half else None
 

@@ -109,9 +109,8 @@ class Segment:
         segment.native, segment._weights = self.native.reweighed(weights, distortion), weights
         return segment
 
-    def rows(self, positions: RowNumbers | slice = slice(None)) -> Array:
-        rows, origin = self.native.stored_rows()
-        return decoded(rows[positions], origin)
+    def rows(self, positions: RowNumbers | None = None) -> Array:
+        return decoded(*self.native.stored_rows(positions))
 
     # The native layout depends on the CPU, so a pickle holds the rows, and builds the index again.
 

@@ -30,11 +30,14 @@ def test_a_one_hot_table_gets_a_tree_that_reads_little(options):
     assert_same(found, brute.kneighbors(queries))
 
 
-def test_a_tree_that_would_be_too_large_is_not_chosen():
+@pytest.mark.parametrize("columns", [30, 50, 64, 80, 95])
+def test_leaves_in_which_every_column_varies_keep_to_the_memory_limit(columns):
     random = np.random.default_rng(0)
-    plane = (gaussian(random, (20_000, 2)) @ gaussian(random, (2, 80))).astype(np.float32)
-    chosen, forced = (NearestNeighbors(algorithm=each).fit(plane) for each in ("auto", "kd_tree"))
-    assert chosen.nbytes_ <= 1.5 * plane.nbytes + 16 * len(plane) < forced.nbytes_
+    plane = (gaussian(random, (20_000, 2)) @ gaussian(random, (2, columns))).astype(np.float32)
+    tree = NearestNeighbors(algorithm="kd_tree").fit(plane)
+    assert tree.nbytes_ <= 1.5 * plane.nbytes + 16 * len(plane)
+    expected = NearestNeighbors(algorithm="brute").fit(plane).kneighbors(plane[:200] + 0.01)
+    assert_same(tree.kneighbors(plane[:200] + 0.01), expected)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3, 8])

@@ -5,9 +5,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastml import KNeighborsClassifier
+from fastml.neighbors import _early_votes
 from fastml.neighbors._index import NativeIndex
 
-N_ROWS, N_QUERIES = 24_000, 400
+N_ROWS, N_QUERIES = 24_000, 1000
 
 
 @pytest.fixture
@@ -21,6 +22,7 @@ def early_searches(monkeypatch):
         return nearest(self, queries, k, faiss, threads, near_enough)
 
     monkeypatch.setattr(NativeIndex, "nearest", counting)
+    monkeypatch.setattr(_early_votes, "_MIN_SCANNED_BYTES", 20 * N_ROWS // 2)
     return counts
 
 
@@ -66,12 +68,18 @@ def test_rows_added_in_parts(early_searches):
     assert sum(early_searches) == N_QUERIES
 
 
-@pytest.mark.parametrize(("n_queries", "stopping_early"), [(N_QUERIES, 0), (4000, 4000)])
-def test_rows_of_bits_need_more_queries(early_searches, n_queries, stopping_early):
-    X = np.random.default_rng(0).integers(0, 2, (N_ROWS, 64))
-    is_rare = np.arange(N_ROWS) % 49 == 1
-    X[is_rare, :40] = 1
-    model = KNeighborsClassifier().fit(X, is_rare)
+@pytest.mark.parametrize(
+    ("columns", "period", "n_queries", "stopping_early"),
+    [(80, 71, 400, 400), (80, 25, 400, 0), (80, 25, 1000, 1000), (9, 71, 400, 0)],
+    ids=["very rare", "too few queries", "enough queries", "too short a scan"],
+)
+def test_rows_of_bits_stop_early_only_where_it_pays(
+    early_searches, columns, period, n_queries, stopping_early
+):
+    X = np.random.default_rng(0).integers(0, 2, (N_ROWS, columns))
+    is_rare = np.arange(N_ROWS) % period == 1
+    X[is_rare, : columns * 2 // 3] = 1
+    model = KNeighborsClassifier(algorithm="brute").fit(X, is_rare)
     assert_gives_the_full_searchs_labels(model, X[:n_queries])
     assert sum(early_searches) == stopping_early
 

@@ -77,6 +77,7 @@ BOUNDS = {
     "hashes": ("codes", many_values, 40, {"metric": "hamming"}, 0.02),
     "bits": ("codes", bits, 200, {}, 0),
     "second look": ("codes", pixels_over_255, 130, {}, 0.004),
+    "second look alone": ("second_look", pixels_over_255, 130, {}, 0.01),
     "floats": ("floats", gaussian, 40, {}, 0.01),
     "floats, power": ("floats", gaussian, 10, {"p": 3}, 0.02),
     "floats, Gower": ("floats", with_gaps, 10, {"metric": "gower"}, 0.02),
@@ -99,9 +100,10 @@ def test_a_bound_passes_the_rows_on_its_edge_and_dismisses_most(case):
     strategy, kind, columns, options, most = case
     rows, queries = np.split(kind(np.random.default_rng(0), (8040, columns)), [8000])
     model = NearestNeighbors(algorithm=ALGORITHM_FOR.get(strategy, "brute"), **options).fit(rows)
-    expected = tracing.nearest(model, queries, 5, "exhaustive")[0]
+    expected, plain = tracing.nearest(model, queries, 5, "exhaustive")
     found, trace = tracing.nearest(model, queries, 5, strategy)
     assert_same(found, expected)
+    assert plain.exact_distances == plain.hits_reranked > 0.9 * len(rows) * len(queries)
     assert trace.queries == {strategy: len(queries)}
     assert trace.exact_distances <= most * len(rows) * len(queries)
 

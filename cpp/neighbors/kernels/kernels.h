@@ -26,7 +26,7 @@ struct QuantizerView {
   bool is_hashed;
 };
 
-// ScalarQuantizer coordinates are held in fixed point, with this many parts to a step.
+// Grid coordinates are held in fixed point, with this many parts to a step.
 inline constexpr int kPartsPerStep = 256;
 
 // A query for the second look is rounded to this many parts of a step.
@@ -156,8 +156,7 @@ struct Kernels {
 
   // Writes the product of each of `count` rows of bytes with the factors. `columns` is a multiple
   // of kWidestVector, so a row is read past its end. The factors of the even columns come first,
-  // and
-  // each half ends in zeros.
+  // then those of the odd ones, and each half is padded with zeros.
   void (*byte_products)(const int16_t* factors, int64_t columns, const void* const* rows,
                         int64_t count, int64_t* products);
 
@@ -169,8 +168,7 @@ struct Kernels {
   void (*box_distances)(const float* point, const float* lows, const float* highs, int64_t count,
                         float* distances);
 
-  // Puts `count` tiles' worth of rows, which lie one after another, in tiles. // A row has four
-  // words or more.
+  // Transposes rows that lie one after another into `count` tiles. A row has four words or more.
   void (*to_tiles)(const int32_t* rows, int64_t count, int64_t words_per_row, int32_t* tiles);
 
   Screen screen_bits;

@@ -101,27 +101,32 @@ inline void box_distances(const float* __restrict point, const float* __restrict
 template <int kRows = kProductRows>
 void byte_products(const int16_t* factors, int64_t columns, const void* const* rows, int64_t count,
                    int64_t* products) {
-  // A lane adds four products a vector, and those of so many vectors fit 32 bits.
-  constexpr int64_t kRun = 512 * sizeof(Ints);
+  // The products of so many columns fit 32 bits.
+  constexpr int64_t kRun = 2048;
+  static_assert(kRun * 255 * 255 * kFinePartsPerStep <= INT32_MAX);
   for (; count >= kRows; count -= kRows, rows += kRows, products += kRows) {
     std::fill_n(products, kRows, 0);
     FASTML_UNROLL for (int r = 0; r < kRows; ++r) __builtin_prefetch(rows[kProductRows + r]);
+    const int16_t *evens = factors, *odds = factors + columns / 2;
     for (int64_t first = 0; first < columns; first += kRun) {
       Ints sums[kRows] = {};
-      for (int64_t j = first; j < std::min(first + kRun, columns); j += sizeof(Ints)) {
+      for (int64_t line = first; line < std::min(first + kRun, columns); line += kWidestVector) {
         // The next rows arrive a line at a time, while these are worked on.
         FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
-          if (j % kCacheLine == 0)
-            __builtin_prefetch(static_cast<const char*>(rows[kProductRows + r]) + j + kCacheLine -
-                               1);
+          __builtin_prefetch(static_cast<const char*>(rows[kProductRows + r]) + line + kCacheLine -
+                             1);
         }
-        const Ints even = load(factors + j / 2), odd = load(factors + (columns + j) / 2);
-        FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
-          // Masking and shifting the bytes is quicker than widening them in order.
-          const Halves pairs = load<Halves>(static_cast<const uint8_t*>(rows[r]) + j);
-          sums[r] += Simd::multiply_halves(Ints(pairs & 0xFF), even) +
-                     Simd::multiply_halves(Ints(pairs >> 8), odd);
+        FASTML_UNROLL for (int j = 0; j < kWidestVector; j += sizeof(Ints)) {
+          const Ints even = load(evens + j / 2), odd = load(odds + j / 2);
+          FASTML_UNROLL for (int r = 0; r < kRows; ++r) {
+            // Masking and shifting the bytes is quicker than widening them in order.
+            const Halves pairs = load<Halves>(static_cast<const uint8_t*>(rows[r]) + line + j);
+            sums[r] += Simd::multiply_halves(Ints(pairs & 0xFF), even) +
+                       Simd::multiply_halves(Ints(pairs >> 8), odd);
+          }
         }
+        evens += kWidestVector / 2;
+        odds += kWidestVector / 2;
       }
       FASTML_UNROLL for (int r = 0; r < kRows; ++r) products[r] += sum_of_lanes(sums[r]);
     }

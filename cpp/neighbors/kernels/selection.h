@@ -1,49 +1,56 @@
-// Selection among hits. It does not branch on single scores, whose order a CPU cannot predict.
+// Selection by bisection. It does not branch on single keys, whose order a CPU cannot predict.
 #pragma once
 
 #include "neighbors/kernels/vectors.h"
 
 namespace fastml::neighbors::FASTML_TIER {
 
-// Calls `take` with the hits' words, a vector at a time, and which lanes hold a score.
-[[gnu::always_inline]] inline void for_each_vector(std::span<const Hit> hits, auto take) {
-  const int32_t* words = reinterpret_cast<const int32_t*>(hits.data());
-  const Ints is_score = (lanes() & 1) != 0;
-  const int64_t count = 2 * hits.size();
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) take(load(words + i), is_score);
-  // The last vector overlaps the one before it.
-  take(load(words + count - kLanes), is_score & (lanes() >= int32_t(kLanes - (count - i))));
-}
+// Fills the lanes that hold no key.
+inline constexpr int32_t kNoKey = INT32_MAX;
 
-// Bisects the scores, counting at each step.
-inline Hit nth_best(std::span<const Hit> hits, int64_t count) {
-  Hit padded[kLanes / 2];
-  if (hits.size() < std::size(padded)) {
-    std::fill_n(padded, std::size(padded), *std::ranges::min_element(hits, {}, &Hit::score));
-    std::copy(hits.begin(), hits.end(), padded);
-    hits = padded;
-  }
-  Ints lows = broadcast(INT32_MAX), highs = broadcast(INT32_MIN);
-  for_each_vector(hits, [&](Ints words, Ints is_score) {
-    lows = is_score ? lesser(lows, words) : lows;
-    highs = is_score ? greater(highs, words) : highs;
+// A bound that `wanted` keys do not exceed, and at most `spare` more unless they tie.
+// `for_each_vector(take)` calls `take` with all the keys, a vector at a time.
+[[gnu::always_inline]] inline int32_t bound_of_least(auto for_each_vector, int64_t wanted,
+                                                     int64_t spare) {
+  Ints lows = broadcast(kNoKey), highs = broadcast(INT32_MIN);
+  for_each_vector([&](Ints keys) {
+    lows = lesser(lows, keys);
+    highs = greater(highs, keys == kNoKey ? highs : keys);
   });
   int32_t low = least_lane(lows), high = ~least_lane(~highs);
-  // At least `count` hits reach `low`, and fewer exceed `high`.
-  for (int64_t reaching = hits.size(); low < high && reaching != count;) {
-    const int32_t middle = (int64_t{low} + high + 1) >> 1;
-    reaching = 0;
-    for_each_vector(hits, [&](Ints words, Ints is_score) {
-      const unsigned reached = Simd::lanes_above(words, broadcast(middle - 1));
-      reaching += std::popcount(reached & Simd::lanes_above(Ints{}, is_score));
-    });
-    low = reaching >= count ? middle : low;
-    high = reaching >= count ? high : middle - 1;
+  while (low < high) {
+    const int32_t middle = (int64_t{low} + high) >> 1;
+    Ints counts = {};
+    for_each_vector([&](Ints keys) { counts -= keys <= middle; });
+    const int64_t within = sum_of_lanes(counts);
+    if (within >= wanted && within <= wanted + spare) return middle;
+    low = within < wanted ? middle + 1 : low;
+    high = within < wanted ? high : middle;
   }
-  // Scores below `low` wrap round to the far end.
+  return high;
+}
+
+// A hit's key is the complement of its score, so the best has the least.
+inline Hit nth_best(std::span<const Hit> hits, int64_t count) {
+  Hit padded[kLanes / 2];
+  std::span<const Hit> filled = hits;
+  if (hits.size() < std::size(padded)) {
+    std::ranges::fill(padded, Hit{0, ~kNoKey});
+    std::ranges::copy(hits, padded);
+    filled = padded;
+  }
+  const int32_t* words = reinterpret_cast<const int32_t*>(filled.data());
+  const int64_t last = 2 * filled.size() - kLanes;
+  const Ints is_score = (lanes() & 1) != 0;
+  // The last vector may overlap the one before it.
+  const Ints is_new_score = is_score & (lanes() >= int32_t(-last & (kLanes - 1)));
+  const auto for_each_vector = [&](auto take) {
+    for (int64_t i = 0; i < last; i += kLanes) take(is_score ? ~load(words + i) : kNoKey);
+    take(is_new_score ? ~load(words + last) : kNoKey);
+  };
+  // Scores below the bound wrap round to the far end.
+  const uint64_t first = uint64_t{~uint32_t(bound_of_least(for_each_vector, count, 0))} << 32;
   uint64_t least = UINT64_MAX;
-  const uint64_t first = uint64_t{uint32_t(low)} << 32;
   for (Hit hit : hits) least = std::min(least, std::bit_cast<uint64_t>(hit) - first);
   return std::bit_cast<Hit>(least + first);
 }

@@ -9,7 +9,7 @@
 
 namespace fastml::neighbors {
 
-inline constexpr int kMaxChildren = 16, kMaxLeafRows = 128;
+inline constexpr int kMaxChildren = 16, kMaxLeafRows = 512;
 // The code of a missing value. Those below it count a leaf's steps from a column's origin.
 inline constexpr int kMissingCode = UINT16_MAX;
 

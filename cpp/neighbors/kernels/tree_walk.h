@@ -139,7 +139,7 @@ class TreeWalk {
 
   void record_hits(const TreeNode& leaf, const int32_t* totals, int places) {
     limit_.start_from(totals, places, leaf.count, leaf.slack);
-    if (const size_t size = n_hits_ + kMaxLeafRows + kLanes; size > scratch_.hits.size()) {
+    if (const size_t size = n_hits_ + places + kLanes; size > scratch_.hits.size()) {
       scratch_.hits.resize(2 * size);
       scratch_.totals.resize(2 * size);
     }

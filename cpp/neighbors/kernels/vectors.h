@@ -29,21 +29,21 @@ inline Vector greater(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
-inline int64_t sum_of_lanes(Ints vector) {
-  int32_t values[kLanes];
-  store(vector, values);
-  int64_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int lane = 0; lane < kLanes; ++lane) sum += values[lane];
-  return sum;
+// Combines lanes that lie half a vector apart, then a quarter, and so on.
+template <Ints combine(Ints, Ints), size_t kApart = kLanes / 2>
+inline int32_t fold_lanes(Ints vector) {
+  const Ints partners = [&]<size_t... kLane>(std::index_sequence<kLane...>) {
+    return __builtin_shufflevector(vector, vector, (kLane ^ kApart)...);
+  }(std::make_index_sequence<kLanes>());
+  if constexpr (kApart == 1) {
+    return combine(vector, partners)[0];
+  } else {
+    return fold_lanes<combine, kApart / 2>(combine(vector, partners));
+  }
 }
 
-inline int32_t least_lane(Ints vector) {
-  int32_t values[kLanes], least = INT32_MAX;
-  store(vector, values);
-#pragma omp simd reduction(min : least)
-  for (int lane = 0; lane < kLanes; ++lane) least = lesser(least, values[lane]);
-  return least;
-}
+inline Ints plus(Ints a, Ints b) { return a + b; }
+inline int32_t sum_of_lanes(Ints vector) { return fold_lanes<plus>(vector); }
+inline int32_t least_lane(Ints vector) { return fold_lanes<lesser<Ints>>(vector); }
 
 }  // namespace fastml::neighbors::FASTML_TIER

@@ -2,35 +2,21 @@
 // Totals are never negative, so their bits order as they do.
 #pragma once
 
-#include "neighbors/kernels/vectors.h"
+#include "neighbors/kernels/selection.h"
 
 namespace fastml::neighbors::FASTML_TIER {
 
 inline int32_t bits_of(float total) { return std::bit_cast<int32_t>(total); }
 
 // The bits that stand in for a total where there is no row. They lie above infinity's.
-inline constexpr int32_t kNoRow = INT32_MAX;
+inline constexpr int32_t kNoRow = kNoKey;
 
-// A total that `wanted` of these do not exceed, and few more. It bisects their bits. kNoRow fills
-// up the last vector.
+// A total that `wanted` of these do not exceed, and few more. kNoRow fills up the last vector.
 inline float select_total(const int32_t* totals, int64_t count, int64_t wanted) {
-  Ints lows = broadcast(kNoRow), highs = {};
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Ints some = load(totals + i);
-    lows = lesser(lows, some);
-    highs = greater(highs, some & (some != kNoRow));
-  }
-  int32_t low = least_lane(lows), high = ~least_lane(~highs);
-  while (low < high) {
-    const int32_t middle = low + (high - low) / 2;
-    Ints counts = {};
-    for (int64_t i = 0; i < count; i += kLanes) counts -= load(totals + i) <= middle;
-    const int64_t within = sum_of_lanes(counts);
-    if (within >= wanted && within <= wanted + 3 + wanted / 64) return std::bit_cast<float>(middle);
-    low = within < wanted ? middle + 1 : low;
-    high = within < wanted ? high : middle;
-  }
-  return std::bit_cast<float>(high);
+  const auto for_each_vector = [=](auto take) {
+    for (int64_t i = 0; i < count; i += kLanes) take(load(totals + i));
+  };
+  return std::bit_cast<float>(bound_of_least(for_each_vector, wanted, 3 + wanted / 64));
 }
 
 class WalkLimit {

@@ -212,10 +212,6 @@ class BoxTree::Builder {
   std::atomic<int64_t> used_bytes_ = 0;
 };
 
-int64_t BoxTree::usual_leaf_rows(const Metric& metric) {
-  return metric.dimensions() <= kMaxPacketDimensions ? kPacketLeafRows : kMaxLeafRows;
-}
-
 BoxTree::BoxTree(const MatrixView& points, std::span<uint32_t> slots, const Metric& metric,
                  const ScalarQuantizer& quantizer, int64_t leaf_rows, const Kernels& kernels,
                  ThreadPool& pool) {

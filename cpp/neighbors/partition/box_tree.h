@@ -14,7 +14,6 @@ namespace fastml::neighbors {
 class BoxTree {
  public:
   static bool can_serve(const Metric& metric) { return metric.norm() != Norm::kDot; }
-  static int64_t usual_leaf_rows(const Metric& metric);
 
   BoxTree() = default;
   // `points` is packed. `slots` hold the numbers of some, and are put in the order of the leaves.

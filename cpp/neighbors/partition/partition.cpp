@@ -8,6 +8,7 @@
 #include "core/batches.h"
 #include "core/buffer.h"
 #include "neighbors/partition/median.h"
+#include "neighbors/partition/routing.h"
 
 namespace fastml::neighbors {
 namespace {
@@ -16,30 +17,11 @@ using Node = Partition::Node;
 
 constexpr int64_t kMinSample = 16, kMaxSample = 256;
 // The top of a large partition is that of every 32nd row.
-constexpr int64_t kMinRowsToRoute = 32768, kThinning = 32, kMaxRoutingParts = 64;
-constexpr double kCyclesToRouteRow = 100;
+constexpr int64_t kMinRowsToRoute = 32768, kThinning = 32;
 
 // The i-th row of a sample. Steps of the golden ratio spread it evenly, and follow no period.
 uint32_t sampled(std::span<const uint32_t> rows, uint32_t i) {
   return rows[uint64_t{i * 0x9E3779B9u} * rows.size() >> 32];
-}
-
-// For each point, the leaf on whose side of every cut it lies.
-template <class T>
-std::array<uint32_t, Partition::kAtOnce> descend(
-    std::span<const Node> nodes, const std::array<const T*, Partition::kAtOnce>& points) {
-  std::array<uint32_t, Partition::kAtOnce> places = {};
-  for (uint32_t any_child = 1; any_child;) {
-    any_child = 0;
-    for (size_t i = 0; i < places.size(); ++i) {
-      const Node& node = nodes[places[i]];
-      const uint32_t child = node.low + !(points[i][node.column] < node.cut);
-      // A mask, since the compiler would branch on a choice.
-      places[i] ^= (places[i] ^ child) & -uint32_t{!node.is_leaf()};
-      any_child |= node.low;
-    }
-  }
-  return places;
 }
 
 template <class T>
@@ -135,71 +117,13 @@ class Splitter {
     }
   }
 
-  // Makes the top nodes from a sample, and sorts the rows into their leaves. So each row comes from
-  // memory once, and not once for each cut; below, a node's rows fit the cache.
+  // The top nodes are those of a sample. So each row comes from memory once, and not once for each
+  // cut; below, a node's rows fit the cache.
   std::vector<Node> route_by_sample() {
-    const int64_t size = rows_.size();
-    std::vector<uint32_t> sample(size / kThinning);
+    std::vector<uint32_t> sample(rows_.size() / kThinning);
     for (size_t i = 0; i < sample.size(); ++i) sample[i] = sampled(rows_, i);
     const Partition top(points_, sample, options_, pool_);
-
-    // A counting sort, in which each part of the rows has its own count for each node.
-    const int64_t length = round_up(divide_up(size, kMaxRoutingParts), Partition::kAtOnce);
-    const int64_t parts = divide_up(size, length), n_nodes = top.nodes().size();
-    const int workers = pool_.workers_for(size * kCyclesToRouteRow);
-    std::vector<uint32_t> places(parts * n_nodes);
-    Buffer<uint32_t> leaves(size);
-    pool_.run(parts, workers, [&](int64_t part, int worker) {
-      const int64_t end = std::min(size, (part + 1) * length);
-      for (int64_t first = part * length; first < end; first += Partition::kAtOnce) {
-        if (first % 4096 == 0) pool_.checkpoint(worker);
-        std::array<const T*, Partition::kAtOnce> points;
-        for (int64_t i = 0; i < Partition::kAtOnce; ++i) {
-          points[i] = point(rows_[std::min(first + i, end - 1)]);
-          points_.prefetch_row(rows_[std::min(first + i + Partition::kAtOnce, end - 1)]);
-        }
-        const auto found = descend(top.nodes(), points);
-        for (int64_t i = first; i < std::min(first + Partition::kAtOnce, end); ++i) {
-          leaves[i] = found[i - first];
-          spare_[i] = rows_[i];
-          ++places[part * n_nodes + leaves[i]];
-        }
-      }
-    });
-    std::vector<Node> nodes(1);
-    adopt(top.nodes(), 0, places, nodes, 0);
-    pool_.run(parts, workers, [&](int64_t part, int) {
-      for (int64_t i = part * length; i < std::min(size, (part + 1) * length); ++i) {
-        rows_[places[part * n_nodes + leaves[i]]++] = spare_[i];
-      }
-    });
-    return nodes;
-  }
-
-  // Makes `nodes[to]`, whose `begin` is set, a copy of a sample's node over the rows that were
-  // routed to it. Turns the counts of its leaves into the places where their rows go.
-  static void adopt(std::span<const Node> top, uint32_t from, std::span<uint32_t> counts,
-                    std::vector<Node>& nodes, uint32_t to) {
-    uint32_t end = nodes[to].begin;
-    if (top[from].is_leaf()) {
-      for (size_t i = from; i < counts.size(); i += top.size())
-        end += std::exchange(counts[i], end);
-      nodes[to].end = end;
-      return;
-    }
-    const uint32_t low = nodes.size(), high = low + 1;
-    nodes.insert(nodes.end(), 2, {end, end});
-    adopt(top, top[from].low, counts, nodes, low);
-    nodes[high].begin = nodes[low].end;
-    adopt(top, top[from].high(), counts, nodes, high);
-    nodes[to] = {end, nodes[high].end, low, top[from].column, top[from].cut};
-    // A cut among equal values may send every row one way. Then the node is that child, and neither
-    // of the two that it leaves behind has rows.
-    for (uint32_t child : {low, high}) {
-      if (nodes[child].begin != end || nodes[child].end != nodes[to].end) continue;
-      nodes[to] = std::exchange(nodes[child], {end, end});
-      break;
-    }
+    return route(top.nodes(), points_, rows_, {spare_.data(), rows_.size()}, pool_);
   }
 
   void grow(std::vector<Node>& nodes, uint32_t i, int depth, int worker) {
@@ -264,8 +188,8 @@ class Splitter {
     return sum / known;
   }
 
-  // Puts the low rows first, and returns their number. Each side keeps its order, so
-  // the next cut reads memory forwards too.
+  // Puts the rows below the node's cut first, and returns their number. Each side keeps its order,
+  // so the next cut reads memory forwards too.
   int64_t cut(const Node& node) {
     uint32_t *rows = &rows_[node.begin], *highs = &spare_[node.begin];
     const T* keys = cells_ + node.column;

@@ -16,8 +16,7 @@ namespace {
 
 // Outside these bounds a pilot would cost more than it could gain.
 constexpr int64_t kMinRows = 2000, kMaxDimensions = 1024;
-// A tree pays for so few dimensions on any data.
-constexpr int64_t kFewDimensions = 4;
+constexpr int64_t kUsualLeafRows = 128;
 
 // The nearest row, in a tree of every 16th row with small leaves, takes about the share of the rows
 // that the usual k takes in the whole tree.
@@ -61,43 +60,49 @@ Estimate walk_sample(const MatrixView& rows, int64_t count, const Metric& metric
   return {read.rows / (walks * count + 1.0), read.codes / (read.rows + 1e-9)};
 }
 
-// Whether the index would stay within one and a half times its rows as floats, and a little more.
-bool is_small_enough(const MatrixView& rows, double leaf_width) {
-  constexpr double kBytesPerCode = 2.35, kSpareBytes = 11;
+// The fewest rows a leaf that keep the index within one and a half times its rows as floats, and a
+// little more. A code takes two bytes, and the leaf's rows share what a column costs in the nodes.
+int64_t leaf_rows_for(const MatrixView& rows, double leaf_width) {
+  constexpr double kColumnBytes = 48, kSpareBytes = 11;
   const int64_t float_bytes = std::max<int64_t>(rows.row_bytes(), rows.columns * sizeof(float));
-  return kBytesPerCode * leaf_width <= float_bytes / 2 + kSpareBytes;
+  const double for_nodes = std::max(float_bytes / 2 + kSpareBytes - 2 * leaf_width, 1.0);
+  const int64_t least = round_up(kColumnBytes * leaf_width / for_nodes, kUsualLeafRows / 2);
+  return std::clamp<int64_t>(least, kUsualLeafRows, kMaxLeafRows);
 }
 
 }  // namespace
 
-bool tree_pays(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
-               bool has_codes, const Kernels& kernels, ThreadPool& pool) {
+TreePlan plan_tree(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
+                   bool has_codes, const Kernels& kernels, ThreadPool& pool) {
   const int64_t width = metric.dimensions();
-  if (width <= kFewDimensions) return true;
-  if (width > kMaxDimensions) return false;
+  // A tree pays for so few dimensions on any data.
+  if (width <= kMaxPacketDimensions) return {true, kPacketLeafRows};
+  if (width > kMaxDimensions) return {false, kMaxLeafRows};
 
   const CostModel costs(kernels, rows.rows, width, rows.row_bytes());
   const double scan = !has_codes           ? costs.float_scan(kUsualK)
                       : quantizer.top == 1 ? costs.bit_scan(kUsualK)
                                            : costs.code_scan(kUsualK);
-  // Wide leaves are better read along principal axes.
-  const auto is_usable = [&](double leaf_width) {
-    return leaf_width < Projection::kMinDimensions && is_small_enough(rows, leaf_width);
+  const auto plan = [&](double odds, double leaf_width) {
+    const int64_t leaf_rows = leaf_rows_for(rows, leaf_width);
+    // Larger leaves are as those of a tree of fewer rows.
+    odds *= std::pow(double(leaf_rows) / kUsualLeafRows, kOddsPower);
+    const double walk = costs.tree_search(kUsualK, 1 - 1 / (1 + odds), leaf_width);
+    // Wide leaves are better read along principal axes.
+    return TreePlan{leaf_width < Projection::kMinDimensions && walk < scan, leaf_rows};
   };
   // A walk has less to set up than a scan, so on few rows it may win even if it reads them all.
-  if (rows.rows < kMinRows) return is_usable(width) && costs.tree_search(kUsualK, 1, width) < scan;
+  if (rows.rows < kMinRows) return plan(INFINITY, width);
 
   const int64_t last = rows.rows / kThinning;
   for (int64_t count = std::min(kFirstSample, last);; count *= kSampleGrowth) {
     const Estimate read = walk_sample(rows, count, metric, quantizer, kernels, pool);
-    if (!is_usable(read.leaf_width)) return false;
     const double growth = double(last) / count;
     const double odds = read.share / (1 - read.share) / std::pow(growth, kOddsPower);
-    const auto pays = [&](double odds) {
-      return costs.tree_search(kUsualK, odds / (1 + odds), read.leaf_width) < scan;
-    };
     const double doubt = std::pow(growth, kDoubtPower);
-    if (pays(odds * doubt) == pays(odds / doubt) || growth < 2 * kSampleGrowth) return pays(odds);
+    const bool is_clear =
+        plan(odds * doubt, read.leaf_width).pays == plan(odds / doubt, read.leaf_width).pays;
+    if (is_clear || growth < 2 * kSampleGrowth) return plan(odds, read.leaf_width);
   }
 }
 

@@ -1,4 +1,5 @@
-// Whether a tree of boxes would beat a scan, as told by a few walks through a tree of a sample.
+// Whether a tree of boxes would beat a scan, and how large its leaves should be, as told by a few
+// walks through a tree of a sample.
 #pragma once
 
 #include "core/thread_pool.h"
@@ -6,8 +7,13 @@
 
 namespace fastml::neighbors {
 
+struct TreePlan {
+  bool pays;
+  int64_t leaf_rows;
+};
+
 // `has_codes` says whether a scan would read the quantizer's codes, or floats.
-bool tree_pays(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
-               bool has_codes, const Kernels& kernels, ThreadPool& pool);
+TreePlan plan_tree(const MatrixView& rows, const Metric& metric, const ScalarQuantizer& quantizer,
+                   bool has_codes, const Kernels& kernels, ThreadPool& pool);
 
 }  // namespace fastml::neighbors

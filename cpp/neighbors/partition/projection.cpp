@@ -12,7 +12,7 @@ namespace fastml::neighbors {
 namespace {
 
 constexpr int64_t kMaxAxes = 127;
-constexpr int64_t kGlance = 128, kAxesSample = 1536, kTrialSample = 1024;
+constexpr int64_t kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
 
 // What making a projection may cost before it is known to pay, in cycles for each dimension.
@@ -20,9 +20,27 @@ constexpr double kTrialCycles = 200e3;
 // A query that comes alone is not made to wait for a projection.
 constexpr int64_t kSmallestBatch = 64, kMinQueries = 600;
 
-double median(std::vector<double> values) {
-  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
-  return values[values.size() / 2];
+// Moves a point that lies outside the radius onto it, and returns the point's squared length.
+double draw_in(std::span<float> point, double radius, const Kernels& kernels) {
+  const double squares = kernels.squared_length(point.data(), point.size());
+  if (squares <= radius * radius) return squares;
+  for (float& x : point) x *= radius / std::sqrt(squares);
+  return kernels.squared_length(point.data(), point.size());
+}
+
+// Draws the points in to three times their median length, and returns that radius.
+double fit_ball(FloatRows& points, const Kernels& kernels) {
+  std::vector<double> squares(points.count());
+  for (int64_t i = 0; i < points.count(); ++i) {
+    squares[i] = kernels.squared_length(points.row(i), points.width);
+  }
+  const auto median = squares.begin() + squares.size() / 2;
+  std::ranges::nth_element(squares, median);
+  const double radius = std::min(3 * std::sqrt(*median), 1e6);
+  for (int64_t i = 0; i < points.count(); ++i) {
+    draw_in({points.row(i), points.row(i) + points.width}, radius, kernels);
+  }
+  return radius;
 }
 
 // `pass_rate` rows of the trial sample passed the screen of a query that sought the nearest one.
@@ -43,12 +61,6 @@ bool Projection::may_pay(const MatrixView& rows, int64_t slots, const Metric& me
 
 std::unique_ptr<Projection> Projection::make(const Index& index, Demand demand, ThreadPool& pool) {
   std::unique_ptr<Projection> projection(new Projection);
-  const FloatRows glance = projection->sample(index, 0, kGlance, pool);
-  std::vector<double> squares(kGlance);
-  for (int64_t i = 0; i < kGlance; ++i) {
-    squares[i] = index.kernels().squared_length(glance.row(i), glance.width);
-  }
-  projection->radius_ = std::min(3 * std::sqrt(median(squares)), 1e6);
   if (!projection->choose_axes(index, demand, pool)) return nullptr;
   projection->encode_rows(index, pool);
   return projection;
@@ -59,10 +71,7 @@ double Projection::to_ball(const Index& index, const double* point, float* float
   const int64_t width = index.dimensions();
   kernels.to_floats(point, index.quantizer().centre.data(), index.quantizer().scale.data(), width,
                     floats);
-  const double squares = kernels.squared_length(floats, width);
-  if (squares <= radius_ * radius_) return squares;
-  for (float& x : std::span(floats, width)) x *= radius_ / std::sqrt(squares);
-  return kernels.squared_length(floats, width);
+  return draw_in({floats, floats + width}, radius_, kernels);
 }
 
 // Slots are scrambled, so any run of them is a fair sample.
@@ -82,7 +91,9 @@ bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool
   const Kernels& kernels = index.kernels();
   const int64_t width = index.dimensions();
   const int64_t most = std::min(round_up(width / 3, kProductColumns) - 1, kMaxAxes);
-  Pca axes(sample(index, 0, kAxesSample, pool), most, kernels, pool);
+  FloatRows points = sample(index, 0, kAxesSample, pool);
+  radius_ = fit_ball(points, kernels);
+  Pca axes(points, most, kernels, pool);
   if (axes.count() == 0) return false;
 
   const CostModel costs(index);
@@ -93,7 +104,6 @@ bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool
   double least = demand.is_forced ? INFINITY : costs.code_scan(demand.k);
   for (size_t i = 0; i < options.size(); ++i) {
     const int64_t dimensions = (i + 1) * kProductColumns;
-
     const double to_make = index.order().searched_slots() * costs.reduce(dimensions);
     const double passed = rows_passed(index, options[i], demand.k);
     const double cost =

@@ -75,7 +75,8 @@ void QuantizedQuery::prepare_direction(const double* query, Index::Workspace& wo
 int32_t QuantizedQuery::threshold(double radius) const {
   const double steps = index_.metric().reach(radius) * steps_per_unit_ + residual_;
   const double total = index_.quantizer().norm == Norm::kL2 ? steps * steps : steps;
-  // Planner down, with a hair to spare so that the lowest score that counts lies above it.
+  // The threshold is rounded down, with a hair to spare, so that the lowest score that counts lies
+  // above it.
   const double above_minimum = (offset_ - total) * score_per_unit_ + (0x1p31 - 0.01);
   return static_cast<int64_t>(above_minimum > 0 ? std::min(above_minimum, 0x1p32 - 1) : 0) +
          INT32_MIN;

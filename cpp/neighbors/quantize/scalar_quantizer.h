@@ -17,7 +17,7 @@ struct ScalarQuantizer {
   static constexpr int64_t kMaxCodedColumns = 16384;
 
   ScalarQuantizer() = default;
-  // One that is not for codes only serves to scale floats.
+  // Without `is_for_codes`, the grid is not fitted to whole numbers, so it is never lossless.
   ScalarQuantizer(const MatrixView& rows, const Metric& metric, const Sample& sample,
                   bool is_for_codes, const Kernels& kernels, ThreadPool& pool);
 

@@ -35,7 +35,8 @@ class EarlyStop : public Strategy {
   }
 
  private:
-  // Also if the screen is too coarse for the query, which is then left unfinished.
+  // A query is done once it has k rows. So is one for which the screen is too coarse, but that is
+  // left unfinished.
   bool is_done(ScreenedQuery& query) const {
     if (query.found() + query.pending() < k_) return false;
     query.rerank_candidates();

@@ -20,7 +20,7 @@ class Exhaustive : public Strategy {
     for (int64_t first = slots.begin; first < slots.end; first += length) {
       chunk_.resize(std::min(length, slots.end - first));
       for (size_t i = 0; i < chunk_.size(); ++i) chunk_[i].slot = first + i;
-      for (Query* query : queries) query->rerank(chunk_);
+      for (Query* query : queries) query->rerank_all(chunk_);
       worker_.checkpoint();
     }
     for (Query* query : queries) query->finish();

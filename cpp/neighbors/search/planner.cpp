@@ -11,7 +11,9 @@ namespace fastml::neighbors {
 namespace {
 
 // Packing float tiles costs about as much as this many queries' exact distances.
-constexpr size_t kMinFloatQueries = 3, kMinTiledQueries = 2;
+constexpr size_t kMinFloatQueries = 3;
+// For fewer queries, a second look at every row costs less than putting codes in tiles.
+constexpr size_t kMinTiledQueries = 2;
 // No screen pays unless it can dismiss more rows than this.
 constexpr int64_t kMinSpareRows = 8;
 
@@ -54,8 +56,10 @@ class Planner {
       try_round(stop_early(index_, goal_, request_.near_enough));
     }
     if (may_try(kProjection)) try_projection();
-    // For so few queries, a second look at every row costs less than putting the rows in tiles.
-    if (!request_.forced && ByteQuery::serves(index_) && waiting_.size() < kMinTiledQueries) return;
+    if (may_try(kSecondLook) && ByteQuery::serves(index_) &&
+        (request_.forced || waiting_.size() < kMinTiledQueries)) {
+      try_round(look_at_every_row(index_, goal_));
+    }
     if (may_try(kCodes) && !index_.codes().empty()) try_scan(scan_codes);
     const bool floats_pay = request_.forced || waiting_.size() >= kMinFloatQueries ||
                             metric.kind == Distance::kMinkowski;

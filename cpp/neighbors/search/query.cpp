@@ -41,8 +41,15 @@ double Query::distance_to(Hit hit) const {
 }
 
 void Query::rerank(std::span<const Hit> hits) {
+  if (!ByteQuery::serves(index_)) return rerank_all(hits);
   reranked_ += hits.size();
-  ByteQuery::serves(index_) ? take_second_look(hits) : measure_exactly(hits);
+  take_second_look(hits);
+  results_.settle();
+}
+
+void Query::rerank_all(std::span<const Hit> hits) {
+  reranked_ += hits.size();
+  measure_exactly(hits);
   results_.settle();
 }
 

@@ -29,8 +29,10 @@ class Query {
   void take_first_rows();
 
   double distance_to(Hit hit) const;
-  // Offers the hits' rows to the results, at their exact distances.
+  // Offers the hits' rows to the results, at their exact distances. Where the index allows a second
+  // look, rerank() first dismisses most of them by that.
   void rerank(std::span<const Hit> hits);
+  void rerank_all(std::span<const Hit> hits);
   int64_t reranked() const { return reranked_; }
   // Of those, the hits that no second look dismissed.
   int64_t exact_distances() const { return exact_distances_; }

@@ -56,6 +56,7 @@ Round walk_tree(const Index& index, Goal goal);
 Round stop_early(const Index& index, Goal goal, const double* near_enough);
 Round scan_projection(const Index& index, Goal goal, const Projection& projection,
                       const ReducedQueries& reduced);
+Round look_at_every_row(const Index& index, Goal goal);
 Round scan_codes(const Index& index, Goal goal, ScanOptions options);
 Round scan_floats(const Index& index, Goal goal, ScanOptions options);
 Round measure_all(const Index& index, Goal goal);
