@@ -101,8 +101,22 @@ def raw_flights():
     return frame[20_000:], frame[:20_000]
 
 
+def late_flights():
+    """100,000 flights with five columns of categories, and whether each is over 15 minutes late."""
+    import pandas as pd
+
+    frame = pd.read_csv(FLIGHTS).dropna(subset="arr_delay").sample(100_000, random_state=0)
+    kinds = dict.fromkeys(["carrier", "origin", "dest", "tailnum", "flight"], "category")
+    return frame.drop(columns=["dep_delay", "arr_delay"]).astype(kinds), frame["arr_delay"] > 15
+
+
 def covertype(scaled=lambda values: values):
     return shuffled(scaled(np.loadtxt(COVERTYPE, delimiter=",", skiprows=1)[:, :-1]))
+
+
+def labelled_covertype():
+    table = np.random.default_rng(0).permutation(np.loadtxt(COVERTYPE, delimiter=",", skiprows=1))
+    return table[:, :-1].astype(np.float32), table[:, -1].astype(int)
 
 
 def housing(scaled=standardised):

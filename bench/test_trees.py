@@ -49,6 +49,7 @@ def cart_job(library, load, depth, variant):
     X, y = load()
     weights = np.random.default_rng(0).random(len(y)) + 0.5 if variant == "weighted" else None
     options = {"max_depth": depth} | ({"criterion": variant} if variant == "entropy" else {})
+    options |= {"ccp_alpha": "cv"} if variant == "cv" else {}
     if variant == "regression":
         y, options["name"] = y + X[:, 0] * X[:, 1], "DecisionTreeRegressor"
     model = tree_of(library, **options)
@@ -77,8 +78,10 @@ def test_cart(race, load, depth, library):
 
 
 @pytest.mark.parametrize("library", ["fastml", "scikit-learn"])
-@pytest.mark.parametrize("variant", ["entropy", "weighted", "regression", "predict"])
+@pytest.mark.parametrize("variant", ["gini", "entropy", "weighted", "regression", "cv", "predict"])
 def test_cart_variants(race, variant, library):
+    if (variant, library) == ("cv", "scikit-learn"):
+        pytest.skip("it has no cross-validated pruning")
     depth = None if variant == "predict" else 10
     race("CART, other", variant, library, cart_job, library, generated, depth, variant, judge=judge)
 

@@ -49,14 +49,26 @@ add_library(fastml_kernels STATIC
   neighbors/storage/columns.cpp
   neighbors/storage/row_order.cpp
   neighbors/storage/sample.cpp
-  tree/branches.cpp
-  tree/cases.cpp
-  tree/choice.cpp
-  tree/examiner.cpp
-  tree/grower.cpp
-  tree/node.cpp
-  tree/partition.cpp
-  tree/thresholds.cpp
+  tree/data/column_sorter.cpp
+  tree/data/ranked_columns.cpp
+  tree/grow/grower.cpp
+  tree/grow/grown_tree.cpp
+  tree/grow/node_steps.cpp
+  tree/grow/partition.cpp
+  tree/grow/samples.cpp
+  tree/kernels/kernels.cpp
+  tree/learners/branches.cpp
+  tree/learners/c45.cpp
+  tree/learners/cart.cpp
+  tree/learners/id3.cpp
+  tree/learners/learner.cpp
+  tree/learners/random_cart.cpp
+  tree/learners/thresholds.cpp
+  tree/learners/two_way_tests.cpp
+  tree/split/chance.cpp
+  tree/split/open_node.cpp
+  tree/split/scan_node.cpp
+  tree/split/splitter.cpp
   words/training.cpp
   words/vocabulary.cpp)
 target_link_libraries(fastml_kernels PUBLIC fastml_options Threads::Threads)
@@ -70,7 +82,8 @@ endif()
 
 foreach(tier IN LISTS tiers)
   add_library(fastml_${tier} OBJECT
-    neighbors/kernels/table.cpp neighbors/kernels/tree_table.cpp words/learning.cpp)
+    neighbors/kernels/table.cpp neighbors/kernels/tree_table.cpp tree/kernels/table.cpp
+    words/learning.cpp)
   target_link_libraries(fastml_${tier} PRIVATE fastml_options)
   target_compile_definitions(fastml_${tier} PRIVATE
     FASTML_TIER=${tier} FASTML_TRAITS="simd/${tier}.h")

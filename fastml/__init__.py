@@ -12,6 +12,12 @@ from fastml._version import __version__
 if TYPE_CHECKING:
     from fastml import batch
     from fastml.batch import predict_file
+    from fastml.ensemble import (
+        ExtraTreesClassifier,
+        ExtraTreesRegressor,
+        RandomForestClassifier,
+        RandomForestRegressor,
+    )
     from fastml.io._model_file import ModelFileError
     from fastml.io._vectors import read_vectors
     from fastml.io.tables._reading import read_table
@@ -32,6 +38,8 @@ if TYPE_CHECKING:
         C45Classifier,
         DecisionTreeClassifier,
         DecisionTreeRegressor,
+        ExtraTreeClassifier,
+        ExtraTreeRegressor,
         ID3Classifier,
     )
     from fastml.words import CooccurrenceEmbedding, UnknownWordError, Word2Vec, WordVectors
@@ -41,7 +49,10 @@ _NAMES_BY_MODULE = {
     "neighbors": "FaissIndex KNeighborsClassifier KNeighborsClassifierCV KNeighborsRegressor "
     "KNeighborsRegressorCV NearestNeighbors RadiusNeighborsClassifier RadiusNeighborsRegressor "
     "kneighbors_graph radius_neighbors_graph",
-    "tree": "C45Classifier DecisionTreeClassifier DecisionTreeRegressor ID3Classifier",
+    "tree": "C45Classifier DecisionTreeClassifier DecisionTreeRegressor ExtraTreeClassifier "
+    "ExtraTreeRegressor ID3Classifier",
+    "ensemble": "ExtraTreesClassifier ExtraTreesRegressor RandomForestClassifier "
+    "RandomForestRegressor",
     "recommend": "TagRecommender",
     "words": "CooccurrenceEmbedding UnknownWordError Word2Vec WordVectors",
     "batch": "predict_file",
@@ -56,6 +67,10 @@ __all__ = [
     "CooccurrenceEmbedding",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "ExtraTreeClassifier",
+    "ExtraTreeRegressor",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
     "FaissIndex",
     "ID3Classifier",
     "InputError",
@@ -68,6 +83,8 @@ __all__ = [
     "NotFittedError",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "TagRecommender",
     "UnknownWordError",
     "Word2Vec",

@@ -39,7 +39,39 @@ def _tree(state: State) -> State:
         else:
             encoders.append(_numeric(None))
     require(len(encoders) == state["schema"]["width"], "columns")
-    return state | {"schema": _schema(state["schema"], encoders, np.arange(len(encoders)))}
+    labels = {name: state[name] for name in ("classes", "precedence") if name in state}
+    return state | {
+        "schema": _schema(state["schema"], encoders, np.arange(len(encoders))),
+        "outputs": [labels] if labels else 1,
+        **{
+            name: _packed(state[name], bool(labels))
+            for name in ("tree", "unpruned")
+            if state.get(name)
+        },
+    }
+
+
+def _packed(tree: State, has_classes: bool) -> State:
+    """Version 1 had a test for every node, a total for every class, and lists in any order."""
+    from fastml.tree._packing import BY_TEST
+    from fastml.tree._totals import ranges
+
+    inner = np.flatnonzero(tree["n_children"])
+    tests = {name: tree[name][inner] for name in BY_TEST}
+    counts = tests["n_listed"]
+    require((counts >= 0).all() and counts.sum() <= len(tree["listed"]), "lists")
+    totals = fields.array(tree, "totals", np.float64, None, None)
+    nodes, columns = np.nonzero(totals if has_classes else np.ones(totals.shape))
+    return (
+        tree
+        | tests
+        | {
+            "listed": tree["listed"][ranges(tree["first_listed"][inner], counts)],
+            "n_totals": np.bincount(nodes, minlength=len(totals)).astype(np.int32),
+            "total_columns": columns.astype(np.int32),
+            "total_values": totals[nodes, columns],
+        }
+    )
 
 
 def _neighbors(state: State) -> State:

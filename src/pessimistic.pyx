@@ -22,6 +22,10 @@ cdef struct Case:
     int32_t label
     double weight
 
+cdef struct Total:
+    int32_t label
+    double weight
+
 cdef struct Range:
     Py_ssize_t begin
     Py_ssize_t end
@@ -69,7 +73,7 @@ cdef class Pruner:
     cdef vector[uint64_t] lacked, tested
     cdef int32_t[::1] feature, first_child, n_children
     cdef double[::1] threshold, weight
-    cdef double[:, ::1] totals
+    cdef vector[vector[Total]] totals
     cdef int64_t[::1] count
     cdef double confidence, z
     cdef vector[Case] cases, spare
@@ -80,11 +84,14 @@ cdef class Pruner:
         """Of the cases, with those of a node unless it is -1. Leaves their totals in by_class."""
         cdef Py_ssize_t i
         cdef double n = 0, most = 0
-        for i in range(self.totals.shape[1]):
-            self.by_class[i] = self.totals[on_top_of, i] if on_top_of >= 0 else 0
+        cdef Total total
+        self.by_class.assign(self.by_class.size(), 0)
+        if on_top_of >= 0:
+            for total in self.totals[on_top_of]:
+                self.by_class[total.label] = total.weight
         for i in range(cases.begin, cases.end):
             self.by_class[self.cases[i].label] += self.cases[i].weight
-        for i in range(self.totals.shape[1]):
+        for i in range(<Py_ssize_t>self.by_class.size()):
             n, most = n + self.by_class[i], max(most, self.by_class[i])
         if n < TOLERANCE:
             return 0
@@ -184,8 +191,10 @@ cdef class Pruner:
         cdef Py_ssize_t label
         self.cost[node], self.tested[node] = self.leaf_cost(cases, -1), 0
         self.count[node], self.weight[node] = cases.end - cases.begin, 0
-        for label in range(self.totals.shape[1]):
-            self.totals[node, label] = self.by_class[label]
+        self.totals[node].clear()
+        for label in range(<Py_ssize_t>self.by_class.size()):
+            if self.by_class[label] > 0:
+                self.totals[node].push_back(Total(label, self.by_class[label]))
             self.weight[node] += self.by_class[label]
         if self.n_children[node]:
             stack.append(self.group(node, cases))
@@ -213,18 +222,32 @@ cdef class Pruner:
             for child in range(first, first + self.n_children[node]):
                 self.tested[node] |= self.tested[child]
 
+    cdef tuple listed_totals(self):
+        cdef int64_t[::1] counts = np.empty(self.totals.size(), np.int64)
+        cdef Py_ssize_t node, i = 0
+        for node in range(counts.shape[0]):
+            counts[node] = self.totals[node].size()
+        cdef int32_t[::1] labels = np.empty(np.sum(counts), np.int32)
+        cdef double[::1] weights = np.empty(labels.shape[0])
+        cdef Total total
+        for node in range(counts.shape[0]):
+            for total in self.totals[node]:
+                labels[i], weights[i] = total.label, total.weight
+                i += 1
+        return np.asarray(counts), np.asarray(labels), np.asarray(weights)
+
 
 def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, confidence, may_raise):
     cdef Pruner pruner = Pruner()
     pruner.cells = cells
     pruner.feature, pruner.threshold = tree.feature, tree.threshold
     pruner.first_child, pruner.n_children = tree.first_child, tree.n_children
-    pruner.totals, pruner.count = tree.totals, tree.n_node_samples
-    pruner.weight = tree.weighted_n_node_samples
+    pruner.count, pruner.weight = tree.n_node_samples, tree.weighted_n_node_samples
     pruner.confidence, pruner.z = confidence, NormalDist().inv_cdf(1 - confidence)
-    pruner.by_class.resize(tree.totals.shape[1])
-    pruner.cost.resize(tree.totals.shape[0])
-    pruner.tested.resize(tree.totals.shape[0])
+    pruner.by_class.resize(tree.sparse_totals.width)
+    pruner.totals.resize(tree.node_count)
+    pruner.cost.resize(tree.node_count)
+    pruner.tested.resize(tree.node_count)
     pruner.lacked.resize(labels.shape[0])
     cdef int32_t row, column, child
     for column in np.flatnonzero(np.isnan(cells).any(axis=0)):
@@ -244,3 +267,4 @@ def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, con
             pruner.enter(child, pruner.next_branch(frame), stack)
         else:
             pruner.decide(stack.pop(), may_raise, stack)
+    return pruner.listed_totals()

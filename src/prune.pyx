@@ -4,9 +4,9 @@
 
 import numpy as np
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t
-from libcpp.algorithm cimport copy_n
+from libcpp.algorithm cimport copy_n, lower_bound
 from libcpp.queue cimport priority_queue
 from libcpp.utility cimport pair
 
@@ -36,6 +36,42 @@ def paths(const int64_t[::1] parent, const int64_t[::1] ends, const int64_t[::1]
         written_at[node] = place
         for place in range(starts[row + 1] - 1, starts[row] - 1, -1):
             nodes[place], node = node, parent[node]
+    return result
+
+
+def path_losses(
+    const int64_t[::1] parent,
+    totals,
+    const int64_t[::1] ends,
+    const double[::1] y,
+    const double[::1] weights,
+    str loss,
+):
+    result = np.zeros(parent.shape[0])
+    cdef double[::1] losses = result
+    cdef const int64_t[::1] starts = totals.starts
+    cdef const int32_t[::1] columns = totals.columns
+    cdef const double[::1] values = totals.values
+    cdef bint is_brier = loss == "brier", is_squared = loss == "squared_error"
+    cdef const double[::1] squares = totals.summed(totals.values**2) if is_brier else None
+    cdef const int32_t* first = &columns[0]
+    cdef Py_ssize_t row, node, i
+    cdef double error
+    with nogil:
+        for row in range(ends.shape[0]):
+            node = ends[row]
+            while node >= 0:
+                if is_brier:
+                    # The last class is taken if all before it are lower, and then compared.
+                    i = lower_bound(
+                        first + starts[node], first + starts[node + 1] - 1, <int32_t>y[row]
+                    ) - first
+                    error = 1 + squares[node] - 2 * values[i] * (columns[i] == y[row])
+                else:
+                    error = fabs(values[node] - y[row])
+                    error *= error if is_squared else 1
+                losses[node] += weights[row] * error
+                node = parent[node]
     return result
 
 

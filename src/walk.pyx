@@ -4,9 +4,10 @@
 
 import numpy as np
 
+cimport cython
 from libc.math cimport INFINITY, isnan
-from libc.stdint cimport int32_t, int64_t, uint8_t
-from libcpp.algorithm cimport binary_search
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libcpp.algorithm cimport lower_bound
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
@@ -28,48 +29,108 @@ cdef enum:
     LANES = 8  # few enough for the compiler to unroll
     LEVELS = 8  # steps down between looks for rows that have ended
     AHEAD = 32  # rows between asking for cells and starting on them
+    MAX_MARKED = 0xFFFF
 
-# What a numeric test needs, in a quarter of a cache line. A leaf leads to itself.
-cdef struct Step:
+# A test of categories has NaN for its threshold, and says in the spare bits where to look.
+cdef struct Lookup:
+    uint32_t first  # in `marks`, or in `lists`
+    uint16_t n_marked  # the codes from this on, and unseen ones, share one last mark
+    uint16_t kind
+
+cdef enum:
+    MARKED = 0x7FF9
+    LISTED = 0x7FFA
+
+cdef union Test:
     double threshold
+    Lookup lookup
+
+# A quarter of a cache line. A leaf leads to itself.
+cdef struct Step:
+    Test test
     int32_t column
     int32_t first_child
 
+cdef struct CategoryList:
+    int32_t unseen_branch
+    int32_t n_children
+    int32_t first  # in `listed`
+    int32_t count
 
+
+@cython.final
 cdef class Walker:
     cdef vector[Step] steps
-    cdef const int32_t[::1] n_children, missing_branch, unseen_branch
-    cdef const int32_t[::1] first_listed, n_listed, listed
+    cdef vector[int32_t] missing_branch, listed
+    cdef vector[CategoryList] lists
+    cdef vector[uint8_t] marks  # for two subsets, a bit for each code: its branch
+    # Only a tree that blends keeps these.
+    cdef const int32_t[::1] n_children
     cdef const double[::1] weight
 
     def __init__(self, tree):
-        self.n_children, self.weight = tree.n_children, tree.weighted_n_node_samples
-        self.missing_branch, self.unseen_branch = tree.missing_branch, tree.unseen_branch
-        self.first_listed, self.n_listed = tree.first_listed, tree.n_listed
-        self.listed = np.append(tree.listed, np.int32(0))
         cdef const double[::1] threshold = tree.threshold
         cdef const int32_t[::1] feature = tree.feature, first_child = tree.first_child
+        cdef const int32_t[::1] n_children = tree.n_children, listed = tree.listed
+        cdef const int32_t[::1] missing = tree.missing_branch, unseen = tree.unseen_branch
+        cdef const int32_t[::1] first_listed = tree.first_listed, n_listed = tree.n_listed
         cdef int32_t node
-        for node in range(feature.shape[0]):
-            if self.n_children[node]:
-                self.steps.push_back(Step(threshold[node], feature[node], first_child[node]))
-            else:
-                self.steps.push_back(Step(INFINITY, 0, node))
+        cdef Step step
+        if (tree.missing_branch == BLEND).any() or (tree.unseen_branch == BLEND).any():
+            self.n_children, self.weight = n_children, tree.weighted_n_node_samples
+        with nogil:
+            self.steps.reserve(feature.shape[0])
+            self.missing_branch.assign(&missing[0], &missing[0] + missing.shape[0])
+            for node in range(feature.shape[0]):
+                step.test.threshold, step.column, step.first_child = INFINITY, 0, node
+                if n_children[node]:
+                    step.test.threshold = threshold[node]
+                    step.column, step.first_child = feature[node], first_child[node]
+                if isnan(step.test.threshold):
+                    self.add_categories(
+                        &step.test.lookup,
+                        CategoryList(unseen[node], n_children[node], 0, n_listed[node]),
+                        &listed[first_listed[node]],
+                    )
+                self.steps.push_back(step)
 
-    cdef int32_t branch(self, int32_t node, double x) noexcept nogil:
+    cdef int add_categories(
+        self, Lookup* lookup, CategoryList test, const int32_t* codes
+    ) except -1 nogil:
+        """Two subsets are marked, unless their list is much shorter."""
+        cdef int64_t i, end = codes[test.count - 1] + <int64_t>1 if test.count else 0
+        if test.unseen_branch < 0 or end > min(MAX_MARKED, 256 + <int64_t>128 * test.count):
+            lookup.first, lookup.kind, test.first = self.lists.size(), LISTED, self.listed.size()
+            self.listed.insert(self.listed.end(), codes, codes + test.count)
+            self.lists.push_back(test)
+            return 0
+        lookup.first, lookup.n_marked, lookup.kind = self.marks.size(), end, MARKED
+        self.marks.resize(lookup.first + end // 8 + 1, 0xFF * test.unseen_branch)
+        for i in range(test.count):
+            self.marks[lookup.first + codes[i] // 8] ^= 1 << codes[i] % 8
+        return 0
+
+    cdef inline int32_t branch(self, int32_t node, double x) noexcept nogil:
+        cdef Test test = self.steps[node].test
         if isnan(x):
             return self.missing_branch[node]
-        if not isnan(self.steps[node].threshold):
-            return x > self.steps[node].threshold
-        cdef int32_t unseen = self.unseen_branch[node]
-        if unseen < 0:
-            return <int32_t>x if 0 <= x < self.n_children[node] else unseen
-        cdef const int32_t* listed = &self.listed[self.first_listed[node]]
-        return unseen ^ binary_search(listed, listed + self.n_listed[node], <int32_t>x)
+        if not isnan(test.threshold):
+            return x > test.threshold
+        if test.lookup.kind == LISTED:
+            return self.branch_by_list(&self.lists[test.lookup.first], <int32_t>x)
+        cdef uint32_t code = min(<uint32_t><int32_t>x, <uint32_t>test.lookup.n_marked)
+        return self.marks[test.lookup.first + code // 8] >> code % 8 & 1
 
-    def descend(self, const cell_t[:, :] cells):
-        result = np.empty(cells.shape[0], np.int64)
-        cdef int64_t[::1] ends = result
+    cdef int32_t branch_by_list(self, const CategoryList* test, int32_t code) noexcept nogil:
+        if test.unseen_branch < 0 and not test.count:
+            return code if 0 <= code < test.n_children else test.unseen_branch
+        cdef const int32_t* listed = self.listed.data() + test.first
+        cdef int32_t place = lower_bound(listed, listed + test.count, code) - listed
+        if place == test.count or listed[place] != code:
+            return test.unseen_branch
+        return place if test.unseen_branch < 0 else 1 - test.unseen_branch
+
+    cdef void walk(self, const cell_t[:, :] cells, int64_t* ends) noexcept nogil:
         cdef const Step* steps = self.steps.data()
         cdef Py_ssize_t lane, _, started = 0, count = cells.shape[0], stride = cells.strides[1]
         cdef Py_ssize_t rows[LANES]
@@ -86,34 +147,39 @@ cdef class Walker:
         for lane in range(LANES):
             rows[lane], nodes[lane] = -1, 0
             starts[lane] = <const char*>&cells[0, 0]
-        with nogil:
-            while is_busy:
-                is_busy = False
+        while is_busy:
+            is_busy = False
+            for lane in range(LANES):
+                node = nodes[lane]
+                if rows[lane] >= 0 and (steps[node].first_child == node or is_stopped[lane]):
+                    ends[rows[lane]], rows[lane] = node, -1
+                if rows[lane] < 0 and started < count:
+                    rows[lane], starts[lane] = started, <const char*>&cells[started, 0]
+                    nodes[lane], is_stopped[lane] = 0, False
+                    started += 1
+                    column = started % per_line if started < last_asking else width
+                    while column < width:
+                        __builtin_prefetch(&cells[started + AHEAD, column])
+                        column += per_line
+                is_busy |= rows[lane] >= 0
+            for _ in range(LEVELS):
                 for lane in range(LANES):
                     node = nodes[lane]
-                    if rows[lane] >= 0 and (steps[node].first_child == node or is_stopped[lane]):
-                        ends[rows[lane]], rows[lane] = node, -1
-                    if rows[lane] < 0 and started < count:
-                        rows[lane], starts[lane] = started, <const char*>&cells[started, 0]
-                        nodes[lane], is_stopped[lane] = 0, False
-                        started += 1
-                        column = started % per_line if started < last_asking else width
-                        while column < width:
-                            __builtin_prefetch(&cells[started + AHEAD, column])
-                            column += per_line
-                    is_busy |= rows[lane] >= 0
-                for _ in range(LEVELS):
-                    for lane in range(LANES):
-                        node = nodes[lane]
-                        x = (<const cell_t*>(starts[lane] + steps[node].column * stride))[0]
-                        threshold = steps[node].threshold
-                        branch = isgreater(x, threshold)
-                        if unlikely(isunordered(x, threshold)) and self.n_children[node]:
-                            branch = self.branch(node, x)
-                            if branch < 0:
-                                is_stopped[lane] = True
-                                continue
-                        nodes[lane] = steps[node].first_child + branch
+                    x = (<const cell_t*>(starts[lane] + steps[node].column * stride))[0]
+                    threshold = steps[node].test.threshold
+                    branch = isgreater(x, threshold)
+                    if unlikely(isunordered(x, threshold)) and steps[node].first_child != node:
+                        branch = self.branch(node, x)
+                        if branch < 0:
+                            is_stopped[lane] = True
+                            continue
+                    nodes[lane] = steps[node].first_child + branch
+
+    def descend(self, const cell_t[:, :] cells):
+        result = np.empty(cells.shape[0], np.int64)
+        cdef int64_t[::1] ends = result
+        with nogil:
+            self.walk(cells, &ends[0])
         return result
 
     def visits(self, const cell_t[:, :] cells):
@@ -130,7 +196,7 @@ cdef class Walker:
                 node, share = waiting.back().first, waiting.back().second
                 waiting.pop_back()
                 first, branch = self.steps[node].first_child, -1
-                if self.n_children[node]:
+                if first != node:
                     branch = self.branch(node, cells[row, self.steps[node].column])
                 rows.push_back(row)
                 nodes.push_back(node)
@@ -150,3 +216,48 @@ cdef class Walker:
             np.array(<double[:count]>shares.data()),
             np.array(<uint8_t[:count]>are_ends.data(), bool),
         )
+
+
+@cython.final
+cdef class NodeValues:
+    cdef const int64_t[::1] starts
+    cdef const int32_t[::1] columns
+    cdef const double[::1] values
+    cdef Py_ssize_t width
+
+    def __init__(self, totals):
+        self.starts, self.columns, self.values = totals.starts, totals.columns, totals.values
+        self.width = totals.width
+
+    cdef void add(self, const int64_t* nodes, Py_ssize_t count, double* sums) noexcept nogil:
+        cdef const int64_t* starts = &self.starts[0]
+        cdef const int32_t* columns = &self.columns[0]
+        cdef const double* values = &self.values[0]
+        cdef Py_ssize_t row, i, width = self.width
+        for row in range(count):
+            for i in range(starts[nodes[row]], starts[nodes[row] + 1]):
+                sums[row * width + columns[i]] += values[i]
+
+    def of(self, const int64_t[::1] nodes):
+        result = np.zeros((nodes.shape[0], self.width))
+        cdef double[:, ::1] sums = result
+        with nogil:
+            self.add(&nodes[0], nodes.shape[0], &sums[0, 0])
+        return result
+
+
+def sum_leaves(list walkers, list leaves, const cell_t[:, :] cells):
+    result = np.zeros((cells.shape[0], leaves[0].width))
+    cdef double[:, ::1] sums = result
+    cdef vector[int64_t] ends = vector[int64_t](cells.shape[0])
+    cdef vector[void*] trees
+    cdef Py_ssize_t i
+    cdef list readers = [each.reader for each in leaves]
+    for i in range(len(walkers)):
+        trees.push_back(<void*><Walker?>walkers[i])
+        trees.push_back(<void*><NodeValues?>readers[i])
+    with nogil:
+        for i in range(0, <Py_ssize_t>trees.size(), 2):
+            (<Walker>trees[i]).walk(cells, ends.data())
+            (<NodeValues>trees[i + 1]).add(ends.data(), ends.size(), &sums[0, 0])
+    return result

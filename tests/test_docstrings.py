@@ -9,7 +9,7 @@ import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import fastml
-from fastml import batch, book, recommend, tree, words
+from fastml import batch, book, ensemble, recommend, tree, words
 from tests.conftest import ROOT
 from tests.models.samples import KINDS, fitted
 from tests.support import run_python
@@ -17,7 +17,7 @@ from tests.support import run_python
 
 def public_objects():
     found = {}
-    for module in (fastml, batch, book, recommend, tree, words):
+    for module in (fastml, batch, book, ensemble, recommend, tree, words):
         for name in module.__all__:
             if not callable(value := getattr(module, name)):
                 continue
@@ -59,11 +59,20 @@ def test_numpydoc(value):
         assert all(entry.desc for entry in doc["Returns"])
 
 
+SET_BY_SOME_FITS = {
+    "feature_names_in_",
+    "estimators_samples_",
+    "oob_score_",
+    "oob_decision_function_",
+    "oob_prediction_",
+}
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_documented_attributes_exist_and_fitted_ones_are_documented(name):
     model = fitted(name)
     listed = {entry.name for entry in NumpyDocString(inspect.getdoc(type(model)))["Attributes"]}
-    assert all(hasattr(model, each) for each in listed - {"feature_names_in_"})
+    assert all(hasattr(model, each) for each in listed - SET_BY_SOME_FITS)
     assert {each for each in dir(model) if re.fullmatch(r"[a-z]\w*_", each)} <= listed
 
 

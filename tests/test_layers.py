@@ -15,6 +15,7 @@ LAYERS = [
     {"batch"},
     {"reference"},
     {"book", "words", "recommend"},
+    {"ensemble"},
     {"neighbors", "tree"},
     {"_base"},
     {"io"},

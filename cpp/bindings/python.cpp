@@ -40,11 +40,12 @@ MatrixView view_of(const py::array& array) {
   throw py::type_error("expected an aligned matrix of uint8, float32 or float64");
 }
 
-void run_released(int threads, const std::function<void(ThreadPool&)>& work) {
+void run_released(int threads, const std::function<void(ThreadPool&)>& work, py::handle check) {
   PyThreadState* state = nullptr;
   ThreadPool pool(threads, [&] {
     take_gil(state);
-    const bool is_interrupted = PyErr_CheckSignals() != 0;
+    if (PyErr_CheckSignals() == 0 && !check.is_none()) Py_XDECREF(PyObject_CallNoArgs(check.ptr()));
+    const bool is_interrupted = PyErr_Occurred();
     PyEval_SaveThread();
     if (is_interrupted) throw Interrupted();
   });

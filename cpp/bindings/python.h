@@ -35,8 +35,10 @@ Enum enum_named(const std::string& name, std::initializer_list<std::string_view>
 // Throws unless the array is an aligned matrix of uint8, float32 or float64.
 MatrixView view_of(const py::array& array);
 
-// Runs `work` without the GIL, on a pool that Ctrl-C stops.
-void run_released(int threads, const std::function<void(ThreadPool&)>& work);
+// Runs `work` without the GIL, on a pool that Ctrl-C stops. Only the main thread sees Ctrl-C, so
+// `check`, unless it is None, is called now and then too, and stops the work if it raises.
+void run_released(int threads, const std::function<void(ThreadPool&)>& work,
+                  py::handle check = Py_None);
 
 void bind_neighbors(py::module_& module);
 void bind_tree(py::module_& module);

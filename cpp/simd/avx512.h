@@ -35,6 +35,12 @@ struct Simd {
   static unsigned lanes_above(Ints a, Ints b) {
     return _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
   }
+
+  static uint64_t negative_bytes(Bytes bytes) { return _mm512_movepi8_mask(__m512i(bytes)); }
+
+  static Ints compress(Ints words, unsigned lanes) {
+    return Ints(_mm512_maskz_compress_epi32(lanes, __m512i(words)));
+  }
 };
 
 }  // namespace fastml::avx512

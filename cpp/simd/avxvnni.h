@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "core/bits.h"
 #include "simd/target.h"
 
 FASTML_BEGIN_TARGET("avx2,fma,popcnt,prfchw,avxvnni")
@@ -33,6 +34,15 @@ struct Simd {
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 
   static unsigned lanes_above(Ints a, Ints b) { return _mm256_movemask_ps(__m256(a > b)); }
+
+  static uint64_t negative_bytes(Bytes bytes) {
+    return uint32_t(_mm256_movemask_epi8(__m256i(bytes)));
+  }
+
+  static Ints compress(Ints words, unsigned lanes) {
+    const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(kSetBits[lanes]));
+    return Ints(_mm256_permutevar8x32_epi32(__m256i(words), order));
+  }
 };
 
 }  // namespace fastml::avxvnni

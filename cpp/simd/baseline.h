@@ -54,6 +54,11 @@ struct Simd {
     const Ints bits = (a > b) & Ints{1, 2, 4, 8};
     return bits[0] | bits[1] | bits[2] | bits[3];
   }
+
+  // A tier may also have these, which the grower otherwise does a word at a time:
+  //
+  //   uint64_t negative_bytes(Bytes bytes)       bit i is the highest of byte i
+  //   Ints compress(Ints words, unsigned lanes)  the words whose bits are set, and then any others
 };
 
 }  // namespace fastml::baseline

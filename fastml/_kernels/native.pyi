@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -95,17 +96,35 @@ class Index:
     ) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
         """The rows and None or, if stored without loss as codes, those and the value of code 0."""
 
-def grow_tree(
-    cells: NDArray[Any],
-    n_categories: NDArray[np.int32],
-    labels: NDArray[np.int32] | None,
-    n_classes: int,
-    targets: NDArray[np.float64] | None,
-    weights: NDArray[np.float64] | None,
-    options: Any,
-    threads: int,
-) -> dict[str, NDArray[Any]]:
-    """The fields of a Tree. `options` is a GrowthOptions, and the codes must be in range."""
+class RankedColumns:
+    """Training cells, ranked once for any number of trees. Codes of categories must be in range."""
+
+    def __init__(
+        self,
+        cells: NDArray[Any],
+        n_categories: NDArray[np.int32],
+        is_ordered: NDArray[np.bool_],
+        max_bins: int | None,
+        keeps_values: bool,
+        threads: int,
+    ) -> None:
+        """C4.5 needs `keeps_values`."""
+
+    def grow(
+        self,
+        y: NDArray[Any],
+        n_classes: int,
+        weights: NDArray[np.float64] | None,
+        options: Any,
+        tier: str,
+        threads: int,
+        check: Callable[[], object] | None = None,
+    ) -> dict[str, NDArray[Any]]:
+        """A PackedTree. `options` is a GrowthOptions, and `check` may raise to stop the work.
+
+        y holds targets if `n_classes` is 0, and otherwise codes below that, of which no two
+        outputs share one.
+        """
 
 ROW_FLOATS: int
 

@@ -15,5 +15,8 @@ def prune(
     weights: NDArray[np.float64],
     confidence: float,
     may_raise: bool,
-) -> None:
-    """Change a C4.5 Tree's tests and counts in place. Nodes may become unreachable."""
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]:
+    """Change a C4.5 Tree's tests and counts in place. Nodes may become unreachable.
+
+    Returns the new totals: each node's number of classes, and then their codes and weights.
+    """

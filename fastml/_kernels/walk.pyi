@@ -12,3 +12,15 @@ class Walker:
 
     def visits(self, cells: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """For each visit: the row, the node, the row's share, and whether it ends there."""
+
+class NodeValues:
+    """Reads the rows of a Totals."""
+
+    def __init__(self, totals: Any) -> None: ...
+    def of(self, nodes: NDArray[np.int64]) -> NDArray[np.float64]:
+        """A dense row for each of these nodes, which must be in range."""
+
+def sum_leaves(
+    walkers: list[Walker], leaves: list[Any], cells: NDArray[Any]
+) -> NDArray[np.float64]:
+    """For each row, the sum over the trees of the values of its leaf. `leaves` are Totals."""

@@ -1,18 +1,11 @@
-"""Spreading queries over Dask's workers.
-
-A model goes to the scheduler once, as the input of a task that loads it. Each worker then gets it
-once, and the task runs again if its holders are lost, which scattered data would not survive.
-"""
+"""Spreading queries over Dask's workers, each of which gets the model once."""
 
 import pickle
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
+from fastml._base.cluster import new_key, pickled
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import in_one_dtype
@@ -39,7 +32,7 @@ def predict_dask(model: Predictor[Any], data: Any) -> Any:
     dask = import_extra("dask", "dask")
     if not dask.is_dask_collection(data) or getattr(data, "ndim", 0) != 2:
         raise TypeError(f"data must be a 2-D Dask array or frame, not a {type(data).__name__}")
-    shipped = dask.delayed(pickle.loads)(_pickled(model), dask_key_name=_new_key())
+    shipped = dask.delayed(pickle.loads)(pickled(model), dask_key_name=new_key())
     nothing = _no_predictions(model)
     if hasattr(data, "map_partitions"):
         return data.map_partitions(_predict_frame, shipped, meta=_predict_frame(data._meta, model))
@@ -51,39 +44,6 @@ def predict_dask(model: Predictor[Any], data: Any) -> Any:
         for block, count in zip(blocks.to_delayed().ravel(), blocks.chunks[0], strict=True)
     ]
     return array.concatenate(parts, allow_unknown_chunksizes=True)
-
-
-def on_cluster[Tag](
-    scheduler: Any,
-    model: Predictor[Any],
-    task: Callable[..., Any],
-    inputs: Iterable[tuple[Tag, Any]],
-) -> Iterator[tuple[Tag, Callable[[], Any]]]:
-    """For each (tag, X) in order: the tag, and a function that waits for `task(model, X)`."""
-    distributed = import_extra("distributed", "dask")
-    with ExitStack() as stack:
-        client = scheduler
-        if not isinstance(scheduler, distributed.Client):
-            client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
-        shipped = client.submit(pickle.loads, _pickled(model), key=_new_key())
-        # Enough to keep every worker busy, and few enough to keep memory flat.
-        most = 2 * sum(client.nthreads().values()) + 1
-        waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
-        for tag, X in inputs:
-            waiting.append((tag, client.submit(task, shipped, X, pure=False).result))
-            if len(waiting) >= most:
-                yield waiting.popleft()
-        yield from waiting
-
-
-def _pickled(model: Predictor[Any]) -> bytes:
-    # Dask's own pickler also takes a lambda given as `weights`.
-    pickled: bytes = import_extra("cloudpickle", "dask").dumps(model)
-    return pickled
-
-
-def _new_key() -> str:
-    return f"fastml-model-{uuid4().hex}"
 
 
 def _no_predictions(model: Predictor[Any]) -> Any:

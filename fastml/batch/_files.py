@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fastml._base.cluster import on_cluster
 from fastml._base.errors import placing_rows, warn
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.progress import Progress, reporting
 from fastml.batch._answers import Answers
-from fastml.batch._dask import on_cluster
 from fastml.batch._models import allows_nan, frozen_predictor
 from fastml.batch._reading import Batch, read_batches
 from fastml.batch._unseen import UnseenCategories

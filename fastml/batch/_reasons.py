@@ -29,6 +29,8 @@ def reasons_for(model: Any, X: Any) -> pl.Series:
 
 def reason_bytes(model: Any) -> int:
     """About how much memory one row's reasons take."""
+    if hasattr(model, "n_estimators"):
+        raise ValueError("a forest's vote has no short reasons: fit one tree or kNN for those")
     if hasattr(model, "tree_"):
         return int(_BYTES_PER_CONDITION * min(model.get_depth(), model.n_features_in_))
     if not hasattr(model, "kneighbors"):

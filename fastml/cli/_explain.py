@@ -66,12 +66,19 @@ def explain(
     output: Path | None,
     **file_dialect: Any,
 ) -> None:
-    """Show a tree as rules, importances, text, Graphviz, JSON, SQL or a picture."""
+    """Show a tree as rules, importances, text, Graphviz, JSON, SQL or a picture.
+
+    A forest shows its importances.
+    """
     tree: Any = fastml.load(model)
     if not hasattr(tree, "tree_"):
-        raise ValueError(
-            f"{model} holds a {type(tree).__name__}, and only trees have rules to show"
-        )
+        has_importances = hasattr(tree, "feature_importances_")
+        if not has_importances or sql_dialect or form not in (None, "summary", "importances"):
+            advice = ": a forest has --format importances" * has_importances
+            raise ValueError(
+                f"{model} holds a {type(tree).__name__}, and only trees have rules to show{advice}"
+            )
+        form = "importances"
     is_printed = output is None or str(output) == "-"
     default = "sql" if sql_dialect else "summary" if is_printed else "rules"
     form = form or _FORM_OF_SUFFIX.get(output.suffix.lower() if output else "", default)

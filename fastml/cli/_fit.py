@@ -1,5 +1,6 @@
 """fastml fit"""
 
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from time import perf_counter
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MODELS: dict[str, tuple[str, str | None]] = {
     "knn": ("KNeighborsClassifier", "KNeighborsRegressor"),
     "cart": ("DecisionTreeClassifier", "DecisionTreeRegressor"),
+    "forest": ("RandomForestClassifier", "RandomForestRegressor"),
     "c45": ("C45Classifier", None),
     "id3": ("ID3Classifier", None),
 }
@@ -39,7 +41,7 @@ _MANY_CLASSES = 200
     "--model",
     type=_options.one_of(*_MODELS),
     default="knn",
-    help="Nearest neighbours, or a kind of tree.",
+    help="Nearest neighbours, a kind of tree, or a random forest.",
 )
 @option("--regress", is_flag=True, help="Predict a quantity, not a class.")
 @_options.columns("--drop", "Leave a column out.")
@@ -70,7 +72,7 @@ def fit(
     """Fit a model to a table, score it on rows that it has not seen, and save it.
 
     Parameters are as in Python: --set n_neighbors=3 --set scale=minmax
-    kNN chooses those two itself unless they are set.
+    kNN chooses those two itself unless they are set, and cart how far to prune, as ccp_alpha.
     """
     from fastml.cli import _validation
     from fastml.cli._columns import describe_columns
@@ -79,12 +81,13 @@ def fit(
 
     start, kind = perf_counter(), _MODELS[model][regress]
     if kind is None:
-        raise ValueError(f"{model} only classifies: with --regress, use knn or cart")
+        raise ValueError(f"{model} only classifies: with --regress, use knn, cart or forest")
     if folds == 1:
         raise ValueError("--cv needs 2 folds or more, or 0 for no score")
     check_distinct(output, train)
     check_may_replace_with_model(output)
-    estimator = getattr(fastml, kind)().set_params(**parameters)
+    defaults = {"ccp_alpha": "cv"} if model == "cart" else {}
+    estimator = getattr(fastml, kind)(**defaults).set_params(**parameters)
     table = read_training_table(train, target, text, drop, dialect)
     X, y, target = table.X, table.y, table.y.name
     if y.has_nulls():
@@ -101,7 +104,8 @@ def fit(
             _choose_metric(estimator, X, fixed)
             if folds is None or not {"n_neighbors", "scale"} <= fixed:
                 estimate = _validation.tune_knn(estimator, data, fixed)
-        estimator.fit(table.for_fit(X), y, sample_weight=table.weights)
+        shows_bar = {"progress": True} if model == "forest" and sys.stderr.isatty() else {}
+        estimator.fit(table.for_fit(X), y, sample_weight=table.weights, **shows_bar)
     if folds:
         estimate = _validation.cross_validated(estimator, data, folds, fixed)
     elif folds is None and fixed is None:

@@ -2,11 +2,11 @@
 
 They take the same parameters and check their input in the same way, but share none of the kernels'
 arithmetic. `search.py` finds the neighbours by the metrics of `distances.py`, and `votes.py` turns
-them into predictions. `growing.py` grows trees, and `trees.py` walks and prunes them. `tags.py`
-scores items, and `words.py` is one step of word2vec.
+them into predictions. `growing.py` grows trees by the splits of `cart.py` and `quinlan.py`, and
+`trees.py` walks and prunes them. `tags.py` scores items, and `words.py` is one step of word2vec.
 """
 
-from fastml import neighbors, recommend, tree
+from fastml import ensemble, neighbors, recommend, tree
 from fastml.reference import tags, trees, votes
 from fastml.reference.search import PlainIndex
 
@@ -14,6 +14,10 @@ __all__ = [
     "C45Classifier",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "ExtraTreeClassifier",
+    "ExtraTreeRegressor",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
     "ID3Classifier",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
@@ -22,6 +26,8 @@ __all__ = [
     "NearestNeighbors",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
     "TagRecommender",
 ]
 
@@ -94,6 +100,42 @@ class C45Classifier(tree.C45Classifier):
 
 class ID3Classifier(tree.ID3Classifier):
     """`fastml.ID3Classifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class ExtraTreeClassifier(tree.ExtraTreeClassifier):
+    """`fastml.ExtraTreeClassifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class ExtraTreeRegressor(tree.ExtraTreeRegressor):
+    """`fastml.ExtraTreeRegressor` in plain NumPy."""
+
+    _kernels = trees
+
+
+class ExtraTreesClassifier(ensemble.ExtraTreesClassifier):
+    """`fastml.ExtraTreesClassifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class ExtraTreesRegressor(ensemble.ExtraTreesRegressor):
+    """`fastml.ExtraTreesRegressor` in plain NumPy."""
+
+    _kernels = trees
+
+
+class RandomForestClassifier(ensemble.RandomForestClassifier):
+    """`fastml.RandomForestClassifier` in plain NumPy."""
+
+    _kernels = trees
+
+
+class RandomForestRegressor(ensemble.RandomForestRegressor):
+    """`fastml.RandomForestRegressor` in plain NumPy."""
 
     _kernels = trees
 

@@ -5,10 +5,20 @@ from statistics import NormalDist
 import numpy as np
 
 from fastml._base.types import Array, Floats, RowNumbers
-from fastml.reference.growing import EPSILON, grow_tree
+from fastml.reference.growing import RankedColumns
+from fastml.reference.nodes import EPSILON
 from fastml.tree._structure import BLEND, STOP, Tree
+from fastml.tree._totals import Totals
 
-__all__ = ["Walker", "grow_tree", "least_losses", "prune", "weakest_links"]
+__all__ = [
+    "RankedColumns",
+    "Walker",
+    "least_losses",
+    "path_losses",
+    "prune",
+    "sum_leaves",
+    "weakest_links",
+]
 
 
 class Walker:
@@ -26,7 +36,8 @@ class Walker:
             return int(x > tree.threshold[node])
         if unseen >= 0:
             return 1 - unseen if x in tree.listed_by(node) else unseen
-        return int(x) if x >= 0 else unseen
+        codes = tree.listed_by(node).tolist() or list(range(tree.n_children[node]))
+        return codes.index(int(x)) if x in codes else unseen
 
     def descend(self, cells: Array) -> RowNumbers:
         ends = np.zeros(len(cells), np.int64)
@@ -50,6 +61,31 @@ class Walker:
                 elif branch != STOP:
                     waiting.append((children[branch], share))
         return tuple(map(np.array, zip(*visits, strict=True)))
+
+
+def _row_of(totals: Totals, node: int) -> Floats:
+    entries = slice(totals.starts[node], totals.starts[node + 1])
+    return np.bincount(totals.columns[entries], totals.values[entries], totals.width).astype(float)
+
+
+def sum_leaves(walkers: list[Walker], leaves: list[Totals], cells: Array) -> Floats:
+    sums = np.zeros((len(cells), leaves[0].width))
+    for walker, totals in zip(walkers, leaves, strict=True):
+        sums += [_row_of(totals, leaf) for leaf in walker.descend(cells)]
+    return sums
+
+
+def path_losses(
+    parent: RowNumbers, totals: Totals, ends: RowNumbers, y: Floats, weights: Floats, loss: str
+) -> Floats:
+    losses = np.zeros(len(parent))
+    for node, target, weight in zip(ends.tolist(), y, weights, strict=True):
+        truth = np.arange(totals.width) == target if loss == "brier" else target
+        while node >= 0:
+            errors = np.abs(_row_of(totals, node) - truth)
+            losses[node] += weight * np.sum(errors ** (1 if loss == "absolute_error" else 2))
+            node = parent[node]
+    return losses
 
 
 def least_losses(parent: RowNumbers, as_leaf: Floats, own: Floats, slack: float) -> Floats:
@@ -96,8 +132,9 @@ def upper_limit(n: float, errors: float, confidence: float) -> float:
 
 def prune(
     tree: Tree, cells: Floats, labels: Array, weights: Floats, confidence: float, may_raise: bool
-) -> None:
+) -> tuple[Array, Array, Floats]:
     """A node's cases are a weight for every row, mostly zero."""
+    totals = np.zeros((tree.node_count, tree.sparse_totals.width))
 
     def as_leaf(weights: Floats) -> float:
         n = weights.sum()
@@ -135,7 +172,7 @@ def prune(
         )
 
     def visit(node: int, weights: Floats) -> None:
-        tree.totals[node] = np.bincount(labels, weights, tree.totals.shape[1])
+        totals[node] = np.bincount(labels, weights, totals.shape[1])
         tree.weighted_n_node_samples[node], tree.n_node_samples[node] = (
             weights.sum(),
             np.count_nonzero(weights),
@@ -155,3 +192,5 @@ def prune(
             visit(node, weights)
 
     visit(0, weights)
+    nodes, classes = np.nonzero(totals)
+    return np.count_nonzero(totals, axis=1), classes.astype(np.int32), totals[nodes, classes]

@@ -34,8 +34,14 @@ def captioned(
             f"{leaves} leaves are too many to draw, the limit being {max_leaves}: pass max_depth"
         )
     outline, summaries = model.outline(max_depth, precision), top.summaries()
-    if tree.is_regression:
-        values = tree.totals[:, 0]
+    if model.n_outputs > 1:
+        strengths, hues, extras = (
+            np.zeros(tree.node_count),
+            [0] * tree.node_count,
+            [""] * tree.node_count,
+        )
+    elif tree.is_regression:
+        values = top.answers
         strengths = (values - values.min()) / (np.ptp(values) or 1)
         hues = [0] * tree.node_count
         extras = [f", value {show(rounded(value, precision))}" for value in values.tolist()]

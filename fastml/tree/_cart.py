@@ -1,27 +1,32 @@
 """CART, with scikit-learn's parameters."""
 
 from abc import abstractmethod
-from typing import Any, Literal, get_args
-
-import numpy as np
+from typing import Any, Literal
 
 from fastml._base.estimator.parameters import RandomState, check_choice, seed_of
-from fastml._base.estimator.predictors import Regressor
 from fastml._base.input.schema import Schema
-from fastml._base.input.weights import ClassWeight, read_sample_weight
+from fastml._base.input.weights import ClassWeight
 from fastml._base.persistence.fields import State
-from fastml._base.types import Array, Data, Floats
+from fastml._base.types import Data, Floats
 from fastml.tree import _saving
-from fastml.tree._cart_growth import CartSettings, CcpAlpha, MaxFeatures, count_features, grow_cart
+from fastml.tree._cart_growth import CartJob, CartLimits, CartSettings, CcpAlpha, MaxFeatures
 from fastml.tree._classifier import TreeClassifier, sample_for_rules
 from fastml.tree._docstrings import documented
 from fastml.tree._estimator import TreeEstimator
 from fastml.tree._model import TreeModel
-from fastml.tree._outcomes import Value
-from fastml.tree._training import Grower, Samples
+from fastml.tree._monotonic import MonotonicConstraints
+from fastml.tree._predictors import LeafRegressor
+from fastml.tree._targets import (
+    ClassCriterion,
+    Targets,
+    ValueCriterion,
+    class_criterion,
+    read_values,
+    value_criterion,
+)
+from fastml.tree._training import Grower
 
-type ClassCriterion = Literal["gini", "entropy", "log_loss"]
-type ValueCriterion = Literal["squared_error", "friedman_mse", "absolute_error", "poisson"]
+type Splitter = Literal["best", "random"]
 
 
 class PruningPath(dict[str, Floats]):
@@ -33,17 +38,10 @@ class PruningPath(dict[str, Floats]):
 
 
 class CartMixin(TreeEstimator):
-    splitter: Literal["best"]
-    max_depth: int | None
-    min_samples_split: float
-    min_samples_leaf: float
-    min_weight_fraction_leaf: float
-    max_features: MaxFeatures
+    _takes_many_outputs = True
+
+    splitter: Splitter
     random_state: RandomState
-    max_leaf_nodes: int | None
-    min_impurity_decrease: float
-    ccp_alpha: CcpAlpha
-    monotonic_cst: Any
 
     @documented
     def cost_complexity_pruning_path(
@@ -81,31 +79,21 @@ class CartMixin(TreeEstimator):
     def _criterion(self) -> str:
         """As the kernels name it."""
 
-    def _grow(self, grower: Grower, samples: Samples, schema: Schema, y: Data) -> TreeModel:
-        check_choice("splitter", self.splitter, ("best",))
-        if self.monotonic_cst is not None:
-            raise ValueError("monotonic_cst is not supported")
-        settings = CartSettings(
-            self._criterion(),
-            seed_of(self.random_state),
-            self.max_depth,
-            self.min_samples_split,
-            self.min_samples_leaf,
-            self.min_weight_fraction_leaf,
-            self.max_features,
-            self.max_leaf_nodes,
-            self.min_impurity_decrease,
-            self.ccp_alpha,
-        )
-        tree, alpha = grow_cart(grower, samples, settings)
+    def _grow(self, grower: Grower, schema: Schema, y: Data) -> TreeModel:
+        check_choice("splitter", self.splitter, ("best", "random"))
+        kind = self._criterion(), self.splitter == "random"
+        settings = CartSettings.checked(CartLimits.of(self), *kind, schema, grower.outcomes)
+        seed, samples = seed_of(self.random_state), grower.samples
+        tree, alpha = CartJob(grower, settings, seed, samples.weights, grower.threads).grow()
+        has_rules_to_simplify = not tree.is_regression and len(grower.outcomes) == 1
         return TreeModel(
             tree,
             schema,
-            grower.outcome,
+            grower.outcomes,
             self._kernels,
             ccp_alpha=alpha,
-            max_features=count_features(self.max_features, schema.width),
-            samples=None if tree.is_regression else sample_for_rules(samples),
+            max_features=settings.max_features or schema.width,
+            samples=sample_for_rules(samples) if has_rules_to_simplify else None,
         )
 
 
@@ -115,15 +103,18 @@ class DecisionTreeClassifier(CartMixin, TreeClassifier):
 
     Parameters
     ----------
-    criterion : {"gini", "entropy", "log_loss"}, default="gini"
-        The impurity that splits reduce. "log_loss" is another name for "entropy".
+    {class_criterion}
     {splitter}
     {max_depth}
-    {cart_limits}
+    {leaf_limits}
+    {max_features}
+    {random_state}
+    {growth_limits}
     {class_weight}
     {ccp_alpha}
     {monotonic_cst}
     {categorical_features}
+    {category_penalty}
     {n_jobs}
 
     Attributes
@@ -136,8 +127,8 @@ class DecisionTreeClassifier(CartMixin, TreeClassifier):
     --------
     >>> tree = DecisionTreeClassifier().fit([[0.1], [0.2]], ["low", "high"])
     >>> print(tree.export_text())
-    x0 <= 0.15 or missing: low (1)
-    x0 > 0.15: high (1)
+    x0 <= 0.15: low (1)
+    x0 > 0.15 or missing: high (1)
     """
 
     criterion: ClassCriterion
@@ -146,7 +137,7 @@ class DecisionTreeClassifier(CartMixin, TreeClassifier):
         self,
         *,
         criterion: ClassCriterion = "gini",
-        splitter: Literal["best"] = "best",
+        splitter: Splitter = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
@@ -157,35 +148,37 @@ class DecisionTreeClassifier(CartMixin, TreeClassifier):
         min_impurity_decrease: float = 0.0,
         class_weight: ClassWeight = None,
         ccp_alpha: CcpAlpha = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: MonotonicConstraints = None,
         categorical_features: Any = None,
+        category_penalty: float = 1.0,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
     def _criterion(self) -> str:
-        check_choice("criterion", self.criterion, get_args(ClassCriterion.__value__))
-        return "gini" if self.criterion == "gini" else "entropy"
+        return class_criterion(self.criterion)
 
     def _restore(self, state: State) -> TreeModel:
-        return _saving.restored_cart(state, _saving.restored_majority(state), type(self).__name__)
+        return _saving.restored_cart(state, _saving.restored_majorities(state), type(self).__name__)
 
 
 @documented
-class DecisionTreeRegressor(CartMixin, Regressor[TreeModel]):
+class DecisionTreeRegressor(CartMixin, LeafRegressor[TreeModel]):
     """A CART regression tree, grown by an exact search.
 
     Parameters
     ----------
-    criterion : str, default="squared_error"
-        The loss that splits reduce: "squared_error", "absolute_error" or "poisson".
-        "friedman_mse" chooses the same splits as "squared_error".
+    {value_criterion}
     {splitter}
     {max_depth}
-    {cart_limits}
+    {leaf_limits}
+    {max_features}
+    {random_state}
+    {growth_limits}
     {ccp_alpha}
     {monotonic_cst}
     {categorical_features}
+    {category_penalty}
     {n_jobs}
 
     Attributes
@@ -205,7 +198,7 @@ class DecisionTreeRegressor(CartMixin, Regressor[TreeModel]):
         self,
         *,
         criterion: ValueCriterion = "squared_error",
-        splitter: Literal["best"] = "best",
+        splitter: Splitter = "best",
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
@@ -215,46 +208,19 @@ class DecisionTreeRegressor(CartMixin, Regressor[TreeModel]):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: CcpAlpha = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: MonotonicConstraints = None,
         categorical_features: Any = None,
+        category_penalty: float = 1.0,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    @documented
-    def predict(self, X: Data) -> Floats:
-        """Predict the target of each row.
-
-        Parameters
-        ----------
-        {X}
-
-        Returns
-        -------
-        float64 ndarray of shape (n_samples,)
-            The value of each row's leaf.
-        """
-        model = self._snapshot()
-        return model.values(model.descend(model.encode(X), self.n_jobs))
-
     def _criterion(self) -> str:
-        check_choice("criterion", self.criterion, get_args(ValueCriterion.__value__))
-        return self.criterion.replace("friedman_mse", "squared_error")
+        return value_criterion(self.criterion)
 
-    def _read_targets(
-        self, y: Data, sample_weight: Data, rows: int
-    ) -> tuple[Value, Array, Floats | None]:
-        outcome = Value(has_absolute_loss=self._criterion() == "absolute_error")
-        targets = outcome.encode(y, rows)
-        if self.criterion == "poisson" and (targets.min() < 0 or not targets.any()):
-            raise ValueError("criterion='poisson' needs y of 0 or more, and not all 0")
-        largest = np.abs(targets).max()
-        if largest > 1e100 or 0 < largest < 1e-100:
-            raise ValueError(
-                f"y reaches {largest:g}, outside the limits 1e-100 to 1e100: rescale it"
-            )
-        return outcome, targets, read_sample_weight(sample_weight, rows)
+    def _read_targets(self, y: Data, sample_weight: Data, rows: int) -> Targets:
+        return read_values(y, sample_weight, rows, self.criterion)
 
     def _restore(self, state: State) -> TreeModel:
-        outcome = Value(has_absolute_loss=self.criterion == "absolute_error")
-        return _saving.restored_cart(state, outcome, type(self).__name__)
+        outcomes = _saving.restored_values(state, self.criterion)
+        return _saving.restored_cart(state, outcomes, type(self).__name__)

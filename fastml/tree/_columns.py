@@ -1,5 +1,6 @@
 """Which encoders the trees pick for their columns, and what a fitted tree keeps of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +9,7 @@ from fastml._base.input.columns import Coded, Column, Times
 from fastml._base.input.encoders import Categorical, Encoder, Numeric, Ordinal
 from fastml._base.input.schema import Schema
 from fastml._base.input.vocabulary import Vocabulary
-from fastml._base.types import Array
-from fastml.tree._structure import Tree
+from fastml._base.types import Array, Flags, Floats
 
 
 @dataclass(slots=True)
@@ -60,16 +60,22 @@ def category_counts(schema: Schema) -> Array:
     return counts
 
 
-def trimmed(schema: Schema, *trees: Tree) -> Schema:
-    """Without the training values that the trees' tests do not need.
+def ordered_columns(schema: Schema) -> Flags:
+    is_ordered = np.zeros(schema.width, bool)
+    for j in schema.categorical_columns:
+        is_ordered[j] = schema.encoders[j].is_ordered  # type: ignore[union-attr]
+    return is_ordered
+
+
+def trimmed(schema: Schema, tests: Iterable[tuple[Array, Floats]]) -> Schema:
+    """Without the training values that no test needs. `tests` has columns and their thresholds.
 
     A tested column keeps all its categories, which tell a known value from an unseen one.
     """
     if all(isinstance(encoder, Numeric) for encoder in schema.distinct_encoders):
         return schema
     encoders = list(schema.encoders)
-    columns = np.concatenate([tree.feature[~tree.is_leaf] for tree in trees])
-    thresholds = np.concatenate([tree.threshold[~tree.is_leaf] for tree in trees])
+    columns, thresholds = map(np.concatenate, zip(*tests, strict=True))
     tested = set(np.unique(columns).tolist())
     for j, encoder in enumerate(schema.encoders):
         if isinstance(encoder, Ordinal):

@@ -136,8 +136,9 @@ def branch_conditions(tree: Tree, node: int) -> list[Condition]:
         return [
             Condition(column, b == missing, codes=listed, is_negated=b == unseen) for b in (0, 1)
         ]
+    codes = tree.listed_by(node).tolist() or range(tree.n_children[node])
     return [
-        Condition(column, b == missing, codes=frozenset([] if b == missing else [b]))
+        Condition(column, b == missing, codes=frozenset([] if b == missing else [codes[b]]))
         for b in range(tree.n_children[node])
     ]
 
@@ -180,6 +181,8 @@ def walk(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
 
 def rounded(value: Any, precision: int | None) -> Any:
     """A float keeps `precision` decimals or, if that is more, as many significant digits."""
+    if isinstance(value, list):
+        return [rounded(each, precision) for each in value]
     if precision is not None and isinstance(value, np.datetime64):
         return np.datetime64(np.datetime_as_string(value, "auto"))  # without its last zeros
     if precision is None or not isinstance(value, float):

@@ -24,7 +24,9 @@ class RowSets:
     def __init__(self, samples: Samples, n_classes: int) -> None:
         self.cells, self.weights = samples.cells, samples.weights
         self.all = self.pack(np.ones(len(samples), bool))
-        self.of_class = np.array([self.pack(samples.y == label) for label in range(n_classes)])
+        self.of_class = np.array(
+            [self.pack(samples.y[:, 0] == label) for label in range(n_classes)]
+        )
         self._meeting: dict[Condition, Array] = {}
 
     @staticmethod

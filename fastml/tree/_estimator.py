@@ -6,35 +6,28 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any, Self
 
-import numpy as np
-
-from fastml._base.errors import placing_rows, warn_of_column_vector
 from fastml._base.estimator.parameters import check_count
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.input.alignment import aligned
 from fastml._base.input.columns import Column
 from fastml._base.input.encoders import Encoder
 from fastml._base.input.schema import Schema
-from fastml._base.input.tables import as_table
-from fastml._base.input.targets import output_names
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.types import Array, Data, Floats, RowNumbers
-from fastml._errors import Row
-from fastml._kernels.native import BadValueError
+from fastml._base.types import Data, Floats, RowNumbers
 from fastml.tree import _exports, _kernels, _saving
 from fastml.tree._captions import captioned
-from fastml.tree._columns import category_counts, for_midpoints, trimmed
+from fastml.tree._columns import for_midpoints, trimmed
 from fastml.tree._docstrings import documented
 from fastml.tree._html import to_html
-from fastml.tree._model import TreeModel
-from fastml.tree._outcomes import Outcome
+from fastml.tree._model import TreeModel, tests_of
 from fastml.tree._plot import plot
 from fastml.tree._rules import RuleSet
 from fastml.tree._sql.dialects import DialectName
 from fastml.tree._sql.statement import to_sql
 from fastml.tree._structure import Tree
-from fastml.tree._training import Grower, Samples
+from fastml.tree._targets import Targets
+from fastml.tree._training import Grower, TrainingSet
 
 
 class TreeEstimator(Predictor[TreeModel]):
@@ -51,8 +44,7 @@ class TreeEstimator(Predictor[TreeModel]):
 
         Parameters
         ----------
-        X : array-like or frame of shape (n_samples, n_features)
-            The training rows. They may hold numbers, text, categories, dates and missing cells.
+        {X_table}
         {y}
         {sample_weight}
 
@@ -235,7 +227,8 @@ class TreeEstimator(Predictor[TreeModel]):
         Returns
         -------
         str
-            An expression, or with `proba` a list of named ones. Given a table, a whole SELECT.
+            An expression or, with `proba` or several outputs, a list of named ones. Given a table,
+            a whole SELECT.
         """
         return to_sql(self._snapshot(), table, dialect, proba, float32)
 
@@ -287,7 +280,7 @@ class TreeEstimator(Predictor[TreeModel]):
     @property
     def feature_importances_(self) -> Floats:
         """Each column's share of the decrease in impurity."""
-        return self._snapshot().importances()
+        return self.tree_.importances(self.n_features_in_)
 
     def _repr_html_(self) -> str | None:
         """None makes a notebook show the plain repr."""
@@ -299,13 +292,10 @@ class TreeEstimator(Predictor[TreeModel]):
         return tags
 
     @abstractmethod
-    def _read_targets(
-        self, y: Data, sample_weight: Data, rows: int
-    ) -> tuple[Outcome, Array, Floats | None]:
-        """What the nodes predict, y encoded for that, and each row's weight."""
+    def _read_targets(self, y: Data, sample_weight: Data, rows: int) -> Targets: ...
 
     @abstractmethod
-    def _grow(self, grower: Grower, samples: Samples, schema: Schema, y: Data) -> TreeModel: ...
+    def _grow(self, grower: Grower, schema: Schema, y: Data) -> TreeModel: ...
 
     def _encoder_for(self, column: Column) -> Encoder:
         return for_midpoints(column)
@@ -320,26 +310,13 @@ class TreeEstimator(Predictor[TreeModel]):
 
     def _learn(self, X: Data, y: Data, sample_weight: Data) -> TreeModel:
         X, y, sample_weight = aligned(X=X, y=y, sample_weight=sample_weight)
-        table = as_table(X)
-        outcome, targets, weights = self._read_targets(y, sample_weight, table.shape[0])
-        if len(y.shape if hasattr(y, "shape") else np.asarray(y).shape) == 2:
-            warn_of_column_vector()
-        # Rows of weight zero play no part, and leave none of their values in the schema.
-        kept = None
-        if weights is not None and not weights.all():
-            kept = np.flatnonzero(weights)
-            targets, weights = targets[kept], weights[kept]
         settings = self._encoder_for, type(self).__name__, self._categorical_features()
-        schema, cells = Schema.learn(table, *settings, rows=kept)
-        grower = Grower(category_counts(schema), outcome, self._kernels, thread_count(self.n_jobs))
-        try:
-            model = self._grow(grower, Samples(cells, targets, weights), schema, y)
-        except BadValueError:
-            with placing_rows(lambda row: Row(row if kept is None else int(kept[row]))):
-                schema.check_values(cells, allow_nan=True)
-            raise
-        schema = trimmed(schema, model.tree, model.unpruned or model.tree)
-        return replace(model, schema=schema, output_names=output_names(y))
+        training = TrainingSet.read(X, y, sample_weight, self._read_targets, *settings)
+        with training.growing(self._kernels, thread_count(self.n_jobs)) as grower:
+            model = self._grow(grower, training.schema, y)
+        trees = model.tree, model.unpruned or model.tree
+        schema = trimmed(training.schema, map(tests_of, trees))
+        return replace(model, schema=schema, output_names=training.output_names)
 
     def _state(self, fitted: TreeModel) -> State:
         return _saving.model_state(fitted)

@@ -40,7 +40,9 @@ class Outline(NamedTuple):
         precision: int | None,
     ) -> Outline:
         """`are_cut` marks the leaves that stand for a subtree."""
-        names, describe = [show(feature.name) for feature in features], cache(_describe)
+        names = [show(feature.name) for feature in features]
+        # The lists that several outputs predict cannot be looked up.
+        describe = cache(_describe) if len(tree.n_classes) == 1 else _describe
         are_leaves = tree.is_leaf.tolist()
         labels = [
             describe(*summary, precision) if is_leaf else names[j]

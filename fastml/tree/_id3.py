@@ -15,14 +15,14 @@ from fastml.tree._classifier import TreeClassifier, sample_for_rules
 from fastml.tree._docstrings import documented
 from fastml.tree._model import TreeModel
 from fastml.tree._structure import Tree
-from fastml.tree._training import Grower, GrowthOptions, Samples
+from fastml.tree._training import Grower, GrowthOptions
 
 
 @documented
 class ID3Classifier(TreeClassifier):
     """A tree with a branch for each value of the column that gains the most information.
 
-    A missing value has a branch of its own. A value unseen in training ends at the node.
+    A missing value has a branch of its own. A value that a node never saw ends there.
 
     Parameters
     ----------
@@ -61,7 +61,7 @@ class ID3Classifier(TreeClassifier):
     def _categorical_features(self) -> Any:
         return "all"
 
-    def _grow(self, grower: Grower, samples: Samples, schema: Schema, y: Data) -> TreeModel:
+    def _grow(self, grower: Grower, schema: Schema, y: Data) -> TreeModel:
         limit = check_limit("max_categories", self.max_categories)
         for label, encoder in zip(schema.labels, schema.encoders, strict=True):
             assert isinstance(encoder, Categorical)
@@ -72,12 +72,14 @@ class ID3Classifier(TreeClassifier):
                     Option("max_categories", limit),
                     ". ID3 gives each a branch: use C45Classifier instead",
                 )
-        tree, kept = grow_id3(grower, samples, self.max_depth), sample_for_rules(samples)
-        return TreeModel(tree, schema, grower.outcome, self._kernels, samples=kept)
+        tree, kept = grow_id3(grower, self.max_depth), sample_for_rules(grower.samples)
+        return TreeModel(tree, schema, grower.outcomes, self._kernels, samples=kept)
 
     def _restore(self, state: State) -> TreeModel:
-        return _saving.restored_model(state, _saving.restored_majority(state), type(self).__name__)
+        return _saving.restored_model(
+            state, _saving.restored_majorities(state), type(self).__name__
+        )
 
 
-def grow_id3(grower: Grower, samples: Samples, max_depth: int | None) -> Tree:
-    return grower.grow(samples, GrowthOptions("id3", max_depth=check_limit("max_depth", max_depth)))
+def grow_id3(grower: Grower, max_depth: int | None) -> Tree:
+    return grower.grow(GrowthOptions("id3", max_depth=check_limit("max_depth", max_depth)))

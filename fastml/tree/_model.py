@@ -1,8 +1,8 @@
 """The fitted state of every tree estimator: predicting, rules and exports."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
+from itertools import repeat
 from types import ModuleType
 from typing import Any
 
@@ -10,20 +10,21 @@ import numpy as np
 
 from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
-from fastml._base.input.classes import Classes
+from fastml._base.input.classes import Classes, in_one_dtype
 from fastml._base.input.schema import Schema
 from fastml._base.input.tables import Names
 from fastml._base.input.values import as_list
 from fastml._base.runtime import map_on_threads
-from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.types import Array, ByOutput, Data, Floats, RowNumbers
+from fastml.tree import _outcomes
 from fastml.tree._columns import Feature, checked_cells, features_of, trimmed
 from fastml.tree._conditions import walk
 from fastml.tree._exports import NodeSummary, Outline
-from fastml.tree._outcomes import Majority, Outcome, by_node
+from fastml.tree._outcomes import Majority, Outcomes, majorities
 from fastml.tree._pruning import reduce_error, visits
 from fastml.tree._rules import Rule, RuleSet
 from fastml.tree._structure import BLEND, Tree
-from fastml.tree._training import Samples
+from fastml.tree._training import Samples, pickled_by_fields
 
 _ROWS_A_THREAD = 12_000
 
@@ -32,7 +33,7 @@ _ROWS_A_THREAD = 12_000
 class TreeModel:
     tree: Tree
     schema: Schema
-    outcome: Outcome
+    outcomes: Outcomes
     kernels: ModuleType  # `_kernels`, or its twin in NumPy
     output_names: Names | None = None
     # As used by CART, and None for the other learners.
@@ -53,16 +54,29 @@ class TreeModel:
 
     @property
     def n_outputs(self) -> int:
-        return 1
+        return len(self.outcomes)
 
     @property
     def classes_by_output(self) -> list[Classes]:
-        return [self.majority.classes]
+        return [each.classes for each in majorities(self.outcomes)]
 
     @property
     def majority(self) -> Majority:
-        assert isinstance(self.outcome, Majority)
-        return self.outcome
+        """Of a classifier with one output."""
+        (majority,) = majorities(self.outcomes)
+        return majority
+
+    @property
+    def by_output(self) -> list[TreeModel]:
+        return [
+            replace(self, tree=tree, outcomes=self.outcomes[j : j + 1])
+            for j, tree in enumerate(self.tree.by_output)
+        ]
+
+    @cached_property
+    def answers(self) -> Array:
+        """Each node's class or value, if there is one output."""
+        return self.outcomes[0].answers(self.tree)
 
     @cached_property
     def features(self) -> list[Feature]:
@@ -70,44 +84,45 @@ class TreeModel:
 
     def for_prediction(self) -> TreeModel:
         """Without anything of the training rows that prediction does not need."""
-        return replace(self, schema=trimmed(self.schema, self.tree), unpruned=None, samples=None)
+        return replace(
+            self, schema=trimmed(self.schema, [tests_of(self.tree)]), unpruned=None, samples=None
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        model = self.for_prediction()
-        values = {field.name: getattr(model, field.name) for field in fields(model)}
-        return _unpickled, (values | {"kernels": self.kernels.__name__},)
+        return pickled_by_fields(self.for_prediction())
 
     def encode(self, X: Data) -> Array:
         return checked_cells(self.schema, self.schema.encode(X))
 
     def descend(self, cells: Array, n_jobs: int | None) -> RowNumbers:
         """The node where each row ends."""
-        descend = self._walker.descend
-        if len(cells) < 2 * _ROWS_A_THREAD:
-            ends: RowNumbers = descend(cells)
-            return ends
-        parts = np.array_split(cells, len(cells) // _ROWS_A_THREAD)
-        return np.concatenate(map_on_threads(descend, parts, n_jobs))
+        return descend(self._walker, cells, n_jobs)
 
-    def values(self, ends: RowNumbers) -> Floats:
-        return self.tree.totals[:, 0].take(ends)
+    def reach(self, X: Data, n_jobs: int | None) -> tuple[Array, RowNumbers]:
+        cells = self.encode(X)
+        return cells, self.descend(cells, n_jobs)
 
-    def labels(self, cells: Array, ends: RowNumbers) -> Array:
-        winners = self._answers.take(ends)
+    def predictions(self, reached: tuple[Array, RowNumbers]) -> Array:
+        cells, ends = reached
+        if self.n_outputs > 1:
+            return _outcomes.predictions(self.outcomes, self.tree.estimates.dense(ends))
+        answers: Array = self.answers.take(ends)
+        if self.tree.is_regression:
+            return answers
         if (blended := self._blended_rows(ends)).size:
-            winners[blended] = self.majority.winners(self._blend(cells[blended]))
-        labels: Array = self.majority.classes.labels.take(winners)
+            answers[blended] = self.majority.winners(self._blend(cells[blended]))
+        labels: Array = self._labels.take(answers)
         return labels
 
-    def blended_labels(self, cells: Array) -> Array:
-        labels: Array = self.majority.classes.labels[self.majority.winners(self._blend(cells))]
-        return labels
-
-    def shares(self, cells: Array, ends: RowNumbers) -> Floats:
-        shares = self.tree.shares(ends)
+    def probabilities(self, reached: tuple[Array, RowNumbers]) -> Floats | ByOutput:
+        cells, ends = reached
+        shares = self.tree.estimates.dense(ends)
         if (blended := self._blended_rows(ends)).size:
             shares[blended] = self._blend(cells[blended])
-        return shares
+        return _outcomes.probabilities(self.outcomes, shares)
+
+    def blended_labels(self, cells: Array) -> Array:
+        return self.majority.labels(self._blend(cells))
 
     def paths(self, cells: Array, ends: RowNumbers) -> Any:
         """A sparse matrix that marks the nodes which each row passes."""
@@ -120,26 +135,25 @@ class TreeModel:
 
     def pruned(self, X: Data, y: Data) -> TreeModel:
         cells = self.encode(X)
-        samples = Samples(cells, self.outcome.encode(y, len(cells)), None)
-        return replace(self, tree=reduce_error(self.tree, samples, self.outcome, self.kernels))
-
-    def importances(self) -> Floats:
-        tree, risk = self.tree, self.tree.risk
-        decrease = risk - np.bincount(tree.parent[1:], risk[1:], tree.node_count)
-        inner = ~tree.is_leaf
-        sums = np.bincount(tree.feature[inner], decrease[inner].clip(0), self.schema.width)
-        shares: Floats = sums / (sums.sum() or 1.0)
-        return shares
+        codes = _outcomes.encoded(self.outcomes, y, len(cells), self.output_names)
+        tree = reduce_error(self.tree, Samples(cells, codes, None), self.outcomes, self.kernels)
+        return replace(self, tree=tree)
 
     def summaries(self) -> list[NodeSummary]:
-        tree, answers = self.tree, self._answers
-        weights = tree.weighted_n_node_samples.tolist()
-        if tree.is_regression:
-            return list(zip(answers.tolist(), weights, [None] * len(weights), strict=True))
-        confidences = by_node(
-            tree, lambda nodes: tree.shares(nodes)[np.arange(len(nodes)), answers[nodes]]
+        """With several outputs, a prediction is a list, and has no confidence."""
+        weights = self.tree.weighted_n_node_samples.tolist()
+        if self.n_outputs > 1:
+            outputs = ([summary[0] for summary in each.summaries()] for each in self.by_output)
+            return list(
+                zip(map(list, zip(*outputs, strict=True)), weights, repeat(None), strict=False)
+            )
+        if self.tree.is_regression:
+            return list(zip(self.answers.tolist(), weights, repeat(None), strict=False))
+        shares = self.tree.estimates
+        confidences = shares.summed(
+            shares.values * (shares.columns == shares.by_entry(self.answers))
         )
-        labels = as_list(self.majority.classes.labels[answers])
+        labels = as_list(self._labels[self.answers])
         return list(zip(labels, weights, confidences.tolist(), strict=True))
 
     def cut_at(self, max_depth: int | None) -> TreeModel:
@@ -163,7 +177,8 @@ class TreeModel:
         # them also hold.
         may_stop = not (self.is_cart or self.blends)
         fallbacks = [rule for ends, rule in reversed(rules) if may_stop and not ends]
-        dtype = np.dtype(float) if tree.is_regression else self.majority.classes.labels.dtype
+        labels = [each.labels for each in self.classes_by_output] or [np.zeros(1)]
+        dtype = np.dtype((in_one_dtype(labels)[0].dtype, (self.n_outputs,) * (self.n_outputs > 1)))
         blend = self.for_prediction().blended_labels if self.blends else None
         return RuleSet(leaves, fallbacks, self.schema, dtype, blend)
 
@@ -185,8 +200,8 @@ class TreeModel:
         return self.kernels.Walker(self.tree)
 
     @cached_property
-    def _answers(self) -> Array:
-        return self.outcome.answers(self.tree)
+    def _labels(self) -> Array:
+        return self.majority.classes.labels
 
     def _blended_rows(self, ends: RowNumbers) -> Array:
         """Those that C4.5 shares among the branches of a node."""
@@ -195,13 +210,22 @@ class TreeModel:
         return np.flatnonzero(self.tree.n_children[ends])
 
     def _blend(self, cells: Array) -> Floats:
-        blend = np.zeros((len(cells), self.tree.totals.shape[1]))
+        blend = np.zeros((len(cells), self.tree.sparse_totals.width))
         for rows, nodes, shares, are_ends in visits(self.tree, self._walker, cells):
-            parts = self.tree.shares(nodes[are_ends]) * shares[are_ends, None]
+            parts = self.tree.estimates.dense(nodes[are_ends]) * shares[are_ends, None]
             np.add.at(blend, rows[are_ends], parts)
         return blend
 
 
-def _unpickled(values: dict[str, Any]) -> TreeModel:
-    values["kernels"] = import_module(values["kernels"])
-    return TreeModel(**values)
+def descend(walker: Any, cells: Array, n_jobs: int | None) -> RowNumbers:
+    if len(cells) < 2 * _ROWS_A_THREAD:
+        ends: RowNumbers = walker.descend(cells)
+        return ends
+    parts = np.array_split(cells, len(cells) // _ROWS_A_THREAD)
+    return np.concatenate(map_on_threads(walker.descend, parts, n_jobs))
+
+
+def tests_of(tree: Tree) -> tuple[Array, Floats]:
+    """Their columns and thresholds."""
+    inner = ~tree.is_leaf
+    return tree.feature[inner], tree.threshold[inner]

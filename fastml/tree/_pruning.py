@@ -1,4 +1,4 @@
-"""A tree's losses on held-out rows, and reduced-error pruning by them."""
+"""Reduced-error pruning, by a tree's losses on held-out rows."""
 
 from collections.abc import Iterator
 from types import ModuleType
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.types import Array, Floats
-from fastml.tree._outcomes import Outcome
+from fastml._base.types import Array
+from fastml.tree._outcomes import Outcomes
 from fastml.tree._structure import Tree
 from fastml.tree._training import Samples
 
@@ -24,22 +24,17 @@ def visits(tree: Tree, walker: Any, cells: Array) -> Iterator[tuple[Array, ...]]
         yield rows + first, *rest
 
 
-def node_losses(
-    tree: Tree, samples: Samples, outcome: Outcome, kernels: ModuleType
-) -> tuple[Floats, Floats]:
-    """Each node's loss as a leaf, and its loss on the rows that end there."""
-    as_leaf, own = np.zeros((2, tree.node_count))
-    weights, answers = samples.weights_or_ones(), outcome.answers(tree)
-    for rows, nodes, shares, are_ends in visits(tree, kernels.Walker(tree), samples.cells):
-        losses = outcome.losses(answers[nodes], samples.y[rows]) * shares * weights[rows]
-        as_leaf += np.bincount(nodes, losses, tree.node_count)
-        own += np.bincount(nodes, losses * are_ends, tree.node_count)
-    return as_leaf, own
-
-
-def reduce_error(tree: Tree, samples: Samples, outcome: Outcome, kernels: ModuleType) -> Tree:
+def reduce_error(tree: Tree, samples: Samples, outcomes: Outcomes, kernels: ModuleType) -> Tree:
     """A new tree without the subtrees that lose no less than a leaf."""
-    as_leaf, own = node_losses(tree, samples, outcome, kernels)
+    # Each node's loss as a leaf, and its loss on the rows that end there.
+    as_leaf, own = np.zeros((2, tree.node_count))
+    weights = samples.weights_or_ones()
+    answers = [each.answers(part) for each, part in zip(outcomes, tree.by_output, strict=True)]
+    for rows, nodes, shares, are_ends in visits(tree, kernels.Walker(tree), samples.cells):
+        for outcome, by_node, y in zip(outcomes, answers, samples.y.T, strict=True):
+            losses = outcome.losses(by_node[nodes], y[rows]) * shares * weights[rows]
+            as_leaf += np.bincount(nodes, losses, tree.node_count)
+            own += np.bincount(nodes, losses * are_ends, tree.node_count)
     slack = 1e-12 * as_leaf[0]
     below = kernels.least_losses(tree.parent, as_leaf, own, slack)
     return tree.cut(as_leaf <= below + slack)

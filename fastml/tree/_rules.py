@@ -29,11 +29,12 @@ class Rule:
     conditions : tuple of Condition
         At most one for each column.
     prediction : label or float
-        What the rule predicts.
+        What the rule predicts; for several outputs, a list.
     support : float
         The training weight that meets the conditions.
     confidence : float or None
-        The share of that weight which has the predicted class. It is None in regression.
+        The share of that weight which has the predicted class. It is None in regression, and
+        for several outputs.
     features : list of Feature
         The names and encoders of the columns.
     is_estimate : bool, default=False
@@ -131,10 +132,13 @@ class RuleSet:
         import polars as pl
 
         rules = self.rules + self.fallbacks
+        predictions = [rule.prediction for rule in rules]
         return pl.DataFrame(
             {
                 "conditions": [_conjunction(rule.describe_conditions()) for rule in rules],
-                "prediction": plain_values([rule.prediction for rule in rules]),
+                "prediction": list(map(show, predictions))
+                if self.dtype.shape
+                else plain_values(predictions),
                 "support": [rule.support for rule in rules],
                 "confidence": pl.Series([rule.confidence for rule in rules], dtype=pl.Float64),
                 "is_estimate": [rule.is_estimate for rule in rules],

@@ -1,6 +1,7 @@
 """What the file of a tree holds. docs/model-files.md describes the fields."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,94 +12,130 @@ from fastml._base.input.schema import Schema
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State, require
 from fastml._base.persistence.schemas import restored_names, restored_schema, schema_state
+from fastml._base.types import Array
 from fastml.tree import _kernels
 from fastml.tree._columns import category_counts
 from fastml.tree._model import TreeModel
-from fastml.tree._outcomes import Majority, Outcome
+from fastml.tree._outcomes import Majority, Outcomes, Value, class_counts, majorities
+from fastml.tree._packing import BY_NODE, BY_TEST, packed, unpacked
 from fastml.tree._structure import BLEND, Tree
 
-_LINKS = "feature", "n_children", "missing_branch", "unseen_branch", "first_listed", "n_listed"
-_AMOUNTS = "threshold", "weighted_n_node_samples", "impurity"
+_MAX_OUTPUTS = 2**20
 
 
 def model_state(model: TreeModel) -> State:
     model = model.for_prediction()
-    state: State = {
-        "schema": schema_state(model.schema),
-        "tree": _tree_state(model.tree),
+    state = table_state(model.schema, model.outcomes) | {
+        "tree": packed(model.tree),
         "output_names": model.output_names,
     }
-    if isinstance(model.outcome, Majority):
-        state["classes"] = model.outcome.classes.labels
-        state["precedence"] = model.outcome.precedence.astype(np.int64)
     if model.is_cart:
         state |= {"ccp_alpha": model.ccp_alpha, "max_features": model.max_features}
     return state
 
 
-def restored_majority(state: State, tolerance: float = 0.0) -> Majority:
-    classes = Classes(fields.classes(state["classes"]))
-    precedence = fields.array(state, "precedence", np.int64, len(classes))
-    require((np.sort(precedence) == np.arange(len(classes))).all(), "precedence")
-    return Majority(classes, precedence, tolerance)
+def table_state(schema: Schema, outcomes: Outcomes) -> State:
+    """What a tree or a forest knows of X and y."""
+    outputs = [
+        {"classes": each.classes.labels, "precedence": each.precedence.astype(np.int64)}
+        for each in majorities(outcomes)
+    ]
+    return {"schema": schema_state(schema), "outputs": outputs or len(outcomes)}
 
 
-def restored_model(state: State, outcome: Outcome, owner: str) -> TreeModel:
+def restored_majorities(state: State, tolerance: float = 0.0) -> Outcomes:
+    def restored(output: State) -> Majority:
+        classes = Classes(fields.classes(output["classes"]))
+        precedence = fields.array(output, "precedence", np.int64, len(classes))
+        require((np.sort(precedence) == np.arange(len(classes))).all(), "precedence")
+        return Majority(classes, precedence, tolerance)
+
+    require(outputs := fields.field(state, "outputs", list), "outputs")
+    return tuple(map(restored, outputs))
+
+
+def restored_values(state: State, criterion: str) -> Outcomes:
+    require((count := check_count("outputs", state["outputs"])) <= _MAX_OUTPUTS, "outputs")
+    return (Value(has_absolute_loss=criterion == "absolute_error"),) * count
+
+
+def restored_tree_schema(state: State, owner: str) -> Schema:
     schema = restored_schema(state["schema"], owner)
     require(not any(isinstance(each, Time) for each in schema.distinct_encoders), "columns")
-    n_classes = len(outcome.classes) if isinstance(outcome, Majority) else 0
-    tree, names = _restored_tree(state["tree"], schema, n_classes), state["output_names"]
+    return schema
+
+
+def restored_model(state: State, outcomes: Outcomes, owner: str) -> TreeModel:
+    schema = restored_tree_schema(state, owner)
+    tree, names = restored_tree(state["tree"], schema, outcomes), state["output_names"]
     # Only a model that is migrated from version 1 has its unpruned tree.
-    unpruned = state.get("unpruned") and _restored_tree(state["unpruned"], schema, n_classes)
+    unpruned = state.get("unpruned") and restored_tree(state["unpruned"], schema, outcomes)
     return TreeModel(
-        tree, schema, outcome, _kernels, restored_names(names), unpruned=unpruned or None
+        tree, schema, outcomes, _kernels, restored_names(names), unpruned=unpruned or None
     )
 
 
-def restored_cart(state: State, outcome: Outcome, owner: str) -> TreeModel:
+def restored_cart(state: State, outcomes: Outcomes, owner: str) -> TreeModel:
     return replace(
-        restored_model(state, outcome, owner),
+        restored_model(state, outcomes, owner),
         ccp_alpha=check_number("ccp_alpha", state["ccp_alpha"], 0),
         max_features=check_count("max_features", state["max_features"]),
     )
 
 
-def _tree_state(tree: Tree) -> State:
-    return {
-        name: getattr(tree, name)
-        for name in (*_LINKS, *_AMOUNTS, "n_node_samples", "totals", "listed")
-    }
-
-
-def _restored_tree(state: State, schema: Schema, n_classes: int) -> Tree:
+def restored_tree(state: State, schema: Schema, outcomes: Outcomes) -> Tree:
     """The walk trusts a tree, so whatever it follows is checked here."""
-    count = len(fields.array(state, "feature", np.int32, None))
-    arrays = {name: fields.array(state, name, np.int32, count) for name in _LINKS}
-    arrays |= {name: fields.array(state, name, np.float64, count) for name in _AMOUNTS}
-    # Breadth first, each node's children follow those of the nodes before it.
-    children = arrays["n_children"].astype(np.int64)
-    first_child = 1 + np.cumsum(children) - children
-    is_tree = children.min() >= 0 and children.sum() == count - 1
-    require(is_tree and (first_child > np.arange(count)).all(), "links between nodes")
-    tree = Tree(
-        **arrays,
-        first_child=first_child.astype(np.int32),
-        n_node_samples=fields.array(state, "n_node_samples", np.int64, count),
-        totals=fields.array(state, "totals", np.float64, count, n_classes or 1),
-        listed=fields.array(state, "listed", np.int32, None),
-        is_regression=not n_classes,
+    children = _numbers(state, "n_children", np.int32, None)
+    count, n_classes, is_regression = (
+        len(children),
+        class_counts(outcomes),
+        not majorities(outcomes),
     )
+    # Breadth first, each node's children follow those of the nodes before it.
+    is_tree = children.min() >= 0 and children.sum() == count - 1
+    first_child = 1 + np.cumsum(children) - children
+    require(is_tree and (first_child > np.arange(count)).all(), "links between nodes")
+    arrays = {name: _numbers(state, name, dtype, count) for name, dtype in BY_NODE.items()}
+    n_tests = int(np.count_nonzero(children))
+    arrays |= {name: _numbers(state, name, x.dtype, n_tests) for name, x in BY_TEST.items()}
+    require((arrays["n_listed"] >= 0).all(), "lists")
+    arrays["listed"] = _numbers(state, "listed", np.int32, arrays["n_listed"].sum())
+    n_totals = count * len(outcomes)
+    if not is_regression:
+        arrays["n_totals"] = _numbers(state, "n_totals", np.int32, count)
+        require(arrays["n_totals"].min() >= 0, "totals")
+        n_totals = arrays["n_totals"].sum()
+        arrays["total_columns"] = _numbers(state, "total_columns", np.int32, n_totals)
+    arrays["total_values"] = _numbers(state, "total_values", np.float64, n_totals)
+    tree = unpacked(arrays, n_classes, is_regression)
     _check_amounts(tree)
     _check_tests(tree, schema)
     return tree
 
 
+def _numbers(state: State, name: str, dtype: Any, length: int | None) -> Array:
+    """An array of any narrower dtype of the same kind."""
+    stored = fields.field(state, name, np.ndarray).dtype
+    require(stored.kind == np.dtype(dtype).kind and np.can_cast(stored, dtype), name)
+    return fields.array(state, name, stored, length).astype(dtype)
+
+
+def _rise_within(values: Array, counts: Array) -> bool:
+    """Whether each of some runs of the values rises."""
+    runs = np.repeat(np.arange(len(counts)), counts)
+    return bool(((np.diff(values) > 0) | (np.diff(runs) > 0)).all())
+
+
 def _check_amounts(tree: Tree) -> None:
-    weights, totals = tree.weighted_n_node_samples, tree.totals
-    require(all(np.isfinite(each).all() for each in (weights, totals, tree.impurity)), "amounts")
+    weights, totals = tree.weighted_n_node_samples, tree.sparse_totals
+    amounts = weights, totals.values, tree.impurity
+    require(all(np.isfinite(each).all() for each in amounts), "amounts")
     require(weights[0] > 0 and weights.min() >= 0, "weights")
     if not tree.is_regression:
-        require(totals.min() >= 0 and np.allclose(totals.sum(axis=1), weights, atol=0), "totals")
+        is_in_range = totals.columns.min() >= 0 and totals.columns.max() < totals.width
+        require(is_in_range and _rise_within(totals.columns, totals.counts), "totals")
+        sums = totals.summed(totals.values) / len(tree.n_classes)
+        require(totals.values.min() >= 0 and np.allclose(sums, weights, atol=0), "totals")
 
 
 def _check_tests(tree: Tree, schema: Schema) -> None:
@@ -112,8 +149,7 @@ def _check_tests(tree: Tree, schema: Schema) -> None:
     missing, unseen = tree.missing_branch[inner], tree.unseen_branch[inner]
     require(((missing >= BLEND) & (missing < children) & (unseen >= BLEND)).all(), "branches")
 
-    counts = category_counts(schema)
-    categories = counts[columns]
+    categories = category_counts(schema)[columns]
     require(
         (np.isnan(thresholds) == (categories > 0)).all() and not np.isneginf(thresholds).any(),
         "thresholds",
@@ -132,14 +168,9 @@ def _check_tests(tree: Tree, schema: Schema) -> None:
         "branches",
     )
 
-    first, length = tree.first_listed[inner].astype(np.int64), tree.n_listed[inner]
-    ends = first + length
-    require(
-        ((first >= 0) & (length >= 0) & (ends <= len(tree.listed))).all()
-        and length.sum() <= len(tree.listed),
-        "lists",
-    )
-    for node in np.flatnonzero(inner)[length > 0]:
-        codes = tree.listed_by(node)
-        is_in_range = codes[0] >= 0 and codes[-1] < counts[tree.feature[node]]
-        require(is_in_range and (np.diff(codes) > 0).all(), "lists")
+    length, listed = tree.n_listed[inner], tree.listed
+    is_in_range = (listed >= 0) & (listed < np.repeat(categories, length))
+    has_a_branch_each = is_two_way | (length == 0) | (length + (missing >= 0) == children)
+    require(is_in_range.all() and _rise_within(listed, length) and has_a_branch_each.all(), "lists")
+    is_last = is_two_way | (missing < 0) | (missing == children - 1)
+    require(is_last.all(), "branches")

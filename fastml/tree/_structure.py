@@ -8,6 +8,7 @@ import numpy as np
 
 from fastml._base.types import Array, Flags, Floats, RowNumbers
 from fastml._kernels import prune
+from fastml.tree._totals import Totals
 
 STOP, BLEND = -1, -2
 
@@ -33,7 +34,8 @@ class Tree:
         The branch of a missing value.
     unseen_branch : int32 ndarray
         The branch of an unseen category. If it is 0 or 1, that branch takes all but the node's
-        listed categories. Otherwise each category's code is its branch.
+        listed categories. Otherwise each listed category has a branch, in their order, or if none
+        is listed each category's code is its branch.
     first_listed : int32 ndarray
         Where the node's categories start in `listed`.
     n_listed : int32 ndarray
@@ -44,10 +46,12 @@ class Tree:
         Their weight.
     impurity : float64 ndarray
         Their impurity, by the criterion.
-    totals : float64 ndarray of shape (node_count, n_classes)
-        Each class's weight or, in regression, the prediction.
+    sparse_totals : Totals
+        `totals` as compressed sparse rows, with `starts`, `columns` and `values`.
     listed : int32 ndarray
         The codes of the listed categories, one node's after another's.
+    n_classes : int64 ndarray of shape (n_outputs,)
+        Each output's number of classes, or 1 in regression.
     is_regression : bool
         Whether the tree predicts numbers.
 
@@ -70,8 +74,9 @@ class Tree:
     n_node_samples: Array
     weighted_n_node_samples: Floats
     impurity: Floats
-    totals: Floats
+    sparse_totals: Totals
     listed: Array
+    n_classes: Array
     is_regression: bool
 
     @property
@@ -112,10 +117,41 @@ class Tree:
         return prune.reachable(self.first_child, self.n_children)[1]
 
     @property
+    def totals(self) -> Floats:
+        """Each class's weight or, in regression, the prediction, with outputs side by side."""
+        return self.sparse_totals.dense(np.arange(self.node_count))
+
+    @property
     def value(self) -> Floats:
-        """As in scikit-learn: the class shares or the prediction, shaped (nodes, 1, classes)."""
-        values = self.totals if self.is_regression else self.shares(np.arange(self.node_count))
-        return values[:, None]
+        """As in scikit-learn: class shares or predictions, shaped (nodes, outputs, classes)."""
+        value = np.zeros((self.node_count, len(self.n_classes), self.n_classes.max()))
+        for j, tree in enumerate(self.by_output):
+            value[:, j, : self.n_classes[j]] = tree.estimates.dense(np.arange(self.node_count))
+        return value
+
+    @cached_property
+    def estimates(self) -> Totals:
+        """The classes' shares, or the predictions. A leaf without rows has its parent's."""
+        totals, weights = self.sparse_totals, self.weighted_n_node_samples
+        if self.is_regression:
+            return totals
+        nodes = np.arange(self.node_count)
+        if not weights.all():
+            while not (found := weights[nodes]).all():
+                nodes = np.where(found == 0, self.parent[nodes], nodes)
+            totals = totals.take(nodes)
+        sums = totals.summed(totals.values) / len(self.n_classes)
+        return replace(totals, values=totals.values / totals.by_entry(sums))
+
+    @property
+    def by_output(self) -> list[Tree]:
+        """For each output, a tree with the same tests that predicts only that."""
+        if len(self.n_classes) == 1:
+            return [self]
+        return [
+            replace(self, sparse_totals=totals, n_classes=np.array([totals.width]))
+            for totals in self.sparse_totals.split(self.n_classes)
+        ]
 
     def shares(self, nodes: RowNumbers) -> Floats:
         """Get each class's share of some nodes.
@@ -130,12 +166,25 @@ class Tree:
         ndarray of shape (len(nodes), n_classes)
             A leaf that no training row reached has its parent's shares.
         """
-        if len(nodes) > self.node_count:
-            return self.shares(np.arange(self.node_count)).take(nodes, axis=0)
-        while not (weights := self.weighted_n_node_samples[nodes]).all():
-            nodes = np.where(weights == 0, self.parent[nodes], nodes)
-        shares: Floats = self.totals.take(nodes, axis=0)
-        shares /= shares.sum(axis=1, keepdims=True)
+        return self.estimates.dense(np.arange(self.node_count)[nodes])
+
+    def importances(self, n_features: int) -> Floats:
+        """Get each column's share of the decrease in impurity.
+
+        Parameters
+        ----------
+        n_features : int
+            The number of columns.
+
+        Returns
+        -------
+        ndarray of shape (n_features,)
+            The shares add up to 1, or to 0 if no split decreases the impurity.
+        """
+        risk, inner = self.risk, ~self.is_leaf
+        decrease = risk - np.bincount(self.parent[1:], risk[1:], self.node_count)
+        sums = np.bincount(self.feature[inner], decrease[inner].clip(0), n_features)
+        shares: Floats = sums / (sums.sum() or 1.0)
         return shares
 
     def paths_to(self, ends: RowNumbers) -> tuple[Array, RowNumbers]:
@@ -189,7 +238,7 @@ class Tree:
         return range(self.first_child[node], self.first_child[node] + self.n_children[node])
 
     def listed_by(self, node: int) -> Array:
-        """List the categories that a node sends away from its `unseen_branch`.
+        """List the categories that a node does not send down its `unseen_branch`.
 
         Parameters
         ----------
@@ -218,8 +267,14 @@ class Tree:
         """
         n_children = np.where(becomes_leaf, 0, self.n_children)
         kept, _ = prune.reachable(self.first_child, n_children)
-        by_node = self.__getstate__().keys() - {"listed", "is_regression"}
-        tree = replace(self, **{name: getattr(self, name)[kept] for name in by_node})
+        by_node = self.__getstate__().keys() - {
+            "sparse_totals",
+            "listed",
+            "n_classes",
+            "is_regression",
+        }
+        arrays = {name: getattr(self, name)[kept] for name in by_node}
+        tree = replace(self, **arrays, sparse_totals=self.sparse_totals.take(kept))
         tree.n_children = n_children[kept]
         tree.first_child = (1 + np.cumsum(tree.n_children) - tree.n_children).astype(np.int32)
         tree.feature[tree.is_leaf], tree.threshold[tree.is_leaf] = -1, np.nan

@@ -355,7 +355,7 @@ def test_fractions_in_a_categorical_position():
     with pytest.raises(InputError, match="200 different fractions") as caught:
         BaggingClassifier(tree, max_features=0.75, random_state=0).fit(X, X[:, 1] > 0)
     assert (caught.value.option, caught.value.column) == ("categorical_features", 0)
-    tree.set_params(categorical_features=["c"]).fit({"c": X[:, 1]}, X[:, 1] > 0)
+    tree.set_params(categorical_features=["c"], category_penalty=0).fit({"c": X[:, 1]}, X[:, 1] > 0)
     assert tree.get_n_leaves() == 2
 
 

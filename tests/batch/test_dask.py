@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster, wait
+from distributed import Client, LocalCluster, get_task_stream, wait
 from numpy.testing import assert_array_equal
 
 import fastml
@@ -198,3 +198,13 @@ def test_unseen_categories_and_empty_rows_are_counted(client, tmp_path):
     ):
         fastml.predict_file(model, source, tmp_path / "o.csv", reasons=True, scheduler=client)
     assert_array_equal(pl.read_csv(tmp_path / "o.csv")["prediction"], model.predict(X))
+
+
+@pytest.mark.parametrize("name", ["RandomForestClassifier", "ExtraTreesClassifier"])
+def test_a_forest_grown_on_workers_is_the_same(client, name):
+    counts, forest = [], getattr(fastml, name)(9)
+    expected = forest.fit(MIXED, LABELS).predict_proba(MIXED)
+    with get_task_stream(client) as stream:
+        forest.fit(MIXED, LABELS, scheduler=client, progress=counts.append)
+    assert_array_equal(forest.predict_proba(MIXED), expected)
+    assert sum("grow_tree" in str(task["key"]) for task in stream.data) == counts[-1] == 9

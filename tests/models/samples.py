@@ -89,6 +89,28 @@ SAMPLES = {
     "id3": ("ID3Classifier", {}, MIXED[["c", "town", "day"]], LABELS),
     # Since version 2.
     "c45-typed": ("C45Classifier", {"min_cases": 1, "pruning": None}, TYPED, LABELS),
+    "cart-outputs": ("DecisionTreeClassifier", {"max_depth": 3}, MIXED, TWO_OUTPUTS),
+    "extra-tree": ("ExtraTreeClassifier", {"max_depth": 3}, MIXED, LABELS),
+    "extra-tree-regressor": ("ExtraTreeRegressor", {"monotonic_cst": {"a": 1}}, MIXED, TARGETS),
+    "forest": ("RandomForestClassifier", {"n_estimators": 2, "max_depth": 3}, MIXED, LABELS),
+    "forest-regressor": (
+        "RandomForestRegressor",
+        {"n_estimators": 2, "max_depth": 2},
+        MIXED,
+        TWO_OUTPUTS,
+    ),
+    "extra-trees": (
+        "ExtraTreesClassifier",
+        {"n_estimators": 2, "max_depth": 2},
+        MIXED,
+        TWO_OUTPUTS,
+    ),
+    "extra-trees-regressor": (
+        "ExtraTreesRegressor",
+        {"n_estimators": 2, "max_depth": 2},
+        BITS,
+        TARGETS,
+    ),
     "knn-typed": ("KNeighborsRegressor", {"metric": "gower"}, TYPED, NUMBERS[["a", "c"]]),
 }
 

@@ -34,7 +34,8 @@ def short_name(file):
 
 
 def attributes(model):
-    return {name for name in dir(model) if name[0] != "_" and hasattr(model, name)}
+    public = {name for name in dir(model) if name[0] != "_"} - {"estimators_samples_"}
+    return {name for name in public if hasattr(model, name)}
 
 
 def saved_bytes(model):

@@ -32,7 +32,7 @@ def test_a_plot_rounds_and_text_does_not():
     def texts(**options):
         return {text.get_text() for text in model.plot(Figure().add_subplot(), **options).texts}
 
-    assert {"<= 333.333 or missing", "3.33e-05\nn = 1", "666.667\nn = 1"} < texts()
+    assert {"> 333.333 or missing", "3.33e-05\nn = 1", "666.667\nn = 1"} < texts()
     assert "666.7\nn = 1" in texts(precision=1)
     assert f"{2000 / 3}\nn = 1" in texts(precision=None)
     assert texts(max_depth=0) == {"333.333 ...\nn = 2"}
@@ -42,7 +42,7 @@ def test_a_plot_rounds_and_text_does_not():
 @pytest.mark.parametrize("word", ["customer", "🙂", '&"\\'])
 def test_dot_labels_stay_within_the_limits_of_graphviz(word):
     X = pl.DataFrame({"c": [f"{word * 9}{i}" for i in range(3000)]})
-    source = DecisionTreeClassifier().fit(X, [0, 1] * 1500).export_graphviz()
+    source = DecisionTreeClassifier(category_penalty=0).fit(X, [0, 1] * 1500).export_graphviz()
     assert max(len(line.encode()) for line in source.split("\n")) < 16_000
     assert "more" in source
     if shutil.which("dot"):

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 import tracemalloc
 from contextlib import closing
 
@@ -15,6 +16,9 @@ from sklearn import tree as peer
 
 import fastml
 from fastml import reference
+from fastml._kernels import native
+from fastml.tree._packing import packed
+from tests.support import run_python
 
 LEARNERS = [
     ("DecisionTreeClassifier", {}),
@@ -24,6 +28,10 @@ LEARNERS = [
     ("DecisionTreeRegressor", {"ccp_alpha": "cv", "max_depth": 3}),
     ("DecisionTreeRegressor", {"criterion": "absolute_error", "max_depth": 3}),
     ("DecisionTreeRegressor", {"criterion": "poisson", "min_weight_fraction_leaf": 0.0512}),
+    ("DecisionTreeClassifier", {"ccp_alpha": "cv", "max_depth": 3, "category_penalty": 0}),
+    ("DecisionTreeRegressor", {"max_features": 2, "random_state": 3, "max_depth": 5}),
+    ("ExtraTreeClassifier", {"min_samples_leaf": 2}),
+    ("ExtraTreeRegressor", {"max_depth": 5}),
     ("C45Classifier", {}),
     ("C45Classifier", {"pruning": "reduced_error"}),
     ("ID3Classifier", {"max_categories": None, "max_depth": 3}),
@@ -59,6 +67,8 @@ def table(seed, name, rows=90, words=4):
 def assert_same_tree(model, expected):
     for field in ("feature", "n_children", "n_node_samples"):
         assert_array_equal(getattr(model.tree_, field), getattr(expected.tree_, field))
+    for field in ("missing_branch", "unseen_branch", "listed"):
+        assert_array_equal(packed(model.tree_)[field], packed(expected.tree_)[field])
     for field in ("threshold", "totals", "impurity"):
         assert_allclose(getattr(model.tree_, field), getattr(expected.tree_, field), atol=1e-9)
 
@@ -85,27 +95,43 @@ def test_absolute_error_orders_categories_by_the_median_that_a_leaf_would_predic
     assert_same_tree(*(model.set_params(max_depth=3).fit(X, y, weights) for model in models))
 
 
-@pytest.mark.parametrize("name", fastml.tree.__all__[:4])
+@pytest.mark.parametrize("name", fastml.tree.__all__[:6])
 def test_columns_of_many_values_equal_the_reference(name):
     X, y, _, _, _ = table(3, name, rows=700, words=400)
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
     assert_same_tree(*(getattr(each, name)(max_depth=2).fit(X, y) for each in (fastml, reference)))
 
 
-@each_learner
-def test_threads_change_nothing(name, options):
-    X, y, weights, _, _ = table(1, name, rows=30_000)
-    # Threads share a node's columns from 67,000 cells up, and columns of few values go as one task.
+def assert_same_bits(tree, expected):
+    for field, array in packed(expected).items():
+        assert_array_equal(packed(tree)[field], array)
+
+
+def large_table(name, rows):
+    X, y, weights, _, _ = table(1, name, rows=rows)
     # The extra columns are about equally good, so any thread's work may decide a split.
     random = np.random.default_rng(0)
     for j in range(15):
         noisy = y / y.std() + random.normal(size=len(y))
         X[f"extra {j}"] = noisy.round(0 if j % 3 == 0 or name == "ID3Classifier" else 3)
-    one, many = (
-        getattr(fastml, name)(**options, n_jobs=n).fit(X, y, weights).tree_ for n in (1, 5)
-    )
-    for field, array in one.__getstate__().items():
-        assert_array_equal(getattr(many, field), array)
+    return X, y, weights
+
+
+@each_learner
+def test_threads_change_nothing(name, options):
+    # A thread starts for every 80,000 cells of a level, so the top levels of this have five.
+    data = large_table(name, 30_000 if options.get("max_features") is None else 120_000)
+    assert_same_bits(*(getattr(fastml, name)(**options, n_jobs=n).fit(*data).tree_ for n in (1, 5)))
+
+
+@each_learner
+def test_instruction_sets_change_nothing(monkeypatch, name, options):
+    X, y, _ = large_table(name, 2000)
+    weights, trees = np.random.default_rng(0).random(len(y)) + 0.5, []
+    for tier in native.supported_tiers():
+        monkeypatch.setenv("FASTML_ISA", tier)
+        trees.append(getattr(fastml, name)(**options).fit(X, y, weights).tree_)
+        assert_same_bits(trees[-1], trees[0])
 
 
 @each_learner
@@ -171,15 +197,30 @@ def test_every_split_is_as_good_as_that_of_scikit_learn(criterion):
         assert_allclose(tree.value[node][tree.value[node] > 0], stump.value[0, 0])
 
 
+@pytest.mark.parametrize("is_weighted", [False, True], ids=["plain", "weighted"])
 @pytest.mark.parametrize("least", [1, 7])
-@pytest.mark.parametrize("classes", [2, 3, 5, 8])
-def test_few_classes_without_weights_take_a_shortcut_to_the_same_tree(least, classes):
+@pytest.mark.parametrize(
+    ("criterion", "classes"),
+    [
+        *((name, count) for name in ("gini", "entropy") for count in (2, 3, 7, 10, 16)),
+        ("squared_error", 0),
+        ("poisson", 0),
+    ],
+)
+def test_the_bounded_scan_finds_the_cuts_of_the_plain_one(criterion, classes, least, is_weighted):
     random = np.random.default_rng(0)
-    X = random.normal(size=(20_000, 4)).round(2)
-    y = (X[:, 0] * X[:, 1] + random.normal(size=len(X)) + 9.5).astype(int) % classes
+    X = np.column_stack([random.normal(size=(6000, 3)).round(2), random.integers(0, 9, 6000)])
+    y = np.abs(3 * X[:, 0] * X[:, 1] + X[:, 3] / 3 + random.normal(size=len(X))).astype(int)
     X[random.random(X.shape) < 0.05] = np.nan
-    model = fastml.DecisionTreeClassifier
-    assert_same_tree(*(model(min_samples_leaf=least).fit(X, y, weights) for weights in (None, 1)))
+    weights = random.integers(1, 9, len(X)) if is_weighted else None
+    kind = fastml.DecisionTreeClassifier if classes else fastml.DecisionTreeRegressor
+    model, y = kind(criterion=criterion, min_samples_leaf=least), y % classes if classes else y
+    bounded = model.fit(X, y, weights).tree_
+    # Several outputs get the plain scan, and two that are the same have the gains of one.
+    plain = model.fit(X, np.column_stack([y, y]), weights).tree_
+    assert bounded.node_count > 500
+    for field in ("feature", "threshold", "missing_branch", "n_node_samples"):
+        assert_array_equal(getattr(bounded, field), getattr(plain, field))
 
 
 def test_max_features_follows_the_seed():
@@ -205,11 +246,43 @@ def test_simplified_rules_find_the_concept(name, weights):
     assert rules[0].support == pytest.approx(np.sum(covered * (1 if weights is None else weights)))
 
 
-def test_memory_with_many_classes_is_one_copy_of_their_totals():
-    X = np.random.default_rng(0).random((5000, 2))
+@pytest.mark.parametrize("name", ["DecisionTreeClassifier", "C45Classifier"])
+def test_a_node_keeps_only_the_classes_that_it_has(name, tmp_path):
+    y = np.arange(10_000) // 5
+    X = np.column_stack([y // 50, y % 50]) + np.random.default_rng(0).random((len(y), 2)) / 2
     tracemalloc.start()
-    model = fastml.DecisionTreeClassifier().fit(X, np.arange(5000) % 500)
-    assert model.score(X, np.arange(5000) % 500) == 1
+    model = getattr(fastml, name)().fit(X, y)
+    assert model.score(X, y) == 1
+    model.save(tmp_path / "model")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.3 * model.tree_.totals.nbytes
+    assert peak < model.tree_.node_count * 2000 * 8 / 10
+    assert (model.tree_.sparse_totals.counts[model.tree_.is_leaf] == 1).all()
+
+
+def test_id3_has_no_branch_without_rows():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({name: [f"v{i}" for i in random.integers(0, 500, 5000)] for name in "st"})
+    model = fastml.ID3Classifier().fit(X, random.integers(0, 2, len(X)))
+    assert model.tree_.n_node_samples.min() > 0
+    assert model.tree_.node_count < 1.2 * len(X)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_c45_shares_missing_cells_one_branch_at_a_time():
+    """All 3,000 copies of the 10,000 rows without a category would take 480 MB."""
+    growth = run_python(
+        code="""
+import numpy as np, fastml
+def peak():
+    return int(next(x for x in open("/proc/self/status") if "VmHWM" in x).split()[1])
+x = np.arange(20_000.0) // 2 % 3000
+y, x[1::2] = x % 2, np.nan
+model = fastml.C45Classifier(categorical_features="all", pruning=None, category_penalty=0)
+model.fit(x[:100, None], y[:100])
+before = peak()
+assert model.fit(x[:, None], y).tree_.node_count == 3001
+print(peak() - before)
+"""
+    )
+    assert int(growth) < 100_000

@@ -63,7 +63,7 @@ def test_the_printed_threshold_is_the_real_one():
     model = DecisionTreeClassifier().fit(column([0.001, 0.002, 0.003]), list("abc"))
     assert model.explain([[0.0015], [0.0025]]) == [
         ["x0 <= 0.0015"],
-        ["0.0015 < x0 <= 0.0025 or missing"],
+        ["0.0015 < x0 <= 0.0025"],
     ]
     assert model.predict([[0.0015], [0.0025], [np.nextafter(0.0025, 1)]]).tolist() == list("abc")
 
@@ -87,6 +87,17 @@ def test_the_unknown_takes_the_heavier_side():
         for red, blue in [("red", "blue"), ("a", "z")]:
             model = learner().fit([[red]] * 6 + [[blue]] * 12, ["a"] * 6 + ["b"] * 12)
             assert model.predict([["teal"]]).item() == "b"
+
+
+def test_at_an_even_split_the_unknown_goes_right_as_in_scikit_learn():
+    model = DecisionTreeRegressor().fit(column([0, 1, 8, 9]), [0, 0, 5, 5])
+    assert model.predict([[np.nan]]).item() == 5
+
+
+def test_balanced_counts_rows_and_not_their_weights_as_in_scikit_learn():
+    y = np.array([0] * 8 + [1] * 2)
+    model = DecisionTreeClassifier(class_weight="balanced").fit(np.zeros((10, 1)), y, 1 + 4 * y)
+    assert model.predict_proba([[0]])[0] == pytest.approx([1 / 6, 5 / 6])
 
 
 def test_a_very_deep_tree():
@@ -145,8 +156,8 @@ def test_plot():
     ("model", "X", "y", "message"),
     [
         (DecisionTreeClassifier(), {"age": [1, np.inf]}, [0, 1], "infinity at row 1, column 'age'"),
-        (DecisionTreeClassifier(), {"age": [1, 2]}, [[0, 1], [1, 0]], "multi-output"),
-        (DecisionTreeClassifier(splitter="random"), {"age": [1, 2]}, [0, 1], "splitter"),
+        (C45Classifier(), {"age": [1, 2]}, [[0, 1], [1, 0]], "multi-output"),
+        (DecisionTreeClassifier(splitter="worst"), {"age": [1, 2]}, [0, 1], "splitter"),
         (C45Classifier(categorical_features=["agee"]), {"age": [1, 2]}, [0, 1], "'agee'"),
         (ID3Classifier(), {"age": range(200)}, [0, 1] * 100, "'age' has 200 .* C45Classifier"),
     ],

@@ -22,7 +22,7 @@ def test_booleans_are_shown_as_booleans(make, hold, tmp_path):
     assert (
         model.export_text().replace(" or missing", "") == "paid = False: a (3)\npaid = True: b (3)"
     )
-    assert model.explain({"n": 1, "paid": True}) == [["paid = True"]]
+    assert model.explain({"n": 1, "paid": False}) == [["paid = False"]]
     assert model.to_dict()["nodes"][2]["condition"]["tests"] == [{"operator": "=", "value": True}]
 
 

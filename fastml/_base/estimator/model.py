@@ -122,7 +122,9 @@ class Model[Fitted](ABC):
 
     def _saved_kind(self) -> str:
         """The nearest class that `load` knows."""
-        packages = "fastml.neighbors.", "fastml.tree.", "fastml.words.", "fastml.recommend."
+        packages = tuple(
+            f"fastml.{name}." for name in ("neighbors", "tree", "ensemble", "words", "recommend")
+        )
         return next(
             kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(packages)
         )

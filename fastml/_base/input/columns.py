@@ -151,6 +151,7 @@ class Coded:
     is_declared: bool = False
     # Categories stop at microseconds, so a column of times keeps its exact cells too.
     times: Times | None = None
+    is_ordered: bool = False  # as pandas and Arrow may declare
 
     @classmethod
     def of(cls, name: Hashable, codes: Array, values: list[Any]) -> Coded:

@@ -122,12 +122,14 @@ class Categorical:
     """A cell becomes its code in the vocabulary, or UNSEEN."""
 
     vocabulary: Vocabulary
+    # Whether the codes' order means something. Only growing a tree asks, so no file holds it.
+    is_ordered: bool = False
 
     @classmethod
     def of(cls, column: Coded) -> Categorical:
         is_mixed = len(set(map(type, column.values))) > 1
         values = without_synonyms(column.values) if is_mixed else column.values
-        return cls(Vocabulary(values, column.float_type))
+        return cls(Vocabulary(values, column.float_type), column.is_ordered)
 
     def encode(self, column: Column) -> Array:
         coded = column.as_coded()

@@ -3,6 +3,7 @@
 import datetime as dt
 import sys
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, repeat
 from numbers import Number
@@ -110,6 +111,7 @@ def _from_pandas(name: Hashable, series: Any) -> Column | Array:
         return _from_array(name, series.to_numpy())
     if declared := declared_categories(series):
         column = Coded.declared(name, *declared, _float_type(dtype.categories.dtype))
+        column.is_ordered = column.is_declared and bool(dtype.ordered)
         if column.values and (kind := kind_of(column.values[0])) in TIME_KINDS:
             column.times = Coded(name, *declared).as_times(kind)
         return column
@@ -158,6 +160,8 @@ def _from_polars(name: Hashable, series: Any) -> Column | Array:
 def _from_arrow(name: Hashable, series: Any) -> Column | Array:
     arrow, dtype = sys.modules["pyarrow"], series.type
     types = arrow.types
+    if is_arrow_dictionary(series) and dtype.ordered:
+        return _from_ordered_dictionary(name, series)
     if is_arrow_dictionary(series):
         return _from_arrow_dictionary(name, series)
     if getattr(dtype, "extension_name", "").startswith("pandas."):  # periods and intervals
@@ -178,6 +182,22 @@ def _from_arrow(name: Hashable, series: Any) -> Column | Array:
     if is_in_numpy and not types.is_time(dtype):
         return _from_array(name, np.asarray(series))
     return _from_objects(name, series.to_pylist())
+
+
+def _from_ordered_dictionary(name: Hashable, series: Any) -> Column:
+    """The values keep their order, unless some are the same or the chunks disagree."""
+    column = _from_arrow_dictionary(name, series)
+    first, *others = (chunk.dictionary for chunk in getattr(series, "chunks", [series]))
+    order = _from_arrow(name, first)
+    if isinstance(order, np.ndarray) or not all(map(first.equals, others)):
+        return column
+    coded, declared = column.as_coded(), order.as_coded()
+    if len(declared.values) < len(first):
+        return column
+    values = [declared.values[code] for code in declared.codes]
+    code_of = {value: code for code, value in enumerate(values)}
+    codes = np.array([*map(code_of.__getitem__, coded.values), MISSING], np.int32)[coded.codes]
+    return replace(coded, codes=codes, values=values, is_declared=True, is_ordered=True)
 
 
 def _from_arrow_dictionary(name: Hashable, series: Any) -> Column:

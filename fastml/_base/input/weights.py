@@ -32,8 +32,12 @@ def apply_class_weight(
     classes_by_output: list[Classes],
     outputs: list[Array],
     weights: Floats | None,
+    balances_rows: bool = False,
 ) -> Floats | None:
-    """`weights` times the weight of each row's class. `outputs` has each output's codes."""
+    """`weights` times the weight of each row's class. `outputs` has each output's codes.
+
+    "balanced" evens out the classes' weights or, with `balances_rows`, their numbers of rows.
+    """
     if class_weight is None:
         return weights
     is_by_output = isinstance(class_weight, list | tuple)
@@ -45,7 +49,7 @@ def apply_class_weight(
         if isinstance(rule, Mapping):
             by_row = _look_up(rule, classes, codes)
         elif isinstance(rule, str) and rule == "balanced":
-            totals = np.bincount(codes, weights)
+            totals = np.bincount(codes, None if balances_rows else weights)
             mean = totals.sum() / np.count_nonzero(totals)
             by_row = np.divide(mean, totals, out=np.zeros(len(totals)), where=totals > 0)[codes]
         else:

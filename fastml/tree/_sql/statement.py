@@ -14,7 +14,6 @@ from fastml._base.types import Floats
 from fastml._errors import Col, InputError, Option
 from fastml.tree._conditions import Condition
 from fastml.tree._model import TreeModel
-from fastml.tree._outcomes import by_node
 from fastml.tree._sql.blends import Blend
 from fastml.tree._sql.cases import walk_expression
 from fastml.tree._sql.columns import SqlColumn
@@ -42,10 +41,16 @@ def to_sql(
         raise ValueError(f"float32 must be a list of the model's columns, not {float32!r}")
     parts = list(map(dialect.identifier, parts))
     # A qualified column that is absent is an error, where SQLite might take a bare one for text.
-    writer = _Writer(model, dialect, f"{parts[-1]}." if parts else "", float32)
-    sql = writer.probabilities() if proba else writer.prediction()
+    qualifier, columns = f"{parts[-1]}." if parts else "", []
+    for j, output in enumerate(model.by_output if model.n_outputs > 1 else [model], 1):
+        writer = _Writer(output, dialect, qualifier, float32)
+        suffix = f"_{j}" if model.n_outputs > 1 else ""
+        alias = f" AS prediction{suffix}" if parts or suffix else ""
+        columns.append(writer.probabilities(suffix) if proba else writer.prediction() + alias)
+        _check_size(sum(map(len, columns)), dialect)
+    sql = ",\n".join(columns)
     if parts:
-        sql = f"SELECT {sql}{'' if proba else ' AS prediction'} FROM {'.'.join(parts)}"
+        sql = f"SELECT {sql} FROM {'.'.join(parts)}"
     _check_size(len(sql.encode()), dialect)
     return sql
 
@@ -64,7 +69,7 @@ class _Writer:
 
     def prediction(self) -> str:
         model = self._model
-        answers = model.outcome.answers(model.tree)
+        answers = model.answers
         if model.tree.is_regression:
             return self._amount(answers)
         labels = list(map(self._label, as_list(model.majority.classes.labels)))
@@ -74,7 +79,7 @@ class _Writer:
         winner = self._winner(self._blend, labels)
         return f"COALESCE({self._guarded(walk)}, {winner})"
 
-    def probabilities(self) -> str:
+    def probabilities(self, suffix: str) -> str:
         if self._model.tree.is_regression:
             raise ValueError("proba=True needs a classifier")
         labels = as_list(self._model.majority.classes.labels)
@@ -85,7 +90,7 @@ class _Writer:
             )
         return ",\n".join(
             f"{self._amount(self._shares(code))} AS "
-            + self._dialect.alias(f"probability_{plain(label)}")
+            + self._dialect.alias(f"probability{suffix}_{plain(label)}")
             for code, label in enumerate(labels)
         )
 
@@ -142,8 +147,8 @@ class _Writer:
         return f"CASE{''.join(whens)}\n  ELSE {labels[codes[-1]]}\nEND"
 
     def _shares(self, code: int) -> Floats:
-        tree = self._model.tree
-        return by_node(tree, lambda nodes: tree.shares(nodes)[:, code].copy())
+        shares = self._model.tree.estimates
+        return shares.summed(shares.values * (shares.columns == code))
 
     def _walk(self, literals: list[str]) -> str:
         return walk_expression(self._model.tree, literals, self._model.blends, self._test)

@@ -1,0 +1,47 @@
+"""Running tasks on Dask's workers, all of which read one large object, such as a model.
+
+It goes to the scheduler once, as the input of a task that loads it. Each worker then gets it once,
+and the task runs again if its holders are lost, which scattered data would not survive.
+"""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack
+from typing import Any
+from uuid import uuid4
+
+from fastml._base.extras import import_extra
+
+
+def on_cluster[Tag](
+    scheduler: Any,
+    shared: Any,
+    task: Callable[..., Any],
+    inputs: Iterable[tuple[Tag, Any]],
+) -> Generator[tuple[Tag, Callable[[], Any]]]:
+    """For each (tag, X) in order: the tag, and a function that waits for `task(shared, X)`."""
+    distributed = import_extra("distributed", "dask")
+    with ExitStack() as stack:
+        client = scheduler
+        if not isinstance(scheduler, distributed.Client):
+            client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
+        shipped = client.submit(pickle.loads, pickled(shared), key=new_key())
+        # Enough to keep every worker busy, and few enough to keep memory flat.
+        most = 2 * sum(client.nthreads().values()) + 1
+        waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
+        for tag, X in inputs:
+            waiting.append((tag, client.submit(task, shipped, X, pure=False).result))
+            if len(waiting) >= most:
+                yield waiting.popleft()
+        yield from waiting
+
+
+def pickled(shared: Any) -> bytes:
+    # Dask's own pickler also takes a lambda given as `weights`.
+    data: bytes = import_extra("cloudpickle", "dask").dumps(shared)
+    return data
+
+
+def new_key() -> str:
+    return f"fastml-model-{uuid4().hex}"
