@@ -65,7 +65,7 @@ CHECKS = {
         ("tests/native/check_tiers.sh",),
         (
             *KERNELS,
-            *("tests/native/check_tiers.cpp", "tests/native/CMakeLists.txt"),
+            *("tests/native/*.cpp", "tests/native/*.h", "tests/native/CMakeLists.txt"),
             *("tests/native/emulated/*", "tests/neighbors/test_hard_cases.py"),
         ),
     ),

@@ -17,6 +17,9 @@ from fastml.tree._packing import PackedTree, narrowed, packed
 from fastml.tree._targets import Targets
 from fastml.tree._training import Grower
 
+# For a smaller tree, narrowing takes as long as growing; and for fewer rows, threads wait for the GIL.
+_MIN_NODES_TO_NARROW, _MIN_ROWS_FOR_THREADS = 200, 200
+
 
 @dataclass(frozen=True)
 class ForestJob:
@@ -51,7 +54,9 @@ class ForestJob:
         job = CartJob(grower, self.settings, seed, weights, threads, check)
         if self.settings.prunes:
             return packed(job.grow()[0])
-        return narrowed(job.grow_unpruned(), grower.is_regression)
+        tree = job.grow_unpruned()
+        is_small = len(tree["n_children"]) < _MIN_NODES_TO_NARROW
+        return tree if is_small else narrowed(tree, grower.is_regression)
 
     def _on_threads(self, seeds: Sequence[int]) -> Generator[PackedTree]:
         # Only the main thread sees Ctrl-C, so the others look at this.
@@ -62,7 +67,7 @@ class ForestJob:
                 raise CancelledError
 
         threads = min(self.grower.threads, len(seeds))
-        if threads <= 1:
+        if threads <= 1 or len(self.grower.samples) < _MIN_ROWS_FOR_THREADS:
             yield from (self.grow_tree(seed, self.grower.threads) for seed in seeds)
             return
         with ThreadPoolExecutor(threads) as pool:

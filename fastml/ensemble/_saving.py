@@ -8,14 +8,16 @@ from fastml._base.persistence.fields import State, require
 from fastml._base.persistence.schemas import restored_names
 from fastml.ensemble._model import ForestModel, Member
 from fastml.tree import _kernels
-from fastml.tree._outcomes import Outcomes
-from fastml.tree._packing import packed
+from fastml.tree._outcomes import Outcomes, majorities
+from fastml.tree._packing import narrowed, packed
 from fastml.tree._saving import restored_tree, restored_tree_schema, table_state
 
 
 def model_state(model: ForestModel) -> State:
     return table_state(model.schema, model.outcomes) | {
-        "trees": [member.tree for member in model.members],
+        "trees": [
+            narrowed(member.tree, not majorities(model.outcomes)) for member in model.members
+        ],
         "seeds": [member.seed for member in model.members],
         "output_names": model.output_names,
         "max_features": model.max_features,

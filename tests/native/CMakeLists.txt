@@ -6,7 +6,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wno-psabi)
 
 add_subdirectory(../../cpp kernels EXCLUDE_FROM_ALL)
-add_library(main OBJECT check_tiers.cpp)
+add_library(main OBJECT check_tiers.cpp check_search.cpp check_trees.cpp)
 target_link_libraries(main PUBLIC fastml_options)
 
 # BUILT_KERNELS names the library that the Python module was linked with, which spares a build.

@@ -13,7 +13,7 @@ case $1 in
     runtime=libasan.so
     # Python itself leaks, and the sanitizer's own memory would fail the tests of size.
     export ASAN_OPTIONS=detect_leaks=0
-    tests=(tests/{base,models,neighbors,recommend,tree,words})
+    tests=(tests/{base,ensemble,models,neighbors,recommend,tree,words})
     selection="not distance_matrix and not memory"
     ;;
   threads)
@@ -27,7 +27,7 @@ case $1 in
     # Polars' allocator starts threads behind the sanitizer's back, which crashes it.
     export _RJEM_MALLOC_CONF=background_thread:false
     # word2vec is absent because its threads update the vectors without locks, by design.
-    tests=(tests/{base,neighbors,recommend,tree})
+    tests=(tests/{base,ensemble,neighbors,recommend,tree})
     # The sanitizer ends a child that starts a thread after a fork from a process with threads.
     selection="(thread or test_concurrency.py) and not fork"
     ;;

@@ -53,10 +53,11 @@ class Grower {
         samples_.rows.size() / (kSubtreesPerThread * workers_.size()), kMinLargeNode);
     std::vector<OpenNode> subtrees;
     while (!level.empty()) {
-      const auto small = std::ranges::stable_partition(
-          level, [&](const OpenNode& node) { return node.whole_rows >= large; });
-      std::ranges::move(small, std::back_inserter(subtrees));
-      level.erase(small.begin(), small.end());
+      const auto small =
+          std::stable_partition(level.begin(), level.end(),
+                                [&](const OpenNode& node) { return node.whole_rows >= large; });
+      std::move(small, level.end(), std::back_inserter(subtrees));
+      level.erase(small, level.end());
       level = divide(search(std::move(level)));
     }
     jobs_.clear();

@@ -32,7 +32,12 @@ class C45 : public Learner {
     const Steps known = steps.known(column);
     if (known.size() < 2) return;
     PlainScan<Entropy> scan(search.node, xlogx_, splitter.plain_scratch);
-    if (column.n_categories == 0) return scan_numbers(search.node, known, split, scan);
+    Unsplit all = {scan.unsplit_value(), search.node.weight};
+    if (known.size() < steps.size()) {
+      const Entropy sum = scan.sum_of(known);
+      all = {sum.value(), sum.weight};
+    }
+    if (column.n_categories == 0) return scan_numbers(search.node, known, all, split, scan);
 
     double value = 0;
     std::vector<double>& weights = splitter.means;
@@ -44,7 +49,7 @@ class C45 : public Learner {
     }
     const auto is_large = [&](double weight) { return min_weight_ - weight < kC45Tolerance; };
     if (std::ranges::count_if(weights, is_large) < 2) return;
-    double gain = gain_of(search.node, value, scan.sum_of(known).value());
+    double gain = gain_of(search.node, value, all.value);
     if (column.n_categories > kManyCategories && problem_.options.category_penalty > 0) {
       gain -= problem_.options.category_penalty *
               chance_of_a_branch_each(search.node, known.size()) / search.node.weight;
@@ -91,13 +96,17 @@ class C45 : public Learner {
   }
 
  private:
+  // Of the samples that have a value in the column.
+  struct Unsplit {
+    double value, weight;
+  };
+
   bool has_many(const Column& column) const { return column.n_categories >= many_categories_; }
 
-  void scan_numbers(const OpenNode& node, const Steps& known, Split& split,
+  void scan_numbers(const OpenNode& node, const Steps& known, Unsplit all, Split& split,
                     PlainScan<Entropy>& scan) const {
     constexpr double kMaxMinWeight = 25;
-    const Entropy all = scan.sum_of(known);
-    const double unsplit = all.value(), weight = all.weight;
+    const auto [unsplit, weight] = all;
     double least = 0.1 * weight / problem_.n_classes;
     if (least - min_weight_ < kC45Tolerance) {
       least = min_weight_;

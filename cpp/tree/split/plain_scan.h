@@ -1,13 +1,15 @@
 // The search that values every cut of a column, for any criterion, weights and outputs.
 #pragma once
 
+#include <numeric>
+
 #include "tree/split/accumulators.h"
 #include "tree/split/steps.h"
 
 namespace fastml::tree {
 
 struct PlainScratch {
-  Scratch<double> memory, values, means;
+  Scratch<double> memory, values, means, bin;
 };
 
 template <class Accumulator>
@@ -21,6 +23,12 @@ class PlainScan {
   // It is good until the next accumulator is made.
   Accumulator sum_of(const Steps& steps) const {
     Accumulator accumulator(context_);
+    if constexpr (requires { accumulator.add_bin(nullptr); }) {
+      if (steps.sums) {
+        accumulator.add_bin(merged_bins(steps));
+        return accumulator;
+      }
+    }
     for (const Step& step : steps.list) steps.add(step, accumulator);
     return accumulator;
   }
@@ -85,6 +93,16 @@ class PlainScan {
   }
 
  private:
+  const double* merged_bins(const Steps& steps) const {
+    double* merged = scratch_.bin.for_at_least(node_.labels.n_sums);
+    for (int c = 0; c < node_.labels.n_sums; ++c) {
+      merged[c] =
+          std::transform_reduce(steps.list.begin(), steps.list.end(), 0.0, std::plus(),
+                                [&](const Step& step) { return steps.sums[step.first + c]; });
+    }
+    return merged;
+  }
+
   bool is_monotonic(double left, double right, int direction) const {
     return std::min(left, right) >= node_.lowest && std::max(left, right) <= node_.highest &&
            (right - left) * direction >= 0;
