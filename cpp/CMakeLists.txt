@@ -66,8 +66,10 @@ add_library(fastml_kernels STATIC
   tree/learners/thresholds.cpp
   tree/learners/two_way_tests.cpp
   tree/split/chance.cpp
+  tree/split/median_bound.cpp
   tree/split/open_node.cpp
   tree/split/scan_node.cpp
+  tree/split/sorted_targets.cpp
   tree/split/splitter.cpp
   words/training.cpp
   words/vocabulary.cpp)

@@ -103,3 +103,28 @@ def test_auc_is_that_of_scikit_learn(spread):
     for rows in np.array_split(np.arange(5000), 3):
         counts.add(codes[rows], np.column_stack([1 - shares, shares])[rows])
     assert counts.areas() == pytest.approx([metrics.roc_auc_score(codes, shares)] * 2, abs=1e-4)
+
+
+def test_cart_prunes_unless_told_not_to(run):
+    X = RANDOM.normal(size=(600, 3))
+    pl.DataFrame(X).with_columns(y=(X[:, 0] > 0) ^ (RANDOM.random(600) < 0.1)).write_csv("n.csv")
+    run("fit n.csv --target y --model cart -o pruned")
+    run("fit n.csv --target y --model cart --set ccp_alpha=0 -o full")
+    assert fastml.load("pruned").get_n_leaves() < 10 < 40 < fastml.load("full").get_n_leaves()
+
+
+@pytest.mark.parametrize("target", ["fruit", "size --regress"])
+def test_a_forest_is_fitted_and_predicts_as_in_python(run, target):
+    run(f"fit t.csv --target {target} --model forest --set n_estimators=9 -o m")
+    run("predict m t.csv -o out.csv")
+    model, table = fastml.load("m"), fastml.read_table("t.csv")
+    same = type(model)(9).fit(table[model.feature_names_in_.tolist()], table[model.target_name_])
+    assert type(model).__name__.startswith("RandomForest")
+    assert pl.read_csv("out.csv")["prediction"].to_list() == same.predict(table).tolist()
+
+
+def test_a_forest_explains_only_its_importances(run):
+    run("fit t.csv --target fruit --model forest --set n_estimators=9 -o m")
+    assert run("explain m").out.split()[:3] == ["Column", "Importance", "size"]
+    assert "only trees have rules" in run("explain m --format sql", status=1).err
+    assert "no short reasons" in run("predict m t.csv -o out.csv --reasons", status=1).err

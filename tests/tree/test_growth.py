@@ -95,6 +95,38 @@ def test_absolute_error_orders_categories_by_the_median_that_a_leaf_would_predic
     assert_same_tree(*(model.set_params(max_depth=3).fit(X, y, weights) for model in models))
 
 
+@settings(max_examples=settings().max_examples // 10)
+@given(seed=st.integers(0, 2**32))
+def test_the_bound_of_absolute_error_loses_no_split(seed):
+    """Columns are close rivals. With a second output, the same tree is grown without the bound."""
+    random = np.random.default_rng(seed)
+    rows = random.choice([70, 300, 5000])
+    y = random.standard_t(random.choice([1, 30]), rows).round(random.choice([0, 6]))
+    X = np.tanh(y)[:, None] * random.choice([-1, 1], 6) + random.normal(size=(rows, 6)) * 2
+    X[random.random(X.shape) < [0.05, 0] * 3] = np.nan
+    weights = random.choice([None, 1]) and random.random(rows) ** 2 + 0.01
+    bounded, plain = (
+        fastml.DecisionTreeRegressor(criterion="absolute_error", min_samples_split=64)
+        .fit(X, each, weights)
+        .tree_
+        for each in (y, np.column_stack([y, y]))
+    )
+    assert_array_equal(bounded.feature, plain.feature)
+    assert_array_equal(bounded.threshold, plain.threshold)
+
+
+def test_a_median_crosses_a_wide_gap_between_targets():
+    """In the column's order, the left side's median jumps over half of the targets at each row."""
+    steps = np.arange(300_000)
+    y = np.where(steps < 150_000, steps % 2 * 200.0 - 100, 7)
+    y[150_000:225_000] = -7
+    tree = fastml.DecisionTreeRegressor(criterion="absolute_error", max_depth=1).fit(
+        steps[:, None], y
+    )
+    assert tree.tree_.threshold[0] == 224_999.5
+    assert tree.predict([[0], [299_999]]).tolist() == [-7, 7]
+
+
 @pytest.mark.parametrize("name", fastml.tree.__all__[:6])
 def test_columns_of_many_values_equal_the_reference(name):
     X, y, _, _, _ = table(3, name, rows=700, words=400)

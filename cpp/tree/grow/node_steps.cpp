@@ -101,6 +101,7 @@ void NodeSteps::scan(Job& job, int64_t group) {
 
 bool NodeSteps::choose(Job& job) {
   OpenNode& node = job.search.node;
+  node.sorted_targets.clear();
   Split* best = learner_.choose(node, job.draw.splits());
   const double min_gain = problem_.options.min_gain;
   if (!best || (min_gain > 0 && best->gain + node.tie_tolerance < min_gain)) return false;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "tree/learners/two_way_tests.h"
+#include "tree/split/median_bound.h"
 #include "tree/split/scan_node.h"
 
 namespace fastml::tree {
@@ -53,7 +54,7 @@ Cart::Cart(const Problem& problem)
       options_(problem.options),
       xlogx_(options_.criterion == Criterion::kEntropy ? problem.data.rows() : 0),
       pays_for_categories_(has_column_to_guard(problem)),
-      may_bound_(suits_bounded_scan(problem)) {}
+      may_bound_(suits_bounds(problem)) {}
 
 bool Cart::may_split(const OpenNode& node) const {
   return node.count >= std::max(options_.min_samples_split, 2 * options_.min_samples_leaf);
@@ -63,7 +64,8 @@ void Cart::prepare(Search& search, Splitter& splitter) const {
   search.unsplit_value =
       with_plain_scan(search, splitter, [](const auto& scan) { return scan.unsplit_value(); });
   search.rival.store(-INFINITY, std::memory_order_relaxed);
-  search.is_bounded = may_bound_ && search.node.labels.n_sums <= kMaxScanSums;
+  search.is_bounded =
+      may_bound_ && search.node.sorted_targets.empty() && search.node.labels.n_sums <= kMaxScanSums;
   if (search.is_bounded)
     describe(search.node, options_, search.unsplit_value, xlogx_, search.bounded);
   if (pays_for_categories_) search.chance.measure(search.node, problem_);
@@ -79,6 +81,10 @@ void Cart::scan(Search& search, const Steps& steps, Split& split, Splitter& spli
 bool Cart::scan_order(Search& search, const uint32_t* order, Split& split,
                       Splitter& splitter) const {
   const Column& column = problem_.data[split.column];
+  // The bound of absolute error needs no steps, which are slow to find.
+  const Step all = {0, uint32_t(search.node.count), 0};
+  const bool has_one_order = !column.has_missing && !column.is_nominal();
+  if (has_one_order && is_outdone(search, {{&all, 1}, nullptr, order}, 0, splitter)) return true;
   if (!search.is_bounded || column.is_narrow() || column.is_nominal() || direction_of(split)) {
     return false;
   }
@@ -178,7 +184,18 @@ double Cart::rate_categories(const Search& search, const Steps& steps,
   return gain_of(search, value);
 }
 
+bool Cart::is_outdone(const Search& search, const Steps& steps, double penalty,
+                      Splitter& splitter) const {
+  const OpenNode& node = search.node;
+  if (!may_bound_ || node.sorted_targets.empty()) return false;
+  const double needed = search.rival.load(std::memory_order_relaxed) + penalty -
+                        2 * kMaxOrderings * node.tie_tolerance;
+  return !may_gain(node.sorted_targets[0], steps, node.labels, needed,
+                   splitter.plain_scratch.values);
+}
+
 Cut Cart::best_cut(Search& search, const Steps& steps, CutRules rules, Splitter& splitter) const {
+  if (is_outdone(search, steps, rules.penalty, splitter)) return {};
   // Without a direction, an earlier cut than the first only ties with one that was tried before.
   if (search.is_bounded && steps.sums && !rules.direction) {
     const double rival = search.rival.load(std::memory_order_relaxed) + rules.penalty;

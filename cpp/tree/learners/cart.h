@@ -44,6 +44,9 @@ class Cart : public Learner {
     double penalty = 0;  // comes off the gain
   };
 
+  // Whether the bound of absolute error shows that no cut can reach the rival.
+  bool is_outdone(const Search& search, const Steps& steps, double penalty,
+                  Splitter& splitter) const;
   Cut best_cut(Search& search, const Steps& steps, CutRules rules, Splitter& splitter) const;
   // Writes each category's mean for each ordering, and returns the most that subsets could gain.
   double rate_categories(const Search& search, const Steps& steps, std::span<const int> orderings,

@@ -7,20 +7,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 #include <utility>
 #include <vector>
 
-#include "tree/kernels/kernels.h"
+#include "tree/split/running_median.h"
 
 namespace fastml::tree {
 
-// What an accumulator is made from. `memory` holds two numbers for each of the node's sums, and
-// serves one accumulator at a time.
+// What an accumulator is made from. `memory` holds two numbers for each of the node's sums. It and
+// `medians` serve one accumulator at a time.
 struct AccumulatorContext {
   const Labels& labels;
   double* memory;
   const XLogX& xlogx;
+  // For absolute error, by output.
+  std::span<const SortedTargets> sorted_targets;
+  std::vector<RunningMedian>& medians;
 };
 
 // `Term` is a function of a class's weight, whose sum over the classes is kept up to date.
@@ -117,61 +119,20 @@ struct Poisson : SquaredError {
   }
 };
 
-// Two heaps meet at the weighted median, which tops the lower one.
-class RunningMedian {
- public:
-  // `total` includes the added weight.
-  void add(double target, double added, double total) {
-    if (lower_.heap.empty() || target <= top()) {
-      lower_.push(target, added);
-    } else {
-      upper_.push(-target, added);
-    }
-    while (!upper_.heap.empty() && 2 * lower_.weight < total) upper_.give_top_to(lower_);
-    while (lower_.heap.size() > 1 && 2 * (lower_.weight - lower_.heap.top().second) >= total) {
-      lower_.give_top_to(upper_);
-    }
-  }
-  double loss() const { return top() * (lower_.weight - upper_.weight) - lower_.sum - upper_.sum; }
-  // As for a leaf: midway between two targets where half of the weight lies on each side.
-  double median(double total) const {
-    const bool is_even = !upper_.heap.empty() && lower_.weight <= total * (0.5 + kTieTolerance);
-    return is_even ? (top() - upper_.heap.top().first) / 2 : top();
-  }
-
- private:
-  // Of (target, weight). The upper half holds its targets negated.
-  struct Half {
-    void push(double target, double added) {
-      heap.emplace(target, added);
-      weight += added;
-      sum += added * target;
-    }
-    void give_top_to(Half& other) {
-      const auto [target, moved] = heap.top();
-      heap.pop();
-      weight -= moved;
-      sum -= moved * target;
-      other.push(-target, moved);
-    }
-    std::priority_queue<std::pair<double, double>> heap;
-    double weight = 0, sum = 0;
-  };
-
-  double top() const { return lower_.heap.top().first; }
-
-  Half lower_, upper_;
-};
-
 // It has no add_bin(), since sums do not tell a median.
 struct AbsoluteError {
   explicit AbsoluteError(const AccumulatorContext& context)
-      : labels(context.labels), by_output(labels.n_outputs) {}
+      : labels(context.labels), by_output(context.medians) {
+    by_output.resize(labels.n_outputs);
+    for (int j = 0; j < labels.n_outputs; ++j) {
+      by_output[j].reset(context.sorted_targets[j], labels.centres[j]);
+    }
+  }
 
   void add(int64_t i) {
     weight += labels.weight(i);
     for (int j = 0; j < labels.n_outputs; ++j) {
-      by_output[j].add(labels.target(i, j), labels.weight(i), weight);
+      by_output[j].add(i, labels.target(i, j), labels.weight(i), weight);
     }
   }
   double value() const {
@@ -182,7 +143,7 @@ struct AbsoluteError {
   double mean(int output) const { return by_output[output].median(weight); }
 
   const Labels labels;
-  std::vector<RunningMedian> by_output;
+  std::vector<RunningMedian>& by_output;
   double weight = 0;
 };
 

@@ -47,25 +47,6 @@ void summarise_classes(OpenNode& node, const Problem& problem) {
   node.tie_tolerance = kTieTolerance * node.weight * (1 + bits);
 }
 
-// Where exactly half of the weight lies on each side, it is midway between two targets.
-double weighted_median(const OpenNode& node, int output) {
-  const Labels& labels = node.labels;
-  std::vector<std::pair<double, double>> sorted(node.count);
-  for (int64_t i = 0; i < node.count; ++i) {
-    sorted[i] = {labels.targets[i * labels.n_outputs + output], labels.weight(i)};
-  }
-  std::ranges::sort(sorted);
-  double excess = -node.weight / 2;
-  for (int64_t i = 0; i + 1 < node.count; ++i) {
-    excess += sorted[i].second;
-    if (std::abs(excess) <= kTieTolerance * node.weight) {
-      return (sorted[i].first + sorted[i + 1].first) / 2;
-    }
-    if (excess > 0) return sorted[i].first;
-  }
-  return sorted.back().first;
-}
-
 // Sets the output's prediction and its sum, and returns its loss.
 double summarise_output(OpenNode& node, int output, Criterion criterion) {
   const Labels labels = node.labels;
@@ -79,9 +60,10 @@ double summarise_output(OpenNode& node, int output, Criterion criterion) {
   }
   node.sums[0] = node.weight = weight;
   node.is_pure &= is_pure;
-  const double prediction = node.predictions[output] = criterion == Criterion::kAbsoluteError
-                                                           ? weighted_median(node, output)
-                                                           : target(0) + sum / weight;
+  const double prediction = node.predictions[output] =
+      criterion == Criterion::kAbsoluteError
+          ? node.sorted_targets.emplace_back(labels, node.count, output).median()
+          : target(0) + sum / weight;
   double loss = 0, errors = 0;
   for (int64_t i = 0; i < node.count && !is_pure; ++i) {
     errors += labels.weight(i) * (target(i) - prediction);
@@ -96,6 +78,7 @@ void summarise_targets(OpenNode& node, const Problem& problem) {
   const int outputs = node.labels.n_outputs;
   const bool is_poisson = criterion == Criterion::kPoisson;
   node.sums.resize(1 + outputs);
+  node.sorted_targets.clear();
   // Poisson's loss cannot be centred, so zeros follow the predictions.
   node.predictions.assign(2 * outputs, 0);
   node.labels.centres = &node.predictions[is_poisson ? outputs : 0];

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tree/data/ranked_columns.h"
-#include "tree/kernels/kernels.h"
+#include "tree/split/sorted_targets.h"
 
 namespace fastml::tree {
 
@@ -56,6 +56,7 @@ struct OpenNode {
   // Set by summarise().
   Labels labels = {};
   std::vector<double> sums, predictions;
+  std::vector<SortedTargets> sorted_targets;  // by output, for absolute error
   double weight = 0, impurity = 0;
   double tie_tolerance = 0;
   bool is_pure = true;

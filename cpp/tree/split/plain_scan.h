@@ -10,6 +10,7 @@ namespace fastml::tree {
 
 struct PlainScratch {
   Scratch<double> memory, values, means, bin;
+  std::vector<RunningMedian> medians;
 };
 
 template <class Accumulator>
@@ -17,7 +18,8 @@ class PlainScan {
  public:
   PlainScan(const OpenNode& node, const XLogX& xlogx, PlainScratch& scratch)
       : node_(node),
-        context_{node.labels, scratch.memory.for_at_least(2 * node.sums.size()), xlogx},
+        context_{node.labels, scratch.memory.for_at_least(2 * node.sums.size()), xlogx,
+                 node.sorted_targets, scratch.medians},
         scratch_(scratch) {}
 
   // It is good until the next accumulator is made.

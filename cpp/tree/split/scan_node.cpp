@@ -5,10 +5,10 @@
 
 namespace fastml::tree {
 
-bool suits_bounded_scan(const Problem& problem) {
+bool suits_bounds(const Problem& problem) {
   constexpr double kMaxWeightRatio = 1e6, kMinShareOfCounts = 1e-9;
   const Criterion criterion = problem.options.criterion;
-  if (problem.n_outputs > 1 || criterion == Criterion::kAbsoluteError) return false;
+  if (problem.n_outputs > 1) return false;
   if (!problem.weights.empty()) {
     const double least = std::ranges::max(problem.weights) / kMaxWeightRatio;
     int64_t too_light = 0;

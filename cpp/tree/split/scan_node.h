@@ -1,13 +1,13 @@
-// When the bounded scan can serve, and the terms of its bound for each criterion.
+// When a bound can serve, and the terms of the bounded scan's for each criterion.
 #pragma once
 
 #include "tree/split/open_node.h"
 
 namespace fastml::tree {
 
-// It takes the right side's sums for the node's less the left side's, which is safe only if no
+// A bound takes the right side's sums for the node's less the left side's, which is safe only if no
 // sample is negligible beside the others.
-bool suits_bounded_scan(const Problem& problem);
+bool suits_bounds(const Problem& problem);
 
 void describe(const OpenNode& node, const Options& options, double unsplit_value,
               const XLogX& xlogx, ScanNode& scan);
