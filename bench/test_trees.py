@@ -50,7 +50,8 @@ def cart_job(library, load, depth, variant):
     weights = np.random.default_rng(0).random(len(y)) + 0.5 if variant == "weighted" else None
     options = {"max_depth": depth} | ({"criterion": variant} if variant == "entropy" else {})
     options |= {"ccp_alpha": "cv"} if variant == "cv" else {}
-    if variant == "regression":
+    options |= {"criterion": "absolute_error"} if variant == "absolute" else {}
+    if variant in ("regression", "absolute"):
         y, options["name"] = y + X[:, 0] * X[:, 1], "DecisionTreeRegressor"
     model = tree_of(library, **options)
     if variant == "predict":
@@ -78,7 +79,9 @@ def test_cart(race, load, depth, library):
 
 
 @pytest.mark.parametrize("library", ["fastml", "scikit-learn"])
-@pytest.mark.parametrize("variant", ["gini", "entropy", "weighted", "regression", "cv", "predict"])
+@pytest.mark.parametrize(
+    "variant", ["gini", "entropy", "weighted", "regression", "absolute", "cv", "predict"]
+)
 def test_cart_variants(race, variant, library):
     if (variant, library) == ("cv", "scikit-learn"):
         pytest.skip("it has no cross-validated pruning")

@@ -26,15 +26,35 @@ def on_cluster[Tag](
         client = scheduler
         if not isinstance(scheduler, distributed.Client):
             client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
-        shipped = client.submit(pickle.loads, pickled(shared), key=new_key())
+        shipped = client.submit(_Shipment, pickled(shared), key=new_key())
+        name = import_extra("dask.utils", "dask").funcname(task)
         # Enough to keep every worker busy, and few enough to keep memory flat.
         most = 2 * sum(client.nthreads().values()) + 1
         waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
         for tag, X in inputs:
-            waiting.append((tag, client.submit(task, shipped, X, pure=False).result))
+            waiting.append(
+                (
+                    tag,
+                    client.submit(_run, task, shipped, X, key=f"{name}-{uuid4().hex}").result,
+                )
+            )
             if len(waiting) >= most:
                 yield waiting.popleft()
         yield from waiting
+
+
+class _Shipment:
+    """Goes between workers as one pickle. Dask would send its arrays apart, and misalign them."""
+
+    def __init__(self, data: bytes) -> None:
+        self.shared = pickle.loads(data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Shipment, (pickled(self.shared),)
+
+
+def _run(task: Callable[..., Any], shipment: _Shipment, X: Any) -> Any:
+    return task(shipment.shared, X)
 
 
 def pickled(shared: Any) -> bytes:

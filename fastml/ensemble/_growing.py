@@ -17,7 +17,7 @@ from fastml.tree._packing import PackedTree, narrowed, packed
 from fastml.tree._targets import Targets
 from fastml.tree._training import Grower
 
-# For a smaller tree, narrowing takes as long as growing; and for fewer rows, threads wait for the GIL.
+# Narrowing a smaller tree takes as long as growing it. With fewer rows, threads wait for the GIL.
 _MIN_NODES_TO_NARROW, _MIN_ROWS_FOR_THREADS = 200, 200
 
 

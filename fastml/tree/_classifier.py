@@ -46,8 +46,8 @@ class TreeClassifier(TreeEstimator, LeafClassifier[TreeModel]):
             samples = samples.take(samples.y[:, 0] >= 0)
         elif samples is None:
             raise ValueError(
-                "Simplifying needs the training rows, which a saved model does not keep: "
-                "call rules(simplify=True, X=X, y=y)"
+                "Simplifying needs the training rows, which a saved model or a forest does not "
+                "keep: call rules(simplify=True, X=X, y=y)"
             )
         tree = replace(model, tree=model.unpruned or model.tree).cut_at(max_depth).tree
         return simplified(tree, model.majority, model.schema, samples, self._rule_confidence())

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import time
+from types import SimpleNamespace
 
 import dask.array as da
 import dask.dataframe as dd
@@ -13,6 +15,7 @@ from distributed import Client, LocalCluster, get_task_stream, wait
 from numpy.testing import assert_array_equal
 
 import fastml
+from fastml._base.cluster import on_cluster
 from fastml.batch import ShardedKNeighborsClassifier, predict_dask
 from fastml.io import _streams
 from tests.models.samples import LABELS, MIXED, SAMPLES, fitted
@@ -208,3 +211,15 @@ def test_a_forest_grown_on_workers_is_the_same(client, name):
         forest.fit(MIXED, LABELS, scheduler=client, progress=counts.append)
     assert_array_equal(forest.predict_proba(MIXED), expected)
     assert sum("grow_tree" in str(task["key"]) for task in stream.data) == counts[-1] == 9
+
+
+def test_shared_arrays_stay_aligned_between_workers(client):
+    def look(shared, _):
+        time.sleep(0.05)
+        return os.getpid(), all(each.flags.aligned for each in shared.arrays)
+
+    shared = SimpleNamespace(
+        arrays=[np.zeros(size, dtype) for size in range(1001, 1009) for dtype in ("f8", "u1")]
+    )
+    seen = {result() for _, result in on_cluster(client, shared, look, enumerate(range(30)))}
+    assert [is_aligned for _, is_aligned in seen] == [True, True]
