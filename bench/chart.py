@@ -12,6 +12,7 @@ GROUPS = {
     "Headline": "kNN, vectors",
     "Few dimensions": "kNN, few dimensions",
     "CART fit": "CART",
+    "Forest fit": "Random forest, fit",
     "Words": "Word vectors",
 }
 
@@ -24,7 +25,7 @@ def ratios(heading):
 
 
 if __name__ == "__main__":
-    figure = Figure((8, 8), layout="constrained")
+    figure = Figure((8, 9), layout="constrained")
     ax, names = figure.subplots(), []
     for heading, label in GROUPS.items():
         some, values = zip(*ratios(heading), strict=True)

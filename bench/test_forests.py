@@ -28,13 +28,8 @@ def parts(workload, library):
     return X[:count], y[:count], X[count:], y[count:]
 
 
-def forest_of(library, X):
-    if library != "LightGBM":
-        return import_module(MODULES[library]).RandomForestClassifier(n_jobs=-1, random_state=0)
-    from lightgbm import LGBMClassifier
-
-    rows = {"subsample": 0.632, "subsample_freq": 1, "min_child_samples": 1, "num_leaves": 2**14}
-    return LGBMClassifier("rf", **rows, feature_fraction_bynode=X.shape[1] ** -0.5, verbose=-1)
+def forest_of(library):
+    return import_module(MODULES[library]).RandomForestClassifier(n_jobs=-1, random_state=0)
 
 
 class Scored:
@@ -50,22 +45,19 @@ class Scored:
 
 def fit_job(workload, library):
     X, y, *held_out = parts(workload, library)
-    return lambda: Scored(forest_of(library, X).fit(X, y), *held_out)
+    return lambda: Scored(forest_of(library).fit(X, y), *held_out)
 
 
 def predict_job(workload, library):
     X, y, X_test, y_test = parts(workload, library)
-    model = forest_of(library, X).fit(X, y)
+    model = forest_of(library).fit(X, y)
     return lambda: f"accuracy {np.mean(model.predict(X_test) == y_test):.4f}"
 
 
-@pytest.mark.parametrize("library", [*MODULES, "LightGBM"])
+@pytest.mark.parametrize("library", MODULES)
 @pytest.mark.parametrize("workload", WORKLOADS)
 @pytest.mark.parametrize("job", [fit_job, predict_job], ids=["fit", "predict"])
 def test_forest(race, job, workload, library):
-    if library == "LightGBM" and workload in ("Covertype", "Fashion-MNIST"):
-        pytest.skip("it grows a forest for each class")
-
     def judge(remark):
         assert float(remark.split()[1].rstrip(",")) > 0.7
         return remark
