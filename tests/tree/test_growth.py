@@ -301,7 +301,7 @@ def test_id3_has_no_branch_without_rows():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_c45_shares_missing_cells_one_branch_at_a_time():
+def test_c45_keeps_one_branchs_share_of_missing_cells_in_memory():
     """All 3,000 copies of the 10,000 rows without a category would take 480 MB."""
     growth = run_python(
         code="""
