@@ -97,8 +97,7 @@ def _of_table(
     }
     marks = schema.marks or FileMarks()
     dialect = replace(dialect, missing=(*dialect.missing, *marks.missing))
-    spelt, width = (names, 0) if schema.names else ([], schema.width)
-    fitted = HeaderHints(spelt, width, known, marks.decimal, marks.date_format)
+    fitted = HeaderHints(names if schema.names else (), known, marks.decimal, marks.date_format)
     type_of = dict(zip(schema.labels, schema.source_types, strict=False))
     types = [type_of.get(label, "") for label in schema.names or schema.labels]
     with naming(path):

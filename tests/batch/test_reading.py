@@ -232,15 +232,20 @@ def test_durations_keep_their_nanoseconds():
         ([0, 1], "Counts,\n0,1\n1,0\n0,1\n", [(1, 0), (0, 1)]),
         ([0, 1], "5,4\n0,1\n2,2\n", [(5, 4), (0, 1), (2, 2)]),
         ([0, 1], "1,0\n1,1\n0,0\n", [(1, 0), (1, 1), (0, 0)]),
-        (None, "0,1\n9.5,5.0\n", [(9.5, 5)]),
-        (None, ",0,1\n0,9,5\n1,0,1\n", [(9, 5), (0, 1)]),
-        (None, "0,1,label\n9.5,5.0,a\n", [(9.5, 5)]),
         (None, "0,1\n1,1\n0,0\n", [(0, 1), (1, 1), (0, 0)]),
     ],
 )
 def test_the_model_settles_a_header_of_numbers(names, text, rows):
     X = pd.DataFrame(np.eye(2), columns=names) if names else np.eye(2)
     assert rows_for(fastml.KNeighborsClassifier(1).fit(X, [0, 1]), text) == rows
+
+
+@pytest.mark.parametrize("text", ["0,1\n9.5,5.0\n", ",0,1\n0,9,5\n", "0,1,label\n9.5,5.0,a\n"])
+def test_a_model_without_names_asks_about_a_header_of_numbers(text):
+    model = fastml.KNeighborsClassifier(1).fit(np.eye(2), [0, 1])
+    with pytest.raises(fastml.InputError, match="header=True"):
+        rows_for(model, text)
+    assert [row[1:] for row in rows_for(model, text, header=True)] == [(5,)]
 
 
 def test_a_header_of_other_numbers_is_no_row():

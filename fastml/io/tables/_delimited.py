@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, takewhile
-from typing import Any, cast
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -44,50 +45,43 @@ class Delimited(Source):
         self.index = layout.names[:1] if layout.has_row_names else ()
         self._quoting, self._doubts_quotes = dialect.quoting is not False, dialect.quoting is None
         rows = b"".join(start.split(b"\n", layout.first_line - 1)[layout.first_line - 1 :])
-        self._blocks = whole_records(
+        self._blocks: Iterable[Block] = whole_records(
             chain([rows], pieces), layout.first_line, self.separator if self._quoting else None
         )
 
     def chunks(self, hints: dict[str, pl.DataType]) -> Iterator[Chunk]:
         # Polars would take a point for a decimal mark whatever the file means by it.
-        wide = hints if self.decimal in (".", None) else {}
+        if self.decimal not in (".", None):
+            hints = {name: each for name, each in hints.items() if each.is_integer()}
         # Integers are parsed faster than floats.
-        narrow = wide | {name: pl.Int32() for name in hints if self._plain_numbers.get(name) is int}
-        schemas = [
-            {name: types.get(name, pl.String()) for name in self.names}
-            for types in (narrow, wide, {})
-        ]
+        narrow = hints | {
+            name: pl.Int32()
+            for name, each in hints.items()
+            if each.is_float() and self._plain_numbers.get(name) == pl.Int64
+        }
+        schemas = [dict.fromkeys(self.names, pl.String()) | each for each in (narrow, hints, {})]
         self._schemas = [each for i, each in enumerate(schemas) if each not in schemas[:i]]
-        chunks = in_order(lambda b: self._chunk(b, self._parse(b)), self._blocks, _BLOCKS_AT_ONCE)
-        nothing = pl.DataFrame(schema=dict.fromkeys(self.names, pl.String))
+        chunks = in_order(self._chunk, self._blocks, _BLOCKS_AT_ONCE)
+        nothing = pl.DataFrame(schema=schemas[-1])
         yield next(chunks, Chunk(nothing, str, verbatim=nothing))
         yield from chunks
 
     def whole(self, text_columns: Collection[str]) -> Chunk:
         """Columns that start as plain numbers come as numbers, if all of them go on so."""
-        blocks = list(self._blocks)
+        self._blocks = list(self._blocks)
         numbers = {n: kind for n, kind in self._plain_numbers.items() if n not in text_columns}
-        schema = pl.Schema(dict.fromkeys(self.names, str) | numbers)
+        if any(has_leading_zeros(each.text, ord(self.separator)) for each in self._blocks):
+            numbers = {}
+        chunks = list(self.chunks(numbers))
+        frames = [each.frame for each in chunks]
+        if any(each.dtypes != frames[0].dtypes or _may_hold_long_codes(each) for each in frames):
+            chunks = list(self.chunks({}))
+        whole = Chunk.joined(chunks)
+        may_hold_nan = any(b"n" in each.text or b"N" in each.text for each in self._blocks)
+        return replace(whole, frame=whole.frame.fill_nan(None)) if may_hold_nan else whole
 
-        def plain(block: Block) -> Chunk | None:
-            has_codes = has_leading_zeros(block.text, ord(self.separator))
-            if has_codes or (frame := self._parse_quickly(block, schema)) is None:
-                return None
-            may_hold_nan = b"n" in block.text or b"N" in block.text
-            return self._chunk(block, frame.fill_nan(None) if may_hold_nan else frame)
-
-        if blocks and (self.decimal in (".", None) or float not in numbers.values()):
-            with suppress(pl.exceptions.PolarsError):
-                chunks = list(takewhile(bool, in_order(plain, blocks, _BLOCKS_AT_ONCE)))
-                if len(chunks) == len(blocks):
-                    whole = Chunk.joined(filter(None, chunks))
-                    if not any(map(_may_hold_long_codes, whole.frame)):
-                        return whole
-        self._blocks = iter(blocks)
-        return Chunk.joined(self.chunks({}))
-
-    def _chunk(self, block: Block, verbatim: pl.DataFrame) -> Chunk:
-        frame = verbatim
+    def _chunk(self, block: Block) -> Chunk:
+        frame = verbatim = self._parse(block)
         if pl.String in frame.dtypes:
             frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
         return Chunk(frame, partial(self._place, block), verbatim=verbatim)
@@ -149,6 +143,7 @@ class Delimited(Source):
         return frame.select(pl.all().replace("", None).str.strip_prefix(EMPTY_QUOTES))
 
 
-def _may_hold_long_codes(column: pl.Series) -> bool:
+def _may_hold_long_codes(frame: pl.DataFrame) -> bool:
     """A very large float may be a code of many digits."""
-    return column.dtype == pl.Float64 and cast(float, column.max() or 0) >= 2.0**64
+    largest: list[Any] = [each.max() for each in frame if each.dtype == pl.Float64]
+    return any(value >= 2.0**64 for value in filter(None, largest))

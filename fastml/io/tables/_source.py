@@ -57,7 +57,6 @@ class HeaderHints:
     """What a model knows of its columns, which settles what a file leaves open."""
 
     names: Sequence[str] = ()
-    width: int = 0  # of a model whose columns have no names
     categories: Collection[str] = ()
     decimal: str | None = None
     date_format: str | None = None
