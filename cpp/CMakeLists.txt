@@ -16,7 +16,6 @@ add_library(fastml_kernels STATIC
   neighbors/kernels/kernels.cpp
   neighbors/metric.cpp
   neighbors/partition/box_tree.cpp
-  neighbors/partition/boxes.cpp
   neighbors/partition/partition.cpp
   neighbors/partition/pca.cpp
   neighbors/partition/pilot.cpp

@@ -113,7 +113,7 @@ Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorit
   if (is_tree) {
     Buffer<double> memory;
     tree = BoxTree(points_of(source, metric, memory, kernels, pool), order.searched(), metric,
-                   quantizer, plan.leaf_rows, kernels, pool);
+                   quantizer, BoxTree::Leaves::kCoded, plan.leaf_rows, kernels, pool);
     return;
   }
   order.scramble(pool);

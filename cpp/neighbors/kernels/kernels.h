@@ -163,11 +163,6 @@ struct Kernels {
   // The count-th best hit, or one that ties with it.
   Hit (*nth_best)(std::span<const Hit> hits, int64_t count);
 
-  // Writes the squared distance from a point of kProductColumns coordinates to each of `count`
-  // boxes, whose bounds lie by coordinate, then by box.
-  void (*box_distances)(const float* point, const float* lows, const float* highs, int64_t count,
-                        float* distances);
-
   // Transposes rows that lie one after another into `count` tiles. A row has four words or more.
   void (*to_tiles)(const int32_t* rows, int64_t count, int64_t words_per_row, int32_t* tiles);
 

@@ -82,21 +82,6 @@ inline double squared_length(const float* x, int64_t count) {
   return most + sum(count - 4 * quarter, [=](int64_t j) { return square(4 * quarter + j); });
 }
 
-inline void box_distances(const float* __restrict point, const float* __restrict lows,
-                          const float* __restrict highs, int64_t count,
-                          float* __restrict distances) {
-#pragma omp simd
-  for (int64_t box = 0; box < count; ++box) {
-    float total = 0;
-    FASTML_UNROLL for (int j = 0; j < kProductColumns; ++j) {
-      const float nearest =
-          lesser(greater(point[j], lows[j * count + box]), highs[j * count + box]);
-      total += (point[j] - nearest) * (point[j] - nearest);
-    }
-    distances[box] = total;
-  }
-}
-
 // Several rows at once share the loads of the factors, and hide each other's waits.
 template <int kRows = kProductRows>
 void byte_products(const int16_t* factors, int64_t columns, const void* const* rows, int64_t count,

@@ -60,7 +60,6 @@ extern const Kernels kKernels = {
     .squared_length = squared_length,
     .byte_products = byte_products,
     .nth_best = nth_best,
-    .box_distances = box_distances,
     .to_tiles = to_tiles,
     .screen_bits = screen_bits,
     .screen_bytes = {screen<ProductScore>, screen<OverlapScore<Simd>>, screen<WidestGapScore>,

@@ -94,6 +94,9 @@ struct TreeKernels {
                  uint16_t* codes);
   // By Norm; null where boxes give no bound. Returns the number of hits.
   int64_t (*walk[kNorms])(const TreeNode& root, Walk& walk, WalkScratch& scratch);
+  // The same under Euclidean distance, but each leaf is one hit: its first slot, at its box's
+  // total.
+  int64_t (*walk_to_leaves)(const TreeNode& root, Walk& walk, WalkScratch& scratch);
   void (*walk_packet[kNorms])(const TreeNode& root, QueryPacket& packet, WalkCounts& counts);
 };
 

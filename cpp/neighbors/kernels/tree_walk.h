@@ -8,7 +8,9 @@
 
 namespace fastml::neighbors::FASTML_TIER {
 
-template <Norm kNorm>
+enum class Hits { kRows, kLeaves };
+
+template <Norm kNorm, Hits kHits>
 class TreeWalk {
  public:
   TreeWalk(const Walk& walk, WalkScratch& scratch)
@@ -22,12 +24,19 @@ class TreeWalk {
     for (uint32_t key = next_child(keys, 0); is_within_limit(key);) {
       const TreeNode& child = *branch.children()[key & kChildMask];
       const float child_base = bases[key & kChildMask];
+      const int32_t child_total = key & ~kChildMask;
       // The child after this one is found and fetched meanwhile.
       key = next_child(keys, key + 1);
       const char* after = reinterpret_cast<const char*>(branch.children()[key & kChildMask]);
       FASTML_UNROLL for (int line = 0; line < 4; ++line)
           __builtin_prefetch(after + line * kCacheLine);
-      child.is_leaf ? read_leaf(child, child_base) : visit(child, child_base);
+      if (!child.is_leaf) {
+        visit(child, child_base);
+      } else if constexpr (kHits == Hits::kRows) {
+        read_leaf(child, child_base);
+      } else {
+        record_leaf(child, child_total);
+      }
     }
   }
 
@@ -137,12 +146,24 @@ class TreeWalk {
     return broadcast(bits_of(limit_.value() + leaf.slack) + 1);
   }
 
-  void record_hits(const TreeNode& leaf, const int32_t* totals, int places) {
-    limit_.start_from(totals, places, leaf.count, leaf.slack);
-    if (const size_t size = n_hits_ + places + kLanes; size > scratch_.hits.size()) {
+  void reserve_hits(int more) {
+    if (const size_t size = n_hits_ + more + kLanes; size > scratch_.hits.size()) {
       scratch_.hits.resize(2 * size);
       scratch_.totals.resize(2 * size);
     }
+  }
+
+  void record_leaf(const TreeNode& leaf, int32_t total) {
+    reserve_hits(1);
+    scratch_.hits[n_hits_] = {leaf.first_slot, -total};
+    scratch_.totals[n_hits_++] = total;
+    limit_.add(std::bit_cast<float>(total));
+    limit_.tighten(scratch_.totals.data(), n_hits_, false);
+  }
+
+  void record_hits(const TreeNode& leaf, const int32_t* totals, int places) {
+    limit_.start_from(totals, places, leaf.count, leaf.slack);
+    reserve_hits(places);
     const Ints above = threshold(leaf);
     for (int first = 0; first < places; first += 64) {
       uint64_t passed = 0;
@@ -170,9 +191,9 @@ class TreeWalk {
   int64_t n_hits_ = 0;
 };
 
-template <Norm kNorm>
+template <Norm kNorm, Hits kHits = Hits::kRows>
 int64_t walk_tree(const TreeNode& root, Walk& walk, WalkScratch& scratch) {
-  TreeWalk<kNorm> walker(walk, scratch);
+  TreeWalk<kNorm, kHits> walker(walk, scratch);
   walker.visit(root, 0);
   return walker.finish(walk);
 }

@@ -37,12 +37,14 @@ T* writable(const T* part) {
 class BoxTree::Builder {
  public:
   Builder(BoxTree& tree, const MatrixView& points, std::span<const uint32_t> slots,
-          const Metric& metric, const ScalarQuantizer& quantizer, const Kernels& kernels)
+          const Metric& metric, const ScalarQuantizer& quantizer, Leaves leaves,
+          const Kernels& kernels)
       : tree_(tree),
         nodes_(tree.partition_.nodes()),
         points_(points),
         slots_(slots),
         width_(points.columns),
+        coded_width_(leaves == Leaves::kCoded ? width_ : 0),
         allows_nan_(metric.allow_nan()),
         is_capped_(is_capped(metric.norm())),
         bound_(metric),
@@ -55,8 +57,8 @@ class BoxTree::Builder {
     const int64_t count = leaves.size();
     // Each branch but the root has more than half of its children. A walk reads past a leaf's end.
     const int64_t branches = count / (kMaxChildren / 2) + 1;
-    tree_.memory_ = Buffer<std::byte>(count * (leaf_bytes(0, width_) + sizeof(NodeColumn)) +
-                                      slots_.size() * width_ * sizeof(uint16_t) +
+    tree_.memory_ = Buffer<std::byte>(count * (leaf_bytes(0, coded_width_) + sizeof(NodeColumn)) +
+                                      slots_.size() * coded_width_ * sizeof(uint16_t) +
                                       branches * branch_bytes(width_) + 4 * kWidestVector);
     boxes_ = Buffer<double>((count + branches) * 2 * width_);
     pool.run_ranges(count, leaf_rows * (40 + width_), [&](int64_t begin, int64_t end, int) {
@@ -108,7 +110,7 @@ class BoxTree::Builder {
     for (int64_t j = 0; j < width_ && !is_capped_; ++j) {
       negligible = std::max(negligible, (box.highs[j] - box.lows[j]) * kNegligibleExtent);
     }
-    for (int32_t j = 0; j < width_; ++j) {
+    for (int32_t j = 0; j < coded_width_; ++j) {
       bool has_gap = false;
       for (int64_t i = 0; allows_nan_ && i < count; ++i)
         has_gap |= std::isnan(steps[i * width_ + j]);
@@ -200,7 +202,7 @@ class BoxTree::Builder {
   std::span<const Partition::Node> nodes_;
   const MatrixView& points_;
   std::span<const uint32_t> slots_;
-  int64_t width_;
+  int64_t width_, coded_width_;
   bool allows_nan_, is_capped_;
   TreeBound bound_;
   const ScalarQuantizer& quantizer_;
@@ -213,11 +215,12 @@ class BoxTree::Builder {
 };
 
 BoxTree::BoxTree(const MatrixView& points, std::span<uint32_t> slots, const Metric& metric,
-                 const ScalarQuantizer& quantizer, int64_t leaf_rows, const Kernels& kernels,
-                 ThreadPool& pool) {
+                 const ScalarQuantizer& quantizer, Leaves leaves, int64_t leaf_rows,
+                 const Kernels& kernels, ThreadPool& pool) {
   if (slots.empty()) return;
-  partition_ = Partition(points, slots, {quantizer.scale, metric.norm(), leaf_rows}, pool);
-  Builder(*this, points, slots, metric, quantizer, kernels).build(leaf_rows, pool);
+  partition_ = Partition(
+      points, slots, {quantizer.scale, metric.norm(), leaf_rows, leaves == Leaves::kTiled}, pool);
+  Builder(*this, points, slots, metric, quantizer, leaves, kernels).build(leaf_rows, pool);
 }
 
 }  // namespace fastml::neighbors

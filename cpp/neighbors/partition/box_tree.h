@@ -1,5 +1,8 @@
-// A partition with a tight box around each node, and 16-bit codes in its leaves. Up to 16 nodes of
-// the partition are the children of one branch, so that a walk measures their boxes at once.
+// A partition with a tight box around each node. Up to 16 nodes of the partition are the children
+// of one branch, so that a walk measures their boxes at once.
+//
+// In the data's own columns, a leaf holds 16-bit codes. Along a projection's axes it holds none: it
+// stands for whole tiles of the projection's codes, which many queries screen together.
 #pragma once
 
 #include <span>
@@ -15,11 +18,13 @@ class BoxTree {
  public:
   static bool can_serve(const Metric& metric) { return metric.norm() != Norm::kDot; }
 
+  enum class Leaves { kCoded, kTiled };
+
   BoxTree() = default;
   // `points` is packed. `slots` hold the numbers of some, and are put in the order of the leaves.
   BoxTree(const MatrixView& points, std::span<uint32_t> slots, const Metric& metric,
-          const ScalarQuantizer& quantizer, int64_t leaf_rows, const Kernels& kernels,
-          ThreadPool& pool);
+          const ScalarQuantizer& quantizer, Leaves leaves, int64_t leaf_rows,
+          const Kernels& kernels, ThreadPool& pool);
 
   bool empty() const { return !root_; }
   int64_t bytes() const { return used_bytes_ + partition_.bytes(); }

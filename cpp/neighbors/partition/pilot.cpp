@@ -45,7 +45,8 @@ Estimate walk_sample(const MatrixView& rows, int64_t count, const Metric& metric
   points.allow_nan = rows.allow_nan;
   std::vector<uint32_t> slots(count);
   std::iota(slots.begin(), slots.end(), kQueries);
-  const BoxTree tree(points, slots, metric, quantizer, kSampleLeafRows, kernels, pool);
+  const BoxTree tree(points, slots, metric, quantizer, BoxTree::Leaves::kCoded, kSampleLeafRows,
+                     kernels, pool);
 
   TreeQuery query(metric, quantizer, kernels);
   WalkScratch scratch;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <numeric>
 
 #include "neighbors/partition/spectrum.h"
 #include "neighbors/search/cost_model.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr int64_t kMaxAxes = 127;
 constexpr int64_t kAxesSample = 1536, kTrialSample = 1024;
 constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
+// Leaves hold whole tiles, and grow with the rows so that a query has no more of them to list.
+constexpr int64_t kMinLeafRows = 128, kUsualLeaves = 2048;
 
 // What making a projection may cost before it is known to pay, in cycles for each dimension.
 constexpr double kTrialCycles = 200e3;
@@ -48,6 +51,25 @@ double fit_ball(FloatRows& points, const Kernels& kernels) {
 double rows_passed(const Index& index, double pass_rate, int64_t k) {
   const double samples = double(index.order().searched_slots()) / kTrialSample;
   return std::max<double>(pass_rate * std::pow(k, 0.7) * std::pow(samples, 0.3), k);
+}
+
+MatrixView as_matrix(std::span<const Place> places) {
+  return MatrixView::packed(reinterpret_cast<const float*>(places.data()), places.size(),
+                            kProductColumns);
+}
+
+// Places are in steps already.
+ScalarQuantizer unit_steps() {
+  ScalarQuantizer quantizer;
+  quantizer.centre.assign(kProductColumns, 0);
+  quantizer.scale.assign(kProductColumns, 1);
+  return quantizer;
+}
+
+std::vector<uint32_t> numbers_below(int64_t count) {
+  std::vector<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 }  // namespace
@@ -128,7 +150,7 @@ ReducedPoints Projection::reduce(const Index& index, int64_t count, auto point,
                                  ThreadPool& pool) const {
   const Kernels& kernels = index.kernels();
   const int64_t width = index.dimensions();
-  ReducedPoints reduced = {Buffer<float>(count * dimensions()), Buffer<Boxes::Place>(count),
+  ReducedPoints reduced = {Buffer<float>(count * dimensions()), Buffer<Place>(count),
                            Buffer<double>(count)};
   const auto reduce_bands = [&](int64_t begin, int64_t end, int) {
     Index::Workspace workspace(index);
@@ -140,8 +162,8 @@ ReducedPoints Projection::reduce(const Index& index, int64_t count, auto point,
         squares[i] = to_ball(index, point(first + i, workspace), &floats[i * width]);
       kernels.multiply({floats.data(), width, 1, width, matrix_.row(0), matrix_.width}, 0, size,
                        along.data());
-      kernels.multiply({along.data(), matrix_.width, 1, n_axes_, to_place_.row(0), Boxes::kAxes}, 0,
-                       size, reduced.places[first].data());
+      kernels.multiply({along.data(), matrix_.width, 1, n_axes_, to_place_.row(0), kProductColumns},
+                       0, size, reduced.places[first].data());
       for (int64_t i = 0; i < size; ++i) {
         float* out = &reduced.coordinates[(first + i) * dimensions()];
         std::copy_n(&along[i * matrix_.width], n_axes_, out);
@@ -171,16 +193,20 @@ void Projection::encode_rows(const Index& index, ThreadPool& pool) {
   };
   const ReducedPoints reduced = reduce(index, slots, point, pool);
   row_error_ = std::ranges::max(reduced.errors);
-  boxes_ = Boxes(reduced.places, pool);
 
   const Kernels& kernels = index.kernels();
+  slots_ = numbers_below(slots);
+  leaf_rows_ = std::min<int64_t>(round_up(slots / kUsualLeaves + 1, kMinLeafRows), kMaxLeafRows);
+  tree_ = BoxTree(as_matrix(reduced.places), slots_, {.columns = kProductColumns}, unit_steps(),
+                  BoxTree::Leaves::kTiled, leaf_rows_, kernels, pool);
+
   const auto rows = MatrixView::packed(reduced.coordinates.data(), slots, dimensions());
   const Metric euclidean = {.columns = dimensions()};
   quantizer_ =
       ScalarQuantizer(rows, euclidean, Sample(rows, euclidean, kernels), false, kernels, pool);
   quantizer_.run_words =
       kLongestRun / 2;  // finer queries spare more exact distances than they cost
-  codes_ = Codes(rows, boxes_.order(), euclidean, quantizer_, false, kernels, pool);
+  codes_ = Codes(rows, slots_, euclidean, quantizer_, false, kernels, pool);
 }
 
 ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource& source,
@@ -197,14 +223,15 @@ ReducedQueries Projection::reduce_and_sort(const Index& index, const QuerySource
                                      errors[i] + row_error_};
   }
   const std::vector<int64_t> unsorted(queries.begin(), queries.end());
-  std::ranges::transform(Boxes(places, pool).order(), queries.begin(),
-                         [&](uint32_t i) { return unsorted[i]; });
+  std::vector<uint32_t> order = numbers_below(count);
+  Partition(as_matrix(places), order, {unit_steps().scale, Norm::kL2, kMinLeafRows, true}, pool);
+  std::ranges::transform(order, queries.begin(), [&](uint32_t i) { return unsorted[i]; });
   return reduced;
 }
 
 int64_t Projection::bytes() const {
-  return codes_.bytes() + boxes_.bytes() + quantizer_.bytes() +
-         4 * (matrix_.values.size() + to_place_.values.size());
+  return codes_.bytes() + tree_.bytes() + quantizer_.bytes() +
+         4 * (slots_.size() + matrix_.values.size() + to_place_.values.size());
 }
 
 double Projection::cost(const Index& index, int64_t k) const {

@@ -1,14 +1,14 @@
 // A first screen that reads fewer dimensions. Each point is reduced to its coordinates along some
 // principal axes and the length of what remains, which can only bring two points closer. The
-// reduced points have their own quantizer, and codes that lie in boxes. docs/design.md proves the
-// bound.
+// reduced points have their own quantizer, and codes that lie in the leaves of a tree of boxes.
+// docs/design.md proves the bound.
 #pragma once
 
 #include <atomic>
 #include <cmath>
 #include <memory>
 
-#include "neighbors/partition/boxes.h"
+#include "neighbors/partition/box_tree.h"
 #include "neighbors/partition/pca.h"
 #include "neighbors/quantize/codes.h"
 
@@ -24,17 +24,20 @@ struct Demand {
   bool is_forced = false;  // whether one is wanted whatever it costs
 };
 
+// A reduced point along the leading axes, in which the tree is built.
+using Place = std::array<float, kProductColumns>;
+
 struct ReducedQuery {
   const Projection* projection = nullptr;
   const float* point = nullptr;
-  const Boxes::Place* place = nullptr;
+  const Place* place = nullptr;
   // How far the errors of this reduction and of any row's may add up to, in the index's steps.
   double error = 0;
 };
 
 struct ReducedPoints {
   Buffer<float> coordinates;
-  Buffer<Boxes::Place> places;  // along the leading axes
+  Buffer<Place> places;
   Buffer<double> errors;
 };
 
@@ -58,12 +61,15 @@ class Projection {
 
   const ScalarQuantizer& quantizer() const { return quantizer_; }
   const Codes& codes() const { return codes_; }
-  const Boxes& boxes() const { return boxes_; }
+  const BoxTree& tree() const { return tree_; }
+  // The index's slots, leaf after leaf. Every leaf but the last is full.
+  std::span<const uint32_t> slots() const { return slots_; }
+  int64_t leaf_rows() const { return leaf_rows_; }
   int64_t dimensions() const { return n_axes_ + 1; }
   int64_t bytes() const;
   // In cycles, for a query that seeks k rows.
   double cost(const Index& index, int64_t k) const;
-  // No row within the radius is in a box farther than this, as Boxes measures.
+  // No row within the radius is in a box whose total is above this.
   float widest_gap(const Index& index, const ReducedQuery& query, double radius) const;
 
   // Also puts like queries next to each other. They need the same rows, which then stay in the
@@ -92,7 +98,9 @@ class Projection {
   FloatRows matrix_ = {}, to_place_ = {};
   double relative_error_ = 0, row_error_ = 0;
   ScalarQuantizer quantizer_;
-  Boxes boxes_;
+  std::vector<uint32_t> slots_;
+  int64_t leaf_rows_ = 0;
+  BoxTree tree_;
   Codes codes_;
 };
 

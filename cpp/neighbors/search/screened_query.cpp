@@ -54,7 +54,7 @@ void ScreenedQuery::take(std::span<const Hit> hits) {
   }
   candidates_.insert(candidates_.end(), hits.begin(), hits.end());
   if (reduced_.projection) {
-    const std::span<const uint32_t> slots = reduced_.projection->boxes().order();
+    const std::span<const uint32_t> slots = reduced_.projection->slots();
     for (Hit& hit : std::span(candidates_).last(hits.size())) hit.slot = slots[hit.slot];
   }
   if (pending() > kMaxCandidates + 4 * results().goal().usual_count()) rerank_candidates();
