@@ -17,6 +17,8 @@ pybind11_add_module(native NO_EXTRAS
   cpp/bindings/module.cpp
   cpp/bindings/neighbors.cpp
   cpp/bindings/python.cpp
+  cpp/bindings/searches.cpp
+  cpp/bindings/sparse_neighbors.cpp
   cpp/bindings/tree.cpp
   cpp/bindings/words.cpp)
 target_link_libraries(native PRIVATE fastml_kernels)

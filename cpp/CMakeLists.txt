@@ -45,11 +45,15 @@ add_library(fastml_kernels STATIC
   neighbors/search/screened_query.cpp
   neighbors/search/second_look.cpp
   neighbors/search/tree_search.cpp
+  neighbors/sparse/pair_distance.cpp
+  neighbors/sparse/sparse_index.cpp
+  neighbors/sparse/sparse_search.cpp
   neighbors/storage/columns.cpp
   neighbors/storage/row_order.cpp
   neighbors/storage/sample.cpp
   tree/data/column_sorter.cpp
   tree/data/ranked_columns.cpp
+  tree/data/sparse_ranks.cpp
   tree/grow/grower.cpp
   tree/grow/grown_tree.cpp
   tree/grow/node_steps.cpp
@@ -69,6 +73,7 @@ add_library(fastml_kernels STATIC
   tree/split/open_node.cpp
   tree/split/scan_node.cpp
   tree/split/sorted_targets.cpp
+  tree/split/sparse_steps.cpp
   tree/split/splitter.cpp
   words/training.cpp
   words/vocabulary.cpp)

@@ -27,9 +27,12 @@ if TYPE_CHECKING:
         KNeighborsClassifierCV,
         KNeighborsRegressor,
         KNeighborsRegressorCV,
+        KNeighborsTransformer,
+        LocalOutlierFactor,
         NearestNeighbors,
         RadiusNeighborsClassifier,
         RadiusNeighborsRegressor,
+        RadiusNeighborsTransformer,
         kneighbors_graph,
         radius_neighbors_graph,
     )
@@ -48,6 +51,7 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "neighbors": "FaissIndex KNeighborsClassifier KNeighborsClassifierCV KNeighborsRegressor "
     "KNeighborsRegressorCV NearestNeighbors RadiusNeighborsClassifier RadiusNeighborsRegressor "
+    "KNeighborsTransformer RadiusNeighborsTransformer LocalOutlierFactor "
     "kneighbors_graph radius_neighbors_graph",
     "tree": "C45Classifier DecisionTreeClassifier DecisionTreeRegressor ExtraTreeClassifier "
     "ExtraTreeRegressor ID3Classifier",
@@ -78,11 +82,14 @@ __all__ = [
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",
     "KNeighborsRegressorCV",
+    "KNeighborsTransformer",
+    "LocalOutlierFactor",
     "ModelFileError",
     "NearestNeighbors",
     "NotFittedError",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
+    "RadiusNeighborsTransformer",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "TagRecommender",

@@ -13,7 +13,7 @@ def model_class(name: Any) -> Any:
     return found if isinstance(found, type) and hasattr(found, "_restored") else None
 
 
-def load(path: FilePath) -> Any:
+def load(path: FilePath, mmap: bool = False) -> Any:
     """Read a model that `save` wrote, in this release or an earlier one.
 
     The file holds data alone, so loading runs no code from it.
@@ -22,6 +22,9 @@ def load(path: FilePath) -> Any:
     ----------
     path : str or path-like
         The model file.
+    mmap : bool, default=False
+        Leave a neighbour model's dense rows in the file, and keep only their codes in memory. The
+        file may then be replaced or deleted, but must not be changed in place.
 
     Returns
     -------
@@ -37,7 +40,7 @@ def load(path: FilePath) -> Any:
     from fastml.io._model_file import ModelFileError, read_model_file
 
     try:
-        version, contents = read_model_file(path)
+        version, contents = read_model_file(path, mmap)
         if (kind := model_class(contents["kind"])) is None:
             raise ModelFileError(
                 f"{path} holds a {contents['kind']!r:.60}, which this release lacks"

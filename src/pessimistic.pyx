@@ -12,6 +12,7 @@ import numpy as np
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isnan, pow, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
 cdef double TOLERANCE = 1e-6
@@ -69,6 +70,11 @@ cdef class Frame:
 
 cdef class Pruner:
     cdef const double[:, :] cells
+    # In place of those, the compressed rows of a sparse table.
+    cdef const int64_t[::1] starts
+    cdef const int32_t[::1] columns
+    cdef const double[::1] values
+    cdef bint is_sparse
     # Sets of columns, a bit for each modulo 64: those a row lacks, and those a subtree tests.
     cdef vector[uint64_t] lacked, tested
     cdef int32_t[::1] feature, first_child, n_children
@@ -97,6 +103,14 @@ cdef class Pruner:
             return 0
         return n - most + added_errors(n, n - most, self.confidence, self.z)
 
+    cdef inline double cell(self, int32_t row, int32_t column) noexcept:
+        if not self.is_sparse:
+            return self.cells[row, column]
+        cdef const int32_t* first = &self.columns[0]
+        cdef const int32_t* end = first + self.starts[row + 1]
+        cdef const int32_t* found = lower_bound(first + self.starts[row], end, column)
+        return self.values[found - first] if found < end and found[0] == column else 0
+
     cdef Frame group(self, int32_t node, Range cases):
         cdef Frame frame = Frame.__new__(Frame)
         frame.node, frame.cases, frame.top = node, cases, self.cases.size()
@@ -109,7 +123,7 @@ cdef class Pruner:
         self.branches.resize(size)
         # The lookups run ahead of the counts, whose addresses they would otherwise wait for.
         for i in range(size):
-            x = self.cells[self.spare[i].row, column]
+            x = self.cell(self.spare[i].row, column)
             self.branches[i] = n if isnan(x) else <int32_t>x if isnan(threshold) else x > threshold
         for i in range(size):
             frame.starts[self.branches[i] + 2] += 1
@@ -239,7 +253,15 @@ cdef class Pruner:
 
 def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, confidence, may_raise):
     cdef Pruner pruner = Pruner()
-    pruner.cells = cells
+    pruner.is_sparse = not isinstance(cells, np.ndarray)
+    if pruner.is_sparse:
+        pruner.starts = np.asarray(cells.indptr, np.int64, "C")
+        pruner.columns = np.asarray(cells.indices, np.int32, "C")
+        pruner.values = np.asarray(cells.data, np.float64, "C")
+        with_gaps = np.unique(cells.indices[np.isnan(cells.data)])
+    else:
+        pruner.cells = cells.astype(np.float64, copy=False)
+        with_gaps = np.flatnonzero(np.isnan(cells).any(axis=0))
     pruner.feature, pruner.threshold = tree.feature, tree.threshold
     pruner.first_child, pruner.n_children = tree.first_child, tree.n_children
     pruner.count, pruner.weight = tree.n_node_samples, tree.weighted_n_node_samples
@@ -250,9 +272,9 @@ def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, con
     pruner.tested.resize(tree.node_count)
     pruner.lacked.resize(labels.shape[0])
     cdef int32_t row, column, child
-    for column in np.flatnonzero(np.isnan(cells).any(axis=0)):
+    for column in with_gaps:
         for row in range(labels.shape[0]):
-            pruner.lacked[row] |= bit_for(column) * isnan(pruner.cells[row, column])
+            pruner.lacked[row] |= bit_for(column) * isnan(pruner.cell(row, column))
     for row in range(labels.shape[0]):
         pruner.cases.push_back(Case(row, labels[row], weights[row]))
 

@@ -14,6 +14,7 @@ PYBIND11_MODULE(native, module) {
     return names;
   });
   bind_neighbors(module);
+  bind_sparse_neighbors(module);
   bind_tree(module);
   bind_words(module);
 }

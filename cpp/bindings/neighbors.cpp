@@ -1,7 +1,4 @@
-#include <pybind11/stl.h>
-
-#include "bindings/python.h"
-#include "neighbors/search.h"
+#include "bindings/searches.h"
 #include "neighbors/search/export.h"
 #include "neighbors/storage/columns.h"
 
@@ -11,23 +8,8 @@ namespace {
 using namespace py::literals;
 using namespace neighbors;
 
-const Kernels& kernels_named(std::string_view tier) {
-  return kernels_for(supported_tier_named(tier));
-}
-
 py::array_t<double> array_of(const std::vector<double>& values) {
   return py::array_t<double>(values.size(), values.data());
-}
-
-void unzip(std::span<const Neighbor> neighbors, double* distances, int64_t* rows) {
-  for (const Neighbor& neighbor : neighbors) {
-    *distances++ = neighbor.distance;
-    *rows++ = neighbor.row;
-  }
-}
-
-std::vector<double> vector_of(const std::optional<Vector<double>>& array) {
-  return {span_of(array).begin(), span_of(array).end()};
 }
 
 std::optional<MatrixView> view_of_any(const std::optional<py::array>& array) {
@@ -39,20 +21,16 @@ std::unique_ptr<Index> build(const py::array& rows, const std::string& measure, 
                              const std::optional<Vector<double>>& caps,
                              const std::string& algorithm,
                              const std::optional<Vector<bool>>& is_left_out, std::string_view tier,
-                             int threads) {
+                             int threads, bool borrows_rows) {
   const MatrixView view = view_of(rows);
-  const Metric metric = {
-      .kind = enum_named<Distance>(
-          measure, {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski", "cosine",
-                    "inner_product", "hamming", "haversine", "gower"}),
-      .p = p,
-      .weights = vector_of(weights),
-      .caps = vector_of(caps)};
+  if (borrows_rows && !(rows.flags() & py::array::c_style))
+    throw py::value_error("borrowed rows must be packed");
+  const Metric metric = metric_of(measure, p, weights, caps);
   const auto choice = enum_named<Algorithm>(algorithm, {"auto", "brute", "kd_tree"});
   std::unique_ptr<Index> index;
   run_released(threads, [&](ThreadPool& pool) {
     index = std::make_unique<Index>(view, metric, choice, span_of(is_left_out), kernels_named(tier),
-                                    pool);
+                                    pool, borrows_rows);
   });
   return index;
 }
@@ -62,16 +40,10 @@ Index reweighed(const Index& index, const Vector<double>& weights, double distor
 }
 
 const char* norm_of(const Index& index) {
-  constexpr const char* kNames[kNorms] = {"l2",         "l1",    "max",     "dot",
-                                          "mismatches", "power", "known_l1"};
+  constexpr const char* kNames[kNorms] = {"l2",         "l1",    "max",      "dot",
+                                          "mismatches", "power", "known_l1", "known_l2"};
   return kNames[static_cast<int>(index.metric().norm())];
 }
-
-// Forces one strategy on a search, and keeps its statistics.
-struct Trace {
-  std::optional<StrategyKind> forced;
-  Statistics statistics = {};
-};
 
 const std::initializer_list<std::string_view> kStrategyNames = {
     "proposals",   "packets", "tree",   "early_stop", "projection",
@@ -92,61 +64,39 @@ py::dict queries_by_strategy(const Trace& trace) {
   return counts;
 }
 
-void run_search(const Index& index, Request request, const ResultSink& sink, int threads,
-                Trace* trace) {
+SearchCall call_of(const Index& index, Request& request, int threads, Trace* trace) {
   if (trace) request.forced = trace->forced;
-  Statistics statistics;
-  run_released(threads, [&](ThreadPool& pool) { statistics = search(index, request, sink, pool); });
-  if (trace) trace->statistics = statistics;
+  return {request.queries ? request.queries->rows : index.rows(), threads, trace,
+          [&](Goal goal, const ResultSink& sink, ThreadPool& pool) {
+            request.goal = goal;
+            return search(index, request, sink, pool);
+          }};
 }
 
 py::tuple nearest(const Index& index, const std::optional<py::array>& queries, int64_t k,
                   int threads, const std::optional<Vector<int64_t>>& proposals,
                   const std::optional<Vector<double>>& floors,
                   const std::optional<Vector<double>>& near_enough, Trace* trace) {
-  Request request = {view_of_any(queries), {.k = k}};
-  const int64_t count = queries ? request.queries->rows : index.rows();
+  Request request = {view_of_any(queries), {}};
+  const SearchCall call = call_of(index, request, threads, trace);
   if (proposals) {
-    if (proposals->ndim() != 2 || proposals->shape(0) != count ||
-        (floors && floors->size() != count)) {
+    if (proposals->ndim() != 2 || proposals->shape(0) != call.queries ||
+        (floors && floors->size() != call.queries)) {
       throw py::value_error("each query needs its proposals");
     }
     request.proposals = {proposals->data(), proposals->shape(1), span_of(floors).data()};
   }
   if (near_enough) {
-    if (near_enough->size() != count) throw py::value_error("each query needs its distance");
+    if (near_enough->size() != call.queries) throw py::value_error("each query needs its distance");
     request.near_enough = near_enough->data();
   }
-  py::array_t<double> distances({count, k});
-  py::array_t<int64_t> rows({count, k});
-  const ResultSink sink = [k, distances = distances.mutable_data(), rows = rows.mutable_data()](
-                              int64_t query, std::span<const Neighbor> found) {
-    unzip(found, distances + query * k, rows + query * k);
-  };
-  run_search(index, request, sink, threads, trace);
-  return py::make_tuple(distances, rows);
+  return call.nearest(k);
 }
 
-py::tuple within(const Index& index, const std::optional<py::array>& queries, double radius,
-                 int threads, Trace* trace) {
-  const Request request = {view_of_any(queries), {.radius = radius}};
-  std::vector<std::vector<Neighbor>> lists(queries ? request.queries->rows : index.rows());
-  const ResultSink sink = [&](int64_t query, std::span<const Neighbor> found) {
-    lists[query].assign(found.begin(), found.end());
-  };
-  run_search(index, request, sink, threads, trace);
-
-  py::array_t<int64_t> starts(lists.size() + 1);
-  int64_t* start = starts.mutable_data();
-  start[0] = 0;
-  for (size_t i = 0; i < lists.size(); ++i) start[i + 1] = start[i] + lists[i].size();
-  py::array_t<double> distances(start[lists.size()]);
-  py::array_t<int64_t> rows(start[lists.size()]);
-  for (size_t i = 0; i < lists.size(); ++i) {
-    unzip(std::exchange(lists[i], {}), distances.mutable_data() + start[i],
-          rows.mutable_data() + start[i]);
-  }
-  return py::make_tuple(distances, rows, starts);
+py::tuple within(const Index& index, const std::optional<py::array>& queries,
+                 const Vector<double>& radius, int threads, Trace* trace) {
+  Request request = {view_of_any(queries), {}};
+  return call_of(index, request, threads, trace).within(radius);
 }
 
 py::array_t<float> float_rows(const Index& index, int threads) {
@@ -168,9 +118,7 @@ py::array_t<float> float_queries(const Index& index, const std::optional<py::arr
 py::tuple stored_rows(const py::object& owner, const std::optional<Vector<int64_t>>& positions) {
   const Index& index = owner.cast<const Index&>();
   if (const MatrixView& copy = index.copy(); copy.data) {
-    const auto dtype = [](auto zero) { return py::dtype::of<decltype(zero)>(); };
-    py::array rows(with_type(copy.element, dtype), {index.rows(), index.columns()}, copy.data,
-                   owner);
+    py::array rows(dtype_of(copy.element), {index.rows(), index.columns()}, copy.data, owner);
     rows.attr("setflags")("write"_a = false);
     return py::make_tuple(positions ? rows[*positions] : py::object(rows), py::none());
   }
@@ -216,7 +164,7 @@ void bind_neighbors(py::module_& module) {
                              [](const Trace& trace) { return trace.statistics.exact_distances; });
   py::class_<Index>(module, "Index", py::module_local())
       .def(py::init(&build), "rows"_a, "measure"_a, "p"_a, "weights"_a, "caps"_a, "algorithm"_a,
-           "is_left_out"_a, "tier"_a, "threads"_a)
+           "is_left_out"_a, "tier"_a, "threads"_a, "borrows_rows"_a = false)
       .def("reweighed", &reweighed, "weights"_a, "distortion"_a)
       .def("nearest", &nearest, "queries"_a, "k"_a, "threads"_a, "proposals"_a = py::none(),
            "floors"_a = py::none(), "near_enough"_a = py::none(), "trace"_a = py::none())
@@ -225,6 +173,7 @@ void bind_neighbors(py::module_& module) {
       .def("float_queries", &float_queries, "queries"_a, "threads"_a)
       .def("stored_rows", &stored_rows, "positions"_a = py::none())
       .def_property_readonly("has_tree", [](const Index& index) { return !index.tree().empty(); })
+      .def_property_readonly("width", &Index::columns)
       .def_property_readonly("norm", &norm_of)
       .def_property_readonly("nbytes", &Index::bytes);
   module.def("describe_columns", &describe_columns, "rows"_a, "with_moments"_a, "allow_nan"_a,

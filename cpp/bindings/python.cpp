@@ -1,5 +1,7 @@
 #include "bindings/python.h"
 
+#include <pybind11/stl.h>
+
 #include <thread>
 
 namespace fastml {
@@ -22,13 +24,24 @@ struct Interrupted {};
 
 }  // namespace
 
+py::dtype dtype_of(Element element) {
+  return with_type(element, []<class T>(T) {
+    constexpr int kNumPyHalf = 23;
+    if constexpr (std::is_same_v<T, Half>) {
+      return py::dtype(kNumPyHalf);
+    } else {
+      return py::dtype::of<T>();
+    }
+  });
+}
+
 MatrixView view_of(const py::array& array) {
   const bool is_aligned = array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_;
-  for (Element element : {Element::kFloat32, Element::kFloat64, Element::kUint8}) {
-    const auto matches = [&](auto zero) {
-      return py::isinstance<py::array_t<decltype(zero)>>(array);
-    };
-    if (array.ndim() == 2 && is_aligned && with_type(element, matches)) {
+  const py::dtype dtype = array.dtype();
+  const bool is_usable = array.ndim() == 2 && is_aligned && dtype.byteorder() != '>';
+  for (Element element :
+       {Element::kFloat32, Element::kFloat64, Element::kUint8, Element::kFloat16}) {
+    if (is_usable && dtype.num() == dtype_of(element).num()) {
       return {static_cast<const std::byte*>(array.data()),
               element,
               array.shape(0),
@@ -37,7 +50,16 @@ MatrixView view_of(const py::array& array) {
               array.strides(1)};
     }
   }
-  throw py::type_error("expected an aligned matrix of uint8, float32 or float64");
+  throw py::type_error("expected an aligned matrix of uint8 or floats");
+}
+
+SparseArrays::SparseArrays(const py::handle& matrix)
+    : starts_(matrix.attr("indptr")),
+      columns_(matrix.attr("indices")),
+      values_(matrix.attr("data")) {
+  view_ = {span_of<int64_t>(starts_), span_of<int32_t>(columns_), span_of<double>(values_),
+           matrix.attr("shape").cast<std::pair<int64_t, int64_t>>().second};
+  view_.check();
 }
 
 void run_released(int threads, const std::function<void(ThreadPool&)>& work, py::handle check) {

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "core/matrix.h"
+#include "core/sparse.h"
 #include "core/thread_pool.h"
 
 namespace fastml {
@@ -32,8 +33,23 @@ Enum enum_named(const std::string& name, std::initializer_list<std::string_view>
   return static_cast<Enum>(found - names.begin());
 }
 
-// Throws unless the array is an aligned matrix of uint8, float32 or float64.
+py::dtype dtype_of(Element element);
+
+// Throws unless the array is an aligned matrix of uint8 or floats.
 MatrixView view_of(const py::array& array);
+
+// Holds the arrays of SciPy's CSR matrix, in the types of a view. Throws unless they are sound.
+class SparseArrays {
+ public:
+  explicit SparseArrays(const py::handle& matrix);
+  const SparseView& view() const { return view_; }
+
+ private:
+  Vector<int64_t> starts_;
+  Vector<int32_t> columns_;
+  Vector<double> values_;
+  SparseView view_;
+};
 
 // Runs `work` without the GIL, on a pool that Ctrl-C stops. Only the main thread sees Ctrl-C, so
 // `check`, unless it is None, is called now and then too, and stops the work if it raises.
@@ -41,6 +57,7 @@ void run_released(int threads, const std::function<void(ThreadPool&)>& work,
                   py::handle check = Py_None);
 
 void bind_neighbors(py::module_& module);
+void bind_sparse_neighbors(py::module_& module);
 void bind_tree(py::module_& module);
 void bind_words(py::module_& module);
 

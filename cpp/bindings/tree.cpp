@@ -57,10 +57,20 @@ Options read_options(const py::object& from) {
   };
 }
 
-std::unique_ptr<RankedColumns> rank(const py::array& cells, const Vector<int32_t>& n_categories,
+// `cells` is a matrix, or SciPy's compressed sparse rows.
+std::unique_ptr<RankedColumns> rank(const py::object& cells, const Vector<int32_t>& n_categories,
                                     const Vector<bool>& is_ordered, std::optional<int64_t> max_bins,
                                     bool keeps_values, int threads) {
-  const MatrixView view = view_of(cells);
+  std::optional<SparseArrays> sparse;
+  MatrixView view;
+  if (py::isinstance<py::array>(cells)) {
+    view = view_of(cells);
+  } else {
+    const SparseView& stored = sparse.emplace(cells).view();
+    const bool are_float32 = py::isinstance<py::array_t<float>>(cells.attr("data"));
+    view = {nullptr, are_float32 ? Element::kFloat32 : Element::kFloat64, stored.rows(),
+            stored.width};
+  }
   if (view.rows > INT32_MAX) throw py::value_error("a tree takes at most 2,147,483,647 rows");
   if (view.cells() == 0 || n_categories.size() != view.columns ||
       is_ordered.size() != view.columns) {
@@ -70,7 +80,8 @@ std::unique_ptr<RankedColumns> rank(const py::array& cells, const Vector<int32_t
                                   max_bins.value_or(kNoLimit), keeps_values};
   std::unique_ptr<RankedColumns> ranked;
   run_released(threads, [&](ThreadPool& pool) {
-    ranked = std::make_unique<RankedColumns>(view, options, pool);
+    ranked = sparse ? std::make_unique<RankedColumns>(sparse->view(), view.element, options, pool)
+                    : std::make_unique<RankedColumns>(view, options, pool);
   });
   return ranked;
 }

@@ -6,14 +6,17 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "core/half.h"
+
 namespace fastml {
 
-enum class Element { kUint8, kFloat32, kFloat64 };
+enum class Element { kUint8, kFloat16, kFloat32, kFloat64 };
 
 // Calls `function` with a zero of the element's C++ type.
 template <class Function>
 auto with_type(Element element, Function function) {
   if (element == Element::kUint8) return function(uint8_t{});
+  if (element == Element::kFloat16) return function(Half{});
   if (element == Element::kFloat32) return function(float{});
   return function(double{});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "neighbors/partition/pilot.h"
+#include "neighbors/storage/columns.h"
 
 namespace fastml::neighbors {
 namespace {
@@ -78,33 +79,41 @@ Index::Workspace::Workspace(const Index& index)
       codes(round_up(index.dimensions(), 4)) {}
 
 Index::Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
-             const Kernels& kernels, ThreadPool& pool)
+             const Kernels& kernels, ThreadPool& pool, bool borrows_rows)
     : kernels_(kernels), metric_(std::move(metric)) {
   metric_.columns = rows.columns;
   rows.allow_nan = metric_.allow_nan();
   check(rows, metric_, is_left_out);
-  storage_ = std::make_shared<Storage>(rows, metric_, algorithm, is_left_out, kernels, pool);
+  storage_ =
+      std::make_shared<Storage>(rows, metric_, algorithm, is_left_out, kernels, pool, borrows_rows);
 }
 
 Index::Storage::Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
-                        std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool)
+                        std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool,
+                        bool borrows_rows)
     : lookahead(rows.rows_to_prefetch()) {
   const Sample sample(rows, metric, kernels);
   const bool suits_codes = can_be_bytes(metric, kernels);
   quantizer = ScalarQuantizer(rows, metric, sample, suits_codes, kernels, pool);
-  const bool may_be_tree = BoxTree::can_serve(metric) && algorithm != Algorithm::kBrute;
+  // A tree on the sphere is built from float64 points, which would outweigh wide borrowed rows.
+  const bool is_too_large = borrows_rows && metric.is_on_sphere() && metric.dimensions() > 3;
+  const bool may_be_tree =
+      BoxTree::can_serve(metric) && algorithm != Algorithm::kBrute && !is_too_large;
   const TreePlan plan =
       may_be_tree ? plan_tree(rows, metric, quantizer, suits_codes, kernels, pool) : TreePlan{};
   const bool is_tree = may_be_tree && (plan.pays || algorithm == Algorithm::kTree);
   const bool needs_copy = is_tree || !quantizer.is_lossless;
 
   Element element = rows.element;
-  if (suits_codes && needs_copy && copy_as_bytes(rows, cells, kernels, pool)) {
+  if (borrows_rows) {
+    column_ranges(rows, kernels, pool);  // checks the values, as copying would
+  } else if (suits_codes && needs_copy && copy_as_bytes(rows, cells, kernels, pool)) {
     element = Element::kUint8;
   } else if (needs_copy || !rows.has_contiguous_rows()) {
     copy_rows(rows, cells, kernels, pool);
   }
-  copy = MatrixView::packed(cells.data(), element, rows.rows, rows.columns);
+  copy =
+      MatrixView::packed(borrows_rows ? rows.data : cells.data(), element, rows.rows, rows.columns);
   copy.allow_nan = rows.allow_nan;
   has_byte_rows = suits_codes && metric.kind != Distance::kHaversine &&
                   (needs_copy ? element == Element::kUint8 : quantizer.codes_are_values);
@@ -154,8 +163,8 @@ void Index::exact_distances(const Point& query, std::span<const Hit> hits, doubl
                             Workspace& workspace) const {
   const int kind = static_cast<int>(metric_.kind);
   const MatrixView& stored = exact_rows();
-  const bool is_in_place =
-      stored.data && (stored.element != Element::kUint8 || query.whole_values());
+  const bool is_in_place = stored.data && stored.element != Element::kFloat16 &&
+                           (stored.element != Element::kUint8 || query.whole_values());
   const void* rows[kMaxExactAtOnce];
   // A row that must first be converted has the scratch memory to itself.
   const size_t group = is_in_place ? hits.size() : 1;

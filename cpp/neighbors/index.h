@@ -48,9 +48,10 @@ class Index {
     std::vector<Hit> hits, second_look;
   };
 
-  // Rows marked in `is_left_out`, which may be empty, are never found. Throws BadValue.
+  // Rows marked in `is_left_out`, which may be empty, are never found. With `borrows_rows`, packed
+  // rows are not copied, and must outlive the index unchanged. Throws BadValue.
   Index(MatrixView rows, Metric metric, Algorithm algorithm, std::span<const bool> is_left_out,
-        const Kernels& kernels, ThreadPool& pool);
+        const Kernels& kernels, ThreadPool& pool, bool borrows_rows = false);
 
   // An index of the same rows with new weights for the columns, made in O(columns). It shares this
   // one's screens, which pass more rows the larger `distortion` is: the largest factor between
@@ -102,10 +103,11 @@ class Index {
   // All that is built from the rows. Only the projection changes later, and does so atomically.
   struct Storage {
     Storage(MatrixView rows, const Metric& metric, Algorithm algorithm,
-            std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool);
+            std::span<const bool> is_left_out, const Kernels& kernels, ThreadPool& pool,
+            bool borrows_rows);
 
     ScalarQuantizer quantizer;
-    Buffer<std::byte> cells;  // what `copy` views
+    Buffer<std::byte> cells;  // what `copy` views, unless that is borrowed
     MatrixView copy;
     bool has_byte_rows, may_project = false;
     int64_t lookahead;

@@ -47,6 +47,8 @@ Norm Metric::norm() const {
       return Norm::kMismatches;
     case Distance::kGower:
       return Norm::kKnownL1;
+    case Distance::kNanEuclidean:
+      return Norm::kKnownL2;
     default:
       return Norm::kL2;
   }
@@ -59,6 +61,10 @@ double Metric::reach(double distance) const {
       return std::sqrt(distance + columns * DBL_MIN) * margin;
     case Distance::kCosine:
       return std::sqrt(2 * (distance + (columns + 32) * DBL_EPSILON)) * margin;
+    case Distance::kJaccard:
+      // Two sets with the Jaccard similarity s have a cosine of at least 2s / (1 + s).
+      distance = std::min(distance, 1.0);
+      return std::sqrt(2 * (distance / (2 - distance) + (columns + 32) * DBL_EPSILON)) * margin;
     case Distance::kHaversine:
       return 2 * std::sin(std::min(distance, std::numbers::pi) / 2) * margin + 1e-14;
     case Distance::kHamming:
@@ -89,7 +95,7 @@ double Metric::distance_of(double length) const {
 
 bool Metric::is_indifferent(const double* query) const {
   const auto all_are = [&](auto test) { return std::all_of(query, query + columns, test); };
-  if (kind == Distance::kGower) return all_are([](double x) { return std::isnan(x); });
+  if (allow_nan()) return all_are([](double x) { return std::isnan(x); });
   return (kind == Distance::kCosine || kind == Distance::kInnerProduct) &&
          all_are([](double x) { return x == 0; });
 }

@@ -21,8 +21,10 @@ enum class Distance {
   kHamming,
   kHaversine,
   kGower,
+  kJaccard,
+  kNanEuclidean,
 };
-inline constexpr int kDistances = 10;
+inline constexpr int kDistances = 12;
 
 enum class Norm {
   kL2,
@@ -32,8 +34,12 @@ enum class Norm {
   kMismatches,  // how many coordinates differ
   kPower,       // Minkowski's
   kKnownL1,     // L1 over the coordinates that both points have, each counting at most 1
+  kKnownL2,     // L2 over the coordinates that both points have
 };
-inline constexpr int kNorms = 7;
+inline constexpr int kNorms = 8;
+
+// Whether a total is a sum of squares.
+constexpr bool is_squared(Norm norm) { return norm == Norm::kL2 || norm == Norm::kKnownL2; }
 
 // Whether no coordinate adds more than 1.
 constexpr bool is_capped(Norm norm) { return norm == Norm::kMismatches || norm == Norm::kKnownL1; }
@@ -53,10 +59,14 @@ struct Metric {
   Norm norm() const;
   int64_t dimensions() const { return kind == Distance::kHaversine ? 3 : columns; }
   // Whether points are unit vectors, and not the rows themselves.
-  bool is_on_sphere() const { return kind == Distance::kCosine || kind == Distance::kHaversine; }
+  bool is_on_sphere() const {
+    return kind == Distance::kCosine || kind == Distance::kHaversine || kind == Distance::kJaccard;
+  }
   // Whether the length between two points tells their distance, and is not just a bound on it.
-  bool is_sharp() const { return kind != Distance::kMinkowski && kind != Distance::kGower; }
-  bool allow_nan() const { return kind == Distance::kGower; }
+  bool is_sharp() const {
+    return kind != Distance::kMinkowski && kind != Distance::kJaccard && !allow_nan();
+  }
+  bool allow_nan() const { return kind == Distance::kGower || kind == Distance::kNanEuclidean; }
 
   // Errs on the far side, by more than the exact routine's rounding.
   double reach(double distance) const;

@@ -19,9 +19,16 @@ struct Goal {
   bool is_by_radius() const { return k == kEveryRow; }
   // A guess at the number of results, for weighing costs.
   int64_t usual_count() const { return is_by_radius() ? 50 : k; }
+  // Throws std::invalid_argument unless so many rows can meet it.
+  void check(int64_t rows) const {
+    if (!is_by_radius() && (k < 1 || k > rows))
+      throw std::invalid_argument("k must be from 1 to the rows to find");
+  }
+  Goal of_query(int64_t query) const { return {k, radii ? radii[query] : radius}; }
 
   int64_t k = kEveryRow;
   double radius = INFINITY;
+  const double* radii = nullptr;  // if not null, one for each query, in place of `radius`
 };
 
 // Candidates from another library's search over export_rows(), to be reranked.

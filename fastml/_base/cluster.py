@@ -4,6 +4,7 @@ It goes to the scheduler once, as the input of a task that loads it. Each worker
 and the task runs again if its holders are lost, which scattered data would not survive.
 """
 
+import io
 import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -12,6 +13,7 @@ from typing import Any
 from uuid import uuid4
 
 from fastml._base.extras import import_extra
+from fastml.io._mapping import Extent, extent_of
 
 
 def on_cluster[Tag](
@@ -26,41 +28,57 @@ def on_cluster[Tag](
         client = scheduler
         if not isinstance(scheduler, distributed.Client):
             client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
-        shipped = client.submit(_Shipment, pickled(shared), key=new_key())
+        shipped = client.submit(Shipment, pickled(shared, client), key=new_key())
         name = import_extra("dask.utils", "dask").funcname(task)
         # Enough to keep every worker busy, and few enough to keep memory flat.
         most = 2 * sum(client.nthreads().values()) + 1
         waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
         for tag, X in inputs:
-            waiting.append(
-                (
-                    tag,
-                    client.submit(_run, task, shipped, X, key=f"{name}-{uuid4().hex}").result,
-                )
-            )
+            future = client.submit(_run, task, shipped, X, key=f"{name}-{uuid4().hex}")
+            waiting.append((tag, future.result))
             if len(waiting) >= most:
                 yield waiting.popleft()
         yield from waiting
 
 
-class _Shipment:
+class Shipment:
     """Goes between workers as one pickle. Dask would send its arrays apart, and misalign them."""
 
     def __init__(self, data: bytes) -> None:
         self.shared = pickle.loads(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Shipment, (pickled(self.shared),)
+        return Shipment, (pickled(self.shared, None),)
 
 
-def _run(task: Callable[..., Any], shipment: _Shipment, X: Any) -> Any:
+def _run(task: Callable[..., Any], shipment: Shipment, X: Any) -> Any:
     return task(shipment.shared, X)
 
 
-def pickled(shared: Any) -> bytes:
+def pickled(shared: Any, client: Any) -> bytes:
+    """A mapped array goes as its place in the file, if every worker of the client has that file."""
     # Dask's own pickler also takes a lambda given as `weights`.
-    data: bytes = import_extra("cloudpickle", "dask").dumps(shared)
-    return data
+    cloudpickle = import_extra("cloudpickle", "dask")
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[name-defined,misc]
+        def reducer_override(self, value: Any) -> Any:
+            extent = extent_of(value)
+            if extent and (
+                all(client.run(extent.is_here).values()) if client else extent.is_here()
+            ):
+                return Extent.map, (extent,)
+            return super().reducer_override(value)
+
+    Pickler(data := io.BytesIO()).dump(shared)
+    return data.getvalue()
+
+
+def default_client() -> Any:
+    """None if there is no cluster."""
+    try:
+        return import_extra("distributed", "dask").get_client()
+    except ValueError:
+        return None
 
 
 def new_key() -> str:

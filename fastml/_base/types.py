@@ -16,3 +16,5 @@ type ByOutput = Any
 
 # An array-like, or a pandas, Polars or Arrow frame or column.
 type Data = Any
+# Encoded rows: a matrix, or `SparseRows`.
+type Cells = Any

@@ -38,10 +38,12 @@ class Trace:
     def exact_distances(self) -> int: ...
 
 class Index:
-    """A private copy of a uint8, float32 or float64 matrix, ready for exact search.
+    """A private copy of a matrix of uint8 or floats, ready for exact search.
 
     `weights` multiply each column's differences, and `caps` limit them in Gower distance. Rows
     marked in `is_left_out` are never found. With no queries, each row searches among the others.
+    With `borrows_rows` there is no copy, and the caller keeps the matrix, unchanged, for as long as
+    it uses the index or its `stored_rows`.
     """
 
     def __init__(
@@ -55,7 +57,10 @@ class Index:
         is_left_out: NDArray[np.bool] | None,
         tier: str,
         threads: int,
+        borrows_rows: bool = False,
     ) -> None: ...
+    @property
+    def width(self) -> int: ...
     @property
     def nbytes(self) -> int: ...
     @property
@@ -83,7 +88,11 @@ class Index:
         """Distances and row numbers. cpp/neighbors/search.h describes the options."""
 
     def within(
-        self, queries: NDArray[Any] | None, radius: float, threads: int, trace: Trace | None = None
+        self,
+        queries: NDArray[Any] | None,
+        radius: float | NDArray[np.float64],
+        threads: int,
+        trace: Trace | None = None,
     ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
         """Distances, row numbers, and where each query's start."""
 
@@ -96,12 +105,42 @@ class Index:
     ) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
         """The rows and None or, if stored without loss as codes, those and the value of code 0."""
 
-class RankedColumns:
-    """Training cells, ranked once for any number of trees. Codes of categories must be in range."""
+class SparseIndex:
+    """As `Index`, for the arrays of SciPy's CSR format, with sorted columns and no stored zero."""
 
     def __init__(
         self,
-        cells: NDArray[Any],
+        rows: Any,
+        measure: str,
+        p: float,
+        weights: NDArray[np.float64] | None,
+        tier: str,
+        threads: int,
+    ) -> None: ...
+    @property
+    def nbytes(self) -> int: ...
+    def nearest(
+        self, queries: Any, k: int, threads: int, trace: Trace | None = None
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]: ...
+    def within(
+        self,
+        queries: Any,
+        radius: float | NDArray[np.float64],
+        threads: int,
+        trace: Trace | None = None,
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]: ...
+    def stored_rows(self) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64]]:
+        """The values, their columns, and where each row's start."""
+
+class RankedColumns:
+    """Training cells, dense or sparse, ranked once for any number of trees.
+
+    Codes of categories must be in range.
+    """
+
+    def __init__(
+        self,
+        cells: Any,
         n_categories: NDArray[np.int32],
         is_ordered: NDArray[np.bool_],
         max_bins: int | None,

@@ -10,7 +10,7 @@ def estimated_errors(
 
 def prune(
     tree: Any,
-    cells: NDArray[np.float64],
+    cells: Any,
     labels: NDArray[np.int32],
     weights: NDArray[np.float64],
     confidence: float,

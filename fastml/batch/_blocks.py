@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base.cluster import default_client
 from fastml._base.errors import placing_rows
 from fastml._base.extras import import_extra
 from fastml._base.input.alignment import aligned, concatenated, delayed_blocks, is_dask
 from fastml._base.input.columns import Coded
 from fastml._base.input.encoders import Categorical, Encoder
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import is_sparse
 from fastml._base.input.tables import as_table
 from fastml._base.types import Data
 from fastml._errors import Row
@@ -52,18 +54,19 @@ def persisted(X: Data, y: Data, sample_weight: Data) -> tuple[list[Any], Data, D
 
 
 def _cut_into_blocks(X: Data) -> list[Any]:
-    try:
-        count = len(import_extra("distributed", "dask").get_client().nthreads()) or 1
-    except ValueError:  # there is no cluster
-        count = 1
-    if isinstance(X, Mapping):
+    client = default_client()
+    count = max(len(client.nthreads()), 1) if client else 1
+    if isinstance(X, Mapping) and not is_sparse(X):
         return [import_extra("dask", "dask").delayed(X, traverse=False)]
-    delayed, rows = import_extra("dask", "dask").delayed, X.iloc if hasattr(X, "iloc") else X
-    bounds = [len(X) * i // count for i in range(count + 1)]
+    delayed = import_extra("dask", "dask").delayed
+    rows = X.tocsr() if is_sparse(X) else X.iloc if hasattr(X, "iloc") else X
+    bounds = [count_rows(X) * i // count for i in range(count + 1)]
     return [delayed(rows[a:b], traverse=False) for a, b in itertools.pairwise(bounds)]
 
 
 def count_rows(block: Data) -> int:
+    if is_sparse(block):
+        return int(block.shape[0])
     return as_table(block).shape[0] if isinstance(block, Mapping) else len(block)
 
 

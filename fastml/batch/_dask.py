@@ -1,11 +1,10 @@
 """Spreading queries over Dask's workers, each of which gets the model once."""
 
-import pickle
 from typing import Any
 
 import numpy as np
 
-from fastml._base.cluster import new_key, pickled
+from fastml._base.cluster import Shipment, default_client, new_key, pickled
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import in_one_dtype
@@ -32,10 +31,10 @@ def predict_dask(model: Predictor[Any], data: Any) -> Any:
     dask = import_extra("dask", "dask")
     if not dask.is_dask_collection(data) or getattr(data, "ndim", 0) != 2:
         raise TypeError(f"data must be a 2-D Dask array or frame, not a {type(data).__name__}")
-    shipped = dask.delayed(pickle.loads)(pickled(model), dask_key_name=new_key())
+    shipped = dask.delayed(Shipment)(pickled(model, default_client()), dask_key_name=new_key())
     nothing = _no_predictions(model)
     if hasattr(data, "map_partitions"):
-        return data.map_partitions(_predict_frame, shipped, meta=_predict_frame(data._meta, model))
+        return data.map_partitions(_predict_frame, shipped, meta=_as_pandas(nothing, data._meta))
 
     array, blocks = import_extra("dask.array", "dask"), data.rechunk({1: -1})
     predict = dask.delayed(_predict)
@@ -52,7 +51,8 @@ def _no_predictions(model: Predictor[Any]) -> Any:
     return np.empty((0, model.n_outputs_) if model.n_outputs_ > 1 else 0, dtype)
 
 
-def _predict(X: Any, model: Predictor[Any]) -> Any:
+def _predict(X: Any, shipment: Shipment) -> Any:
+    model = shipment.shared
     nothing = _no_predictions(model)
     return (
         model.predict(X).astype(nothing.dtype).reshape(-1, *nothing.shape[1:])
@@ -61,10 +61,13 @@ def _predict(X: Any, model: Predictor[Any]) -> Any:
     )
 
 
-def _predict_frame(frame: Any, model: Predictor[Any]) -> Any:
+def _predict_frame(frame: Any, shipment: Shipment) -> Any:
+    return _as_pandas(_predict(frame, shipment), frame)
+
+
+def _as_pandas(predicted: Any, frame: Any) -> Any:
     import pandas as pd
 
-    predicted = _predict(frame, model)
     if predicted.ndim == 1:
         return pd.Series(predicted, frame.index, name="prediction")
     return pd.DataFrame(

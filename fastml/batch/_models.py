@@ -43,8 +43,8 @@ def possible_labels(model: Predictor[Any]) -> list[list[Array]]:
 
 
 def allows_nan(model: Predictor[Any]) -> bool:
-    """Trees take missing values, and of the metrics only Gower's does."""
-    return getattr(model, "effective_metric_", "gower") == "gower"
+    """Trees take missing values, and so do some metrics."""
+    return getattr(model, "effective_metric_", "gower") in ("gower", "nan_euclidean")
 
 
 def as_rows(X: Any) -> Any:

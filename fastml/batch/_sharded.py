@@ -60,6 +60,8 @@ class ShardedKNeighborsClassifier(KNeighborsClassifier):
     ) -> NeighborModel:
         if earlier:
             raise ValueError(f"{_NAME} cannot add rows: fit it again")
+        if self.metric == "precomputed":
+            raise ValueError(f"{_NAME} takes no precomputed distances: use KNeighborsClassifier")
         self._check_parameters()
         blocks, y, sample_weight = persisted(X, y, sample_weight)
         counts = on_each(count_rows, blocks)

@@ -12,16 +12,18 @@ import numpy as np
 from fastml._base.errors import placing_rows
 from fastml._base.extras import import_extra
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import SparseRows
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.types import Array, Data, Flags, Floats, RowNumbers
+from fastml._base.types import Cells, Data, Flags, Floats, RowNumbers
 from fastml._errors import Row
 from fastml._kernels.native import BadValueError
 from fastml.batch._blocks import Opaque, on_each
 from fastml.neighbors import FaissIndex
 from fastml.neighbors._faiss import Algorithm
-from fastml.neighbors._index import NativeIndex, as_stored, nearest_of_all
+from fastml.neighbors._index import NativeIndex, as_stored
 from fastml.neighbors._metrics import Metric
+from fastml.neighbors._neighborhoods import nearest_of_all, stacked_nearest
 from fastml.neighbors._scaling import Summary
 
 # Of the queries sent, or the neighbours fetched, in one round.
@@ -37,11 +39,11 @@ class Shard:
     schema: Schema
     metric: Metric
 
-    def rows(self, block: Data) -> Array:
+    def rows(self, block: Data) -> Cells:
         with placing_rows(lambda row: Row(self.start + row)):
-            rows = self.schema.encode(block)
+            rows = self.schema.encode(self.metric.table_of(block))
             self.schema.check_values(rows, self.metric.allow_nan)
-            self.metric.check_rows(rows)
+            rows = self.metric.prepared(rows, self.schema)
         return rows if self.is_kept is None else rows[self.is_kept]
 
 
@@ -76,12 +78,12 @@ class ShardedIndex:
         return cls(list(dask.persist(*indexes)), n_jobs)
 
     def nearest(
-        self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
+        self, queries: Cells, k: int, faiss: FaissIndex | None, threads: int
     ) -> tuple[Floats, RowNumbers]:
         if queries is None:
             raise ValueError("a sharded model needs queries, but X is None")
         dask, results = import_extra("dask", "dask"), []
-        size = _CELLS_AT_ONCE // max(queries.shape[1], k) + 1
+        size = _CELLS_AT_ONCE // max(queries.size // len(queries), k) + 1
         starts = [0, *itertools.accumulate(self._counts)]
         for first in range(0, len(queries), size):
             # As one task's result, the queries go once to each worker and not to each shard.
@@ -96,8 +98,7 @@ class ShardedIndex:
             if any(each is None for each in found):
                 raise BadValueError
             results.append(nearest_of_all(found, k))
-        distances, rows = map(np.vstack, zip(*results, strict=True))
-        return distances, rows
+        return stacked_nearest(results)
 
     def contents(self) -> tuple[list[State], Summary | None]:
         gathered = on_each(NativeIndex.contents, self._indexes)
@@ -118,11 +119,12 @@ def _build(block: Data, shard: Opaque, settings: Opaque) -> NativeIndex:
             "would not match their labels: fit again"
         )
     stored = as_stored(rows, metric, summary)
-    return NativeIndex.of(stored, metric, summary, algorithm, thread_count(n_jobs))
+    return NativeIndex.of([stored], metric, summary, algorithm, thread_count(n_jobs))
 
 
-def _checksum(rows: Array) -> int:
-    return zlib.crc32(np.ascontiguousarray(rows).data)
+def _checksum(rows: Cells) -> int:
+    arrays = (rows.data, rows.indices, rows.indptr) if isinstance(rows, SparseRows) else (rows,)
+    return sum(zlib.crc32(np.ascontiguousarray(each).data) for each in arrays)
 
 
 def _search(
@@ -130,7 +132,8 @@ def _search(
 ) -> tuple[Floats, RowNumbers] | None:
     """None for a bad value, which the caller can name."""
     queries, faiss, n_jobs = asked.values
-    queries = np.require(queries, requirements="A")  # a message may hold it at any address
+    # A message may hold an array at any address.
+    queries = queries.copy() if isinstance(queries, SparseRows) else np.require(queries, None, "A")
     try:
         distances, rows = index.nearest(queries, k, faiss, thread_count(n_jobs))
     except BadValueError:

@@ -1,6 +1,7 @@
 """The public face that all forests share."""
 
 from abc import abstractmethod
+from copy import copy
 from dataclasses import replace
 from types import ModuleType
 from typing import Any, ClassVar, Self
@@ -27,6 +28,8 @@ from fastml.tree import _kernels
 from fastml.tree._cart import CartMixin
 from fastml.tree._cart_growth import CartLimits, CartSettings
 from fastml.tree._columns import for_midpoints, trimmed
+from fastml.tree._model import descend
+from fastml.tree._sklearn import forest_to_sklearn
 from fastml.tree._targets import Targets
 from fastml.tree._totals import starts_of
 from fastml.tree._training import TrainingSet
@@ -98,7 +101,9 @@ class ForestEstimator(Predictor[ForestModel]):
         """
         model = self._snapshot()
         cells, walkers = model.encode(X), model.walkers(self.n_jobs)[0]
-        return np.array(map_on_threads(lambda each: each.descend(cells), walkers, self.n_jobs)).T
+        return np.array(
+            map_on_threads(lambda each: descend(each, cells, 1), walkers, self.n_jobs)
+        ).T
 
     @documented
     def decision_path(self, X: Data) -> tuple[Any, RowNumbers]:
@@ -120,6 +125,22 @@ class ForestEstimator(Predictor[ForestModel]):
         paths = [each.paths(cells, each.descend(cells, self.n_jobs)) for each in model.tree_models]
         joined = import_extra("scipy.sparse", "scipy").hstack(paths, format="csr")
         return joined, starts_of(np.array([each.shape[1] for each in paths]))
+
+    def to_sklearn(self) -> Any:
+        """Copy the forest into scikit-learn's class of the same name, for tools such as SHAP.
+
+        Returns
+        -------
+        a fitted scikit-learn forest
+            Like any of its own, it rounds its input to float32.
+
+        Raises
+        ------
+        InputError
+            For a column of categories or times, or one that float32 is too coarse for.
+        """
+        model = copy(self)  # which keeps one state while another thread fits
+        return forest_to_sklearn(model, model.estimators_)
 
     @property
     def estimator_(self) -> Any:

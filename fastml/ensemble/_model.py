@@ -1,7 +1,7 @@
 """The fitted state of a forest."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from types import ModuleType
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from fastml._base.input.classes import Classes
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.input.tables import Names
 from fastml._base.runtime import map_on_threads, thread_count
-from fastml._base.types import Array, ByOutput, Data, Floats, RowNumbers
+from fastml._base.types import Array, ByOutput, Cells, Data, Floats, RowNumbers
 from fastml.ensemble._bootstrap import Bootstrap
 from fastml.tree import _outcomes
 from fastml.tree._columns import checked_cells
@@ -78,21 +79,21 @@ class ForestModel:
             made = vars(self)["_walkers"] = tuple(map(list, zip(*pairs, strict=True)))
         return made
 
-    def encode(self, X: Data) -> Array:
+    def encode(self, X: Data) -> Cells:
         return checked_cells(self.schema, self.schema.encode(X))
 
     def reach(self, X: Data, n_jobs: int | None) -> Floats:
         """For each row, the mean over the trees of its leaf's class shares or values."""
         cells, (walkers, leaves) = self.encode(X), self.walkers(n_jobs)
-        walks = len(cells) * len(walkers)
+        walks, sums = len(cells) * len(walkers), partial(self.kernels.sum_leaves, walkers, leaves)
         if walks < 2 * _MIN_WALKS_A_THREAD:
-            return np.asarray(self.kernels.sum_leaves(walkers, leaves, cells) / len(walkers))
+            return by_dense_blocks(sums, cells) / len(walkers)
         # Rows that share a leaf of one tree take like paths down the others, which stay cached.
         order = np.argsort(descend(walkers[0], cells, n_jobs))
         means = np.empty((len(cells), leaves[0].width))
 
         def fill(rows: RowNumbers) -> None:
-            means[rows] = self.kernels.sum_leaves(walkers, leaves, cells[rows]) / len(walkers)
+            means[rows] = by_dense_blocks(sums, cells[rows]) / len(walkers)
 
         threads = min(thread_count(n_jobs), walks // _MIN_WALKS_A_THREAD)
         rounds = max(cells.nbytes // _BLOCK_BYTES, walks // _MAX_WALKS_A_BLOCK) // threads + 1

@@ -11,9 +11,10 @@ from fastml._base.errors import warn
 from fastml._base.estimator.scores import accuracy, r_squared
 from fastml._base.input.classes import side_by_side
 from fastml._base.runtime import map_on_threads, thread_count
-from fastml._base.types import Array, Floats, RowNumbers
+from fastml._base.types import Array, Cells, Floats, RowNumbers
 from fastml.ensemble._bootstrap import Bootstrap
 from fastml.ensemble._model import ForestModel
+from fastml.tree._model import descend
 from fastml.tree._outcomes import majorities
 from fastml.tree._training import TrainingSet
 
@@ -53,14 +54,14 @@ def scored(
 
 
 def _estimates(
-    model: ForestModel, cells: Array, bootstrap: Bootstrap, n_jobs: int | None
+    model: ForestModel, cells: Cells, bootstrap: Bootstrap, n_jobs: int | None
 ) -> Floats:
     """NaN for a row that every tree drew."""
     walkers, leaves = model.walkers(n_jobs)
 
     def left_out_of(i: int) -> tuple[RowNumbers, Floats]:
         rows = np.flatnonzero(bootstrap.counts_in_x(model.members[i].seed) == 0)
-        return rows, leaves[i].dense(walkers[i].descend(cells)[rows])
+        return rows, leaves[i].dense(descend(walkers[i], cells, 1)[rows])
 
     sums, counts = np.zeros((len(cells), leaves[0].width)), np.zeros((len(cells), 1))
     for batch in batched(range(len(walkers)), 2 * thread_count(n_jobs), strict=False):

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastml.io._atomic import FilePath, replacing
+from fastml.io._mapping import mapped
 from fastml.io._values import from_json, to_json
 
 VERSION = 2
@@ -22,6 +23,7 @@ _MAGIC = b"\x89FASTML\n"
 _HEAD = struct.Struct("<8sIQ")  # the magic, the version, the manifest's length
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _MAX_MANIFEST_BYTES = 2**30
+_MIN_MAPPED_BYTES = 2**16
 
 
 class ModelFileError(ValueError):
@@ -55,8 +57,11 @@ def is_model_file(path: FilePath) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def read_model_file(path: FilePath) -> tuple[int, Any]:
-    """The format version and the contents, which take memory in proportion to the file."""
+def read_model_file(path: FilePath, mmap: bool = False) -> tuple[int, Any]:
+    """The format version and the contents, which take memory in proportion to the file.
+
+    With `mmap`, large matrices stay in the file.
+    """
     with Path(path).expanduser().open("rb") as file:
         size, head = os.fstat(file.fileno()).st_size, file.read(_HEAD.size)
         if not head.startswith(_MAGIC):
@@ -85,8 +90,13 @@ def read_model_file(path: FilePath) -> tuple[int, Any]:
         arrays = []
         for (dtype, shape), entry in zip(layouts, manifest["arrays"], strict=True):
             _expect(not any(file.read(-file.tell() % alignment)), path, "its padding is not zero")
-            array = np.empty(shape, dtype)
-            file.readinto(_bytes_of(array).data)
+            is_large = len(shape) == 2 and dtype.itemsize * math.prod(shape) >= _MIN_MAPPED_BYTES
+            if mmap and is_large and version > 1:
+                array = mapped(file, file.tell(), dtype, shape)
+                file.seek(array.nbytes, os.SEEK_CUR)
+            else:
+                array = np.empty(shape, dtype)
+                file.readinto(_bytes_of(array).data)
             _expect(_digest(array).hex() == entry["sha256"], path, "an array's checksum is wrong")
             is_true = array.view(np.uint8) != 0 if dtype.kind == "b" else None
             arrays.append(

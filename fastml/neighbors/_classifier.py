@@ -13,7 +13,7 @@ from fastml._base.input.weights import ClassWeight, apply_class_weight, read_sam
 from fastml._base.types import Array, ByOutput, Data, Floats
 from fastml.neighbors._docstrings import documented
 from fastml.neighbors._early_votes import MIN_QUERIES, for_uniform_votes
-from fastml.neighbors._estimator import NeighborEstimator
+from fastml.neighbors._estimator import RemovalMixin
 from fastml.neighbors._faiss import Algorithm
 from fastml.neighbors._metrics import MetricName, Scale
 from fastml.neighbors._model import NeighborModel
@@ -30,7 +30,7 @@ from fastml.neighbors._voting import (
 )
 
 
-class NeighborClassifier(NeighborEstimator, Classifier[NeighborModel]):
+class NeighborClassifier(RemovalMixin, Classifier[NeighborModel]):
     _saved_parts: ClassVar[tuple[str, ...]] = ("labels",)
 
     weights: Weights

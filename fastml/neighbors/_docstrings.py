@@ -3,16 +3,19 @@
 from fastml._base.estimator.docstrings import COMMON_ENTRIES, with_entries
 
 _SEARCH_PARAMETERS = """
-        metric : str, default="minkowski"
+        metric : str or callable, default="minkowski"
             "euclidean" ("l2"), "sqeuclidean", "manhattan" ("l1"), "chebyshev", "minkowski",
-            "cosine", "inner_product" (the distance is minus the product), "hamming" (the share of
-            columns that differ), "haversine" (latitude and longitude in radians) or "gower"
-            (numbers, categories and missing cells).
+            "seuclidean", "mahalanobis", "cosine", "correlation", "inner_product" (the distance is
+            minus the product), "hamming" (the share of columns that differ), "jaccard", "haversine"
+            (latitude and longitude in radians), "nan_euclidean" or "gower" (numbers, categories and
+            missing cells). "precomputed" takes distances in place of rows. SciPy's other metrics,
+            and a function of two rows, measure every pair and are slow.
         p : float, default=2
             The power of "minkowski": 1 is Manhattan, 2 Euclidean and infinity Chebyshev.
         metric_params : dict, optional
             "w", a weight for each column, for "minkowski". "categorical_features", the names or
-            numbers of columns that hold codes, for "gower".
+            numbers of columns that hold codes, for "gower". "V", the variances, for "seuclidean".
+            "V", the covariance, or its inverse "VI", for "mahalanobis". Keywords for a callable.
         algorithm : {"auto", "brute", "kd_tree", "ball_tree", "faiss"} or FaissIndex, default="auto"
             All the names give the same exact results, and "auto" (or "ball_tree") picks a scan or a
             kd-tree by the data. Only a `FaissIndex` can be approximate.
@@ -24,10 +27,10 @@ _SEARCH_PARAMETERS = """
 
 _SEARCH_ATTRIBUTES = """
         n_samples_fit_ : int
-            The number of fitted rows.
+            The number of fitted rows, with any that have no weight or were removed.
         algorithm_ : str
             What searches the rows: "brute", "kd_tree" or "faiss".
-        effective_metric_ : str
+        effective_metric_ : str or callable
             The metric's name, with aliases and Minkowski's special cases resolved.
         effective_metric_params_ : dict
             `metric_params`, with `p` if the metric is "minkowski".
@@ -70,14 +73,20 @@ documented = with_entries(
             n_neighbors_ : int
                 The least k with the best score. Rows added by `partial_fit` do not change it.""",
         "queries": """
-            X : array-like or frame of shape (n_queries, n_features), or None
+            X : array-like, frame or sparse matrix of shape (n_queries, n_features), or None
                 The queries. With None, each fitted row is one, and is not its own neighbour.""",
         "query_k": """
             n_neighbors : int, optional
                 The number of neighbours. By default, the estimator's.""",
         "query_radius": """
-            radius : float, optional
+            radius : float or array-like of shape (n_queries,), optional
                 The greatest distance, which is included. By default, the estimator's.""",
+        "among": """
+            among : array-like of ints, or boolean mask of shape (n_samples_fit_,), optional
+                The only fitted rows that may be found. The search is then always exact.""",
+        "unused_y": """
+            y : None
+                Accepted as in scikit-learn, and unused.""",
         "return_distance": """
             return_distance : bool, default=True
                 Whether to return the distances too.""",

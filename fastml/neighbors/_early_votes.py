@@ -14,7 +14,9 @@ import numpy as np
 from fastml._base.types import Array, Floats, RowNumbers
 from fastml.neighbors._faiss import FaissIndex
 from fastml.neighbors._index import Index, NativeIndex
+from fastml.neighbors._neighborhoods import stacked_nearest
 from fastml.neighbors._rows import FittedRows
+from fastml.neighbors._segments import DenseSegment
 
 # A smaller job would not repay indexing the other classes, or a second search for each query. The
 # first also takes more queries, the larger their share is.
@@ -36,6 +38,8 @@ def for_uniform_votes(rows: FittedRows, codes: Array, n_queries: int) -> FittedR
         or min(index.n_rows * rows.schema.width, index.nbytes) < _MIN_SCANNED_BYTES
         or index.algorithm != "brute"
         or rows.weights
+        or rows.removals
+        or not all(isinstance(each, DenseSegment) for each in index.segments)
         # An inner product that overflows is an error, which only the full search would meet.
         or rows.metric.name == "inner_product"
     ):
@@ -78,4 +82,4 @@ class _EarlyStopping:
             more = search(rest)[:2]
         else:
             more = self.index.nearest(rest, k, None, threads)
-        return np.vstack([distances, more[0]]), np.vstack([rows, more[1]])
+        return stacked_nearest([(distances, rows), more])

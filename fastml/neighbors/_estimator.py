@@ -1,20 +1,21 @@
 """What all neighbour estimators share: the search parameters, and the fitted attributes."""
 
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from fastml._base.estimator.base import Estimator
 from fastml._base.estimator.parameters import check_choice
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.types import Array, Data
+from fastml._base.types import Cells, Data
 from fastml._kernels import votes
 from fastml.neighbors import _saving
 from fastml.neighbors._faiss import Algorithm, FaissIndex
 from fastml.neighbors._index import Index, NativeIndex
-from fastml.neighbors._metrics import MetricName, Scale, learn_metric
+from fastml.neighbors._metrics import WITH_GAPS, MetricName, Scale, learn_metric
 from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._rows import FittedRows
+from fastml.neighbors._selecting import needs_compacting, without
 
 _ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree", "faiss")
 
@@ -23,7 +24,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
     # fastml.reference puts NumPy twins in place of these two.
     _index_type: type[Index] = NativeIndex
     _vote_kernels: ModuleType = votes
-    # What a model file must hold beside the rows: "labels", "targets", "scores".
+    # What a model file must hold beside the rows: "labels", "targets", "scores", "densities".
     _saved_parts: ClassVar[tuple[str, ...]] = ()
 
     metric: MetricName
@@ -36,14 +37,16 @@ class NeighborEstimator(Estimator[NeighborModel]):
 
     @property
     def n_samples_fit_(self) -> int:
-        """The number of fitted rows, with any of weight zero."""
+        """The number of fitted rows, with any that have no weight or were removed."""
         return self._snapshot().rows.n_rows
 
     @property
     def nbytes_(self) -> int:
         """The memory that the fitted rows take, in bytes, without any FAISS index."""
         rows = self._snapshot().rows
-        return rows.index.nbytes + (rows.left_out.array.nbytes if rows.left_out else 0)
+        return rows.index.nbytes + sum(
+            each.nbytes for each in (rows.left_out.parts if rows.left_out else ())
+        )
 
     @property
     def algorithm_(self) -> str:
@@ -51,9 +54,10 @@ class NeighborEstimator(Estimator[NeighborModel]):
         return self._snapshot().rows.index.algorithm
 
     @property
-    def effective_metric_(self) -> str:
-        """The metric's name, with aliases and Minkowski's special cases resolved."""
-        return self._snapshot().rows.metric.name
+    def effective_metric_(self) -> Any:
+        """The metric's name, with aliases and Minkowski's special cases resolved, or its callable."""
+        metric = self._snapshot().rows.metric
+        return getattr(metric.function, "func", metric.function) or metric.name
 
     @property
     def effective_metric_params_(self) -> dict[str, Any]:
@@ -64,30 +68,68 @@ class NeighborEstimator(Estimator[NeighborModel]):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.metric == "gower"
+        tags.input_tags.allow_nan = self.metric in WITH_GAPS
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
+
+    def _snapshot(self) -> NeighborModel:
+        """Removed rows are dropped here, so that a run of `remove` calls does not pay for that."""
+        model = self._fitted or super()._snapshot()
+        if model.rows.removals and needs_compacting(model.rows):
+            compact = model.compacted(self.n_jobs)
+            self._update(lambda now: compact if now is model or now is None else now)
+            return compact
+        return model
 
     def _check_parameters(self) -> None:
         if not isinstance(self.algorithm, FaissIndex):
             check_choice("algorithm", self.algorithm, _ALGORITHMS, " or a FaissIndex")
 
-    def _rows_for(self, earlier: NeighborModel | None, X: Data) -> tuple[FittedRows, Array]:
+    def _rows_for(self, earlier: NeighborModel | None, X: Data) -> tuple[FittedRows, Cells]:
         """The rows that X is to join, which are none in a first fit; and X encoded."""
         self._check_parameters()
         if earlier:
             return earlier.rows.ready_for(X, self.n_jobs)
         settings = self.metric, self.p, self.metric_params, self.scale
         metric, schema, encoded = learn_metric(X, *settings, type(self).__name__)
-        return FittedRows(schema, metric, self._index_type(metric, self.algorithm)), encoded
+        index_type = self._index_type if metric.kernel else NativeIndex
+        return FittedRows(schema, metric, index_type(metric, self.algorithm)), encoded
+
+    def _with_rows(self, earlier: NeighborModel | None, X: Data) -> NeighborModel:
+        """A new model without labels, of the earlier rows and then these."""
+        rows, encoded = self._rows_for(earlier, X)
+        return NeighborModel(rows.added(encoded, None, self.n_jobs))
 
     def _plain_parameters(self, fitted: NeighborModel) -> State:
         return self.get_params() | {"algorithm": _saving.algorithm_state(self.algorithm)}
 
     def _state(self, fitted: NeighborModel) -> State:
-        return _saving.model_state(fitted)
+        return _saving.model_state(fitted.compacted(self.n_jobs))
 
     def _restore(self, state: State) -> NeighborModel:
         self.algorithm = _saving.restored_algorithm(self.algorithm)
         self._check_parameters()
         settings = self.algorithm, thread_count(self.n_jobs), type(self).__name__
         return _saving.restored_model(state, self._saved_parts, *settings)
+
+
+class RemovalMixin(NeighborEstimator):
+    def remove(self, rows: Data) -> Self:
+        """Forget fitted rows. The others keep their numbers, and a saved file holds only those.
+
+        Parameters
+        ----------
+        rows : int, array-like of ints, or boolean mask
+            The numbers of the rows. Those that were removed before are ignored.
+
+        Returns
+        -------
+        self
+            The estimator itself.
+        """
+
+        def step(earlier: NeighborModel | None) -> NeighborModel:
+            model = earlier or self._snapshot()
+            return model._replace(rows=without(model.rows, rows))
+
+        return self._update(step)

@@ -15,6 +15,7 @@ from fastml._base.types import Array, Floats, RowNumbers
 from fastml._kernels.native import Index
 
 _METRIC_OF_NORM = {"l2": "L2", "l1": "L1", "max": "Linf", "dot": "INNER_PRODUCT", "power": "Lp"}
+_ANY_NORM = re.compile(r"Flat|HNSW\d*([,_]Flat)?|IVF\d+,Flat")
 # FAISS squares coordinates in float32. Clipping moves no two points apart.
 _LARGEST_COORDINATE = 1e15
 
@@ -89,7 +90,15 @@ class Proposer:
 
     def __init__(self, native: Index, settings: FaissIndex, p: float) -> None:
         if native.norm not in _METRIC_OF_NORM:
-            raise ValueError("FAISS has no Hamming or Gower distance here: use algorithm='auto'")
+            raise ValueError(
+                "FAISS has no Hamming distance, nor missing cells: use algorithm='auto'"
+            )
+        # Other indexes train, quantize or transform as if distance were Euclidean.
+        if native.norm not in ("l2", "dot") and not _ANY_NORM.fullmatch(settings.factory):
+            raise ValueError(
+                f"{settings!r} serves only Euclidean and cosine distance and inner products: use "
+                "'Flat', 'HNSW32' or algorithm='auto'"
+            )
         self._native, self._settings, self._p = native, settings, p
         # The index, and the search parameters that it has. They are replaced together.
         self._tuned: tuple[Any, FaissIndex] | None = None

@@ -5,17 +5,30 @@ from typing import Any, NamedTuple
 from fastml._base.input.classes import Classes
 from fastml._base.input.schema import Schema
 from fastml._base.input.tables import Names
+from fastml._base.runtime import thread_count
 from fastml._base.types import Floats
 from fastml.neighbors._rows import FittedRows
+from fastml.neighbors._selecting import compacted
 
 
 class NeighborModel(NamedTuple):
     rows: FittedRows
-    # A classifier's ClassVoter or a regressor's MeanVoter.
+    # A classifier's ClassVoter, a regressor's MeanVoter, or the Densities of outlier factors.
     voter: Any = None
     output_names: Names | None = None
     # If k was chosen: the leave-one-out score of each k from 1.
     scores: Floats | None = None
+
+    def compacted(self, n_jobs: int | None) -> NeighborModel:
+        """With nothing left of the removed rows."""
+        if not self.rows.removals:
+            return self
+        kept = self.rows.searched_positions()
+        rows = compacted(self.rows, kept, thread_count(n_jobs))
+        return self._replace(rows=rows, voter=self.voter and self.voter.take(kept))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NeighborModel, tuple(self.compacted(None))
 
     @property
     def schema(self) -> Schema:

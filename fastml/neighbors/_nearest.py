@@ -5,15 +5,15 @@ from typing import Any, Literal, Self
 from fastml._base.input.alignment import materialized
 from fastml._base.types import Data
 from fastml.neighbors._docstrings import documented
+from fastml.neighbors._estimator import RemovalMixin
 from fastml.neighbors._faiss import Algorithm
 from fastml.neighbors._metrics import MetricName, Scale
-from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._neighborhoods import GraphMode
 from fastml.neighbors._queries import KNeighborsMixin, RadiusNeighborsMixin
 
 
 @documented
-class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin):
+class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin, RemovalMixin):
     """Exact nearest-neighbour search.
 
     Parameters
@@ -55,14 +55,13 @@ class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin):
         Parameters
         ----------
         {X_fit}
-        y : None
-            Accepted as in scikit-learn, and unused.
+        {unused_y}
 
         Returns
         -------
         {self}
         """
-        self._fitted = self._learn(None, X)
+        self._fitted = self._with_rows(None, X)
         return self
 
     @documented
@@ -72,18 +71,13 @@ class NearestNeighbors(KNeighborsMixin, RadiusNeighborsMixin):
         Parameters
         ----------
         {X}
-        y : None
-            Accepted as in scikit-learn, and unused.
+        {unused_y}
 
         Returns
         -------
         {self}
         """
-        return self._update(lambda earlier: self._learn(earlier, X))
-
-    def _learn(self, earlier: NeighborModel | None, X: Data) -> NeighborModel:
-        rows, encoded = self._rows_for(earlier, X)
-        return NeighborModel(rows.added(encoded, None, self.n_jobs))
+        return self._update(lambda earlier: self._with_rows(earlier, X))
 
 
 @documented

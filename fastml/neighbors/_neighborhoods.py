@@ -8,9 +8,11 @@ import numpy as np
 
 from fastml._base.estimator.parameters import check_choice
 from fastml._base.extras import import_extra
-from fastml._base.types import Array, Floats, RowNumbers
+from fastml._base.types import Array, Flags, Floats, RowNumbers
 
 type GraphMode = Literal["connectivity", "distance"]
+# One for all queries, or one for each.
+type Radius = float | Floats
 
 
 class Neighborhoods(NamedTuple):
@@ -27,14 +29,23 @@ class Neighborhoods(NamedTuple):
         return cls(distances.ravel(), rows.ravel(), np.arange(0, rows.size + 1, k), k)
 
     @classmethod
+    def of_entries(
+        cls, queries: RowNumbers, rows: RowNumbers, distances: Floats, count: int
+    ) -> Neighborhoods:
+        """For so many queries, from entries in which each query's rows rise."""
+        order = np.lexsort((distances, queries))
+        return cls(
+            distances[order], rows[order], np.searchsorted(queries[order], np.arange(count + 1))
+        )
+
+    @classmethod
     def joined(cls, parts: Sequence[Neighborhoods]) -> Neighborhoods:
         """For the same queries, from parts whose row numbers rise."""
         distances, rows, queries = (
             np.concatenate(arrays)
             for arrays in zip(*((p.distances, p.rows, p.queries()) for p in parts), strict=True)
         )
-        order = np.lexsort((distances, queries))
-        return cls(distances[order], rows[order], np.sum([part.starts for part in parts], axis=0))
+        return cls.of_entries(queries, rows, distances, len(parts[0].starts) - 1)
 
     @classmethod
     def stacked(cls, parts: Sequence[Neighborhoods]) -> Neighborhoods:
@@ -54,6 +65,12 @@ class Neighborhoods(NamedTuple):
         entries = np.repeat(self.starts[order] - starts[:-1], counts) + np.arange(starts[-1])
         return Neighborhoods(self.distances[entries], self.rows[entries], starts)
 
+    def where(self, is_kept: Flags) -> Neighborhoods:
+        kept = np.flatnonzero(is_kept)
+        return Neighborhoods(
+            self.distances[kept], self.rows[kept], np.searchsorted(kept, self.starts)
+        )
+
     def queries(self) -> RowNumbers:
         """The query of each entry."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
@@ -71,3 +88,30 @@ class Neighborhoods(NamedTuple):
         shape = len(self.starts) - 1, n_rows
         sparse = import_extra("scipy.sparse", "scipy")
         return sparse.csr_matrix((values, self.rows, self.starts), shape)
+
+
+def radius_of(radius: Radius, queries: slice | RowNumbers) -> Radius:
+    return radius[queries] if isinstance(radius, np.ndarray) else radius
+
+
+def nearest_of_all(found: Sequence[tuple[Floats, RowNumbers]], k: int) -> tuple[Floats, RowNumbers]:
+    """From the nearest in each of several parts, whose row numbers rise."""
+    if len(found) == 1:
+        return found[0]
+    distances, rows = map(np.hstack, zip(*found, strict=True))
+    order = np.argsort(distances, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+
+
+def first_kept(
+    distances: Floats, rows: RowNumbers, is_kept: Flags, k: int
+) -> tuple[Floats, RowNumbers]:
+    """The first k of each query's neighbours that are marked. It must have so many."""
+    is_taken = is_kept & (is_kept.cumsum(axis=1) <= k)
+    return distances[is_taken].reshape(-1, k), rows[is_taken].reshape(-1, k)
+
+
+def stacked_nearest(found: Sequence[tuple[Floats, RowNumbers]]) -> tuple[Floats, RowNumbers]:
+    """For the queries of one part after another."""
+    distances, rows = map(np.vstack, zip(*found, strict=True))
+    return distances, rows

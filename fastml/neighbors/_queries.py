@@ -20,22 +20,42 @@ class KNeighborsMixin(NeighborEstimator):
 
     @overload
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: Literal[True] = True
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        return_distance: Literal[True] = True,
+        *,
+        among: Data = None,
     ) -> tuple[Floats, RowNumbers]: ...
 
     @overload
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, *, return_distance: Literal[False]
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        *,
+        return_distance: Literal[False],
+        among: Data = None,
     ) -> RowNumbers: ...
 
     @overload
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+        *,
+        among: Data = None,
     ) -> tuple[Floats, RowNumbers] | RowNumbers: ...
 
     @documented
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+        *,
+        among: Data = None,
     ) -> tuple[Floats, RowNumbers] | RowNumbers:
         """Find the fitted rows nearest to each row of X.
 
@@ -44,6 +64,7 @@ class KNeighborsMixin(NeighborEstimator):
         {queries}
         {query_k}
         {return_distance}
+        {among}
 
         Returns
         -------
@@ -52,12 +73,17 @@ class KNeighborsMixin(NeighborEstimator):
         indices : int64 ndarray of shape (n_queries, n_neighbors)
             Row numbers, nearest first. Rows at one distance come in the order they were fitted.
         """
-        distances, rows = self._kneighbors(self._snapshot(), X, n_neighbors)
+        distances, rows = self._kneighbors(self._snapshot(), X, n_neighbors, among)
         return (distances, rows) if return_distance else rows
 
     @documented
     def kneighbors_graph(
-        self, X: Data = None, n_neighbors: int | None = None, mode: GraphMode = "connectivity"
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        mode: GraphMode = "connectivity",
+        *,
+        among: Data = None,
     ) -> Any:
         """Find the nearest rows, as a sparse graph.
 
@@ -66,13 +92,14 @@ class KNeighborsMixin(NeighborEstimator):
         {queries}
         {query_k}
         {mode}
+        {among}
 
         Returns
         -------
         {graph}
         """
         model = self._snapshot()
-        found = Neighborhoods.of_matrices(*self._kneighbors(model, X, n_neighbors))
+        found = Neighborhoods.of_matrices(*self._kneighbors(model, X, n_neighbors, among))
         return found.graph(mode, model.rows.n_rows)
 
     @documented
@@ -114,10 +141,10 @@ class KNeighborsMixin(NeighborEstimator):
         return self.n_neighbors if model.scores is None else model.best_k
 
     def _kneighbors(
-        self, model: NeighborModel, X: Data, k: int | None
+        self, model: NeighborModel, X: Data, k: int | None, among: Data
     ) -> tuple[Floats, RowNumbers]:
         k = self._k(model) if k is None else k
-        distances, positions = model.rows.nearest(X, k, self.algorithm, self.n_jobs)
+        distances, positions = model.rows.nearest(X, k, self.algorithm, self.n_jobs, among)
         return distances, model.rows.numbers_of(positions)
 
 
@@ -128,37 +155,44 @@ class RadiusNeighborsMixin(NeighborEstimator):
     def radius_neighbors(
         self,
         X: Data = None,
-        radius: float | None = None,
+        radius: Data = None,
         return_distance: Literal[True] = True,
         sort_results: bool = False,
+        *,
+        among: Data = None,
     ) -> tuple[Array, Array]: ...
 
     @overload
     def radius_neighbors(
         self,
         X: Data = None,
-        radius: float | None = None,
+        radius: Data = None,
         *,
         return_distance: Literal[False],
         sort_results: bool = False,
+        among: Data = None,
     ) -> Array: ...
 
     @overload
     def radius_neighbors(
         self,
         X: Data = None,
-        radius: float | None = None,
+        radius: Data = None,
         return_distance: bool = True,
         sort_results: bool = False,
+        *,
+        among: Data = None,
     ) -> tuple[Array, Array] | Array: ...
 
     @documented
     def radius_neighbors(
         self,
         X: Data = None,
-        radius: float | None = None,
+        radius: Data = None,
         return_distance: bool = True,
         sort_results: bool = False,
+        *,
+        among: Data = None,
     ) -> tuple[Array, Array] | Array:
         """Find the fitted rows within a distance of each row of X, the boundary included.
 
@@ -170,6 +204,7 @@ class RadiusNeighborsMixin(NeighborEstimator):
         {query_radius}
         {return_distance}
         {sort_results}
+        {among}
 
         Returns
         -------
@@ -178,7 +213,7 @@ class RadiusNeighborsMixin(NeighborEstimator):
         indices : ndarray of n_queries int64 arrays
             Row numbers, nearest first. Rows at one distance come in the order they were fitted.
         """
-        found = self._radius_neighbors(self._snapshot(), X, radius)
+        found = self._radius_neighbors(self._snapshot(), X, radius, among)
         rows = found.by_query(found.rows)
         return (found.by_query(found.distances), rows) if return_distance else rows
 
@@ -186,9 +221,11 @@ class RadiusNeighborsMixin(NeighborEstimator):
     def radius_neighbors_graph(
         self,
         X: Data = None,
-        radius: float | None = None,
+        radius: Data = None,
         mode: GraphMode = "connectivity",
         sort_results: bool = False,
+        *,
+        among: Data = None,
     ) -> Any:
         """Find the rows within a distance, as a sparse graph.
 
@@ -198,13 +235,14 @@ class RadiusNeighborsMixin(NeighborEstimator):
         {query_radius}
         {mode}
         {sort_results}
+        {among}
 
         Returns
         -------
         {graph}
         """
         model = self._snapshot()
-        return self._radius_neighbors(model, X, radius).graph(mode, model.rows.n_rows)
+        return self._radius_neighbors(model, X, radius, among).graph(mode, model.rows.n_rows)
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -212,7 +250,7 @@ class RadiusNeighborsMixin(NeighborEstimator):
             checked_radius(self.radius, self.metric)
 
     def _radius_neighbors(
-        self, model: NeighborModel, X: Data, radius: float | None
+        self, model: NeighborModel, X: Data, radius: Data, among: Data
     ) -> Neighborhoods:
-        found = model.rows.within(X, self.radius if radius is None else radius, self.n_jobs)
+        found = model.rows.within(X, self.radius if radius is None else radius, self.n_jobs, among)
         return found._replace(rows=model.rows.numbers_of(found.rows))

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fastml._base.growing import GrowingArray
 from fastml._base.input.columns import Numbers
 from fastml._base.input.encoders import Encoder, Numeric
+from fastml._base.input.sparse import dense, stacked
 from fastml._base.runtime import thread_count
 from fastml._base.types import Data, Floats
 from fastml.neighbors._metrics import gower_for
@@ -53,11 +53,13 @@ def _reindexed(rows: FittedRows, encoders: dict[int, Encoder], n_jobs: int | Non
     schema = rows.schema.with_encoders(starmap(encoders.get, enumerate(rows.schema.encoders)))
     metric = gower_for(schema) if rows.metric.name == "gower" else rows.metric
     index = rows.index.emptied(metric).added(cells[:count], thread_count(n_jobs))
-    left_out = rows.left_out and GrowingArray(cells[count:])
+    left_out = rows.left_out and rows.left_out._replace(parts=(cells[count:],))
     return replace(rows, schema=schema, metric=metric, index=index, left_out=left_out)
 
 
 def _all_cells(rows: FittedRows) -> Floats:
     """A copy of the rows in the index, and then of those left out."""
     stored = unpacked(rows.index.contents()[0], rows.schema.width)
-    return np.vstack([stored, *([rows.left_out.array] if rows.left_out else [])], dtype=float)
+    return np.array(
+        dense(stacked([stored, *(rows.left_out.parts if rows.left_out else ())])), float
+    )

@@ -10,7 +10,7 @@ from fastml._base.input.targets import output_names, read_numbers
 from fastml._base.input.weights import read_sample_weight
 from fastml._base.types import Data, Floats
 from fastml.neighbors._docstrings import documented
-from fastml.neighbors._estimator import NeighborEstimator
+from fastml.neighbors._estimator import RemovalMixin
 from fastml.neighbors._faiss import Algorithm
 from fastml.neighbors._metrics import MetricName, Scale
 from fastml.neighbors._model import NeighborModel
@@ -24,7 +24,7 @@ from fastml.neighbors._voting import (
 )
 
 
-class NeighborRegressor(NeighborEstimator, Regressor[NeighborModel]):
+class NeighborRegressor(RemovalMixin, Regressor[NeighborModel]):
     _saved_parts: ClassVar[tuple[str, ...]] = ("targets",)
     # Whether a query without a voter gets the mean of all rows, or else NaN.
     _all_rows_stand_in: ClassVar[bool] = True

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from fastml._base.input.arrays import is_usable
 from fastml._base.input.numbers import relative_noise
+from fastml._base.input.sparse import SparseRows
 from fastml._base.runtime import tier
-from fastml._base.types import Array, Floats
+from fastml._base.types import Array, Cells, Floats
 from fastml._kernels import native
 from fastml.neighbors._metrics import Metric
 
@@ -24,8 +26,10 @@ class Summary:
     deviations: Floats
 
     @classmethod
-    def of(cls, rows: Array, metric: Metric, threads: int) -> Summary:
+    def of(cls, rows: Cells, metric: Metric, threads: int) -> Summary:
         needs = metric.scale == "standard", metric.allow_nan
+        if isinstance(rows, SparseRows):
+            return cls(len(rows), rows.dtype, *_describe_sparse(rows, needs[0]))
         return cls(len(rows), rows.dtype, *native.describe_columns(rows, *needs, tier(), threads))
 
     def __add__(self, other: Summary) -> Summary:
@@ -66,6 +70,30 @@ class Summary:
             raise ValueError(f"column {j} spreads over {spreads[j]:g}, too little to scale")
         inverses: Floats = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
         return inverses
+
+
+def _describe_sparse(rows: SparseRows, with_moments: bool) -> tuple[Floats, Floats, Floats, Floats]:
+    """As `native.describe_columns`."""
+    if not is_usable(rows.data).all():
+        raise native.BadValueError
+    columns, values, count = rows.indices, rows.data.astype(np.float64), len(rows)
+    zeros = count - np.bincount(columns, minlength=rows.width)
+    lows, highs = np.where(zeros, 0, np.inf), np.where(zeros, 0, -np.inf)
+    np.minimum.at(lows, columns, values)
+    np.maximum.at(highs, columns, values)
+    if not with_moments:
+        return lows, highs, np.empty(0), np.empty(0)
+    # As shares of the range, no square overflows.
+    ranges = np.where(highs > lows, highs - lows, 1)
+    shares, zero = (values - lows[columns]) / ranges[columns], np.where(zeros, -lows, 0) / ranges
+    means = (np.bincount(columns, shares, rows.width) + zeros * zero) / count
+    squares = np.bincount(columns, (shares - means[columns]) ** 2, rows.width)
+    return (
+        lows,
+        highs,
+        means * ranges,
+        np.sqrt((squares + zeros * (zero - means) ** 2) / count) * ranges,
+    )
 
 
 def column_weights(metric: Metric, summary: Summary | None) -> Floats | None:

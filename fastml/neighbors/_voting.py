@@ -71,10 +71,10 @@ class Votes(NamedTuple):
 
     def of_all_rows(self) -> Votes:
         """One query, for which every fitted row votes."""
-        count, weights = self.fitted.index.n_rows, self.row_weights
-        starts = np.array([0, count])
-        amounts = None if weights is None else self.kernels.normalised(weights, starts)
-        return self._replace(rows=np.arange(count), starts=starts, weights=amounts)
+        rows, weights = self.fitted.searched_positions(), self.row_weights
+        starts = np.array([0, len(rows)])
+        amounts = None if weights is None else self.kernels.normalised(weights[rows], starts)
+        return self._replace(rows=rows, starts=starts, weights=amounts)
 
 
 class ClassVoter(NamedTuple):
@@ -111,6 +111,11 @@ class ClassVoter(NamedTuple):
             return ClassVoter(self.classes, list(map(GrowingArray, codes)))
         return ClassVoter(
             self.classes, list(map(GrowingArray.appended, self.codes, codes, strict=True))
+        )
+
+    def take(self, positions: RowNumbers) -> ClassVoter:
+        return ClassVoter(
+            self.classes, [GrowingArray(each.array[positions]) for each in self.codes]
         )
 
     def predict(self, votes: Votes, tie_break: TieBreak, outlier_label: Any) -> Array:
@@ -196,6 +201,9 @@ class MeanVoter(NamedTuple):
         check_outputs(targets.shape[1], self.n_outputs)
         return MeanVoter(self.targets.appended(targets), self.is_flat)
 
+    def take(self, positions: RowNumbers) -> MeanVoter:
+        return MeanVoter(GrowingArray(self.targets.array[positions]), self.is_flat)
+
     def predict(self, votes: Votes, all_rows_stand_in: bool) -> Floats:
         """A query without a voter gets the mean of all rows, or else NaN and a warning."""
         means: Floats = votes.kernels.average(*votes[:3], self.targets.array)
@@ -221,7 +229,7 @@ def check_tie_break(tie_break: Any) -> None:
     check_choice("tie_break", tie_break, _TIE_BREAKS)
 
 
-def check_weights(weights: Any, metric: str) -> None:
+def check_weights(weights: Any, metric: Any) -> None:
     if not callable(weights):
         check_choice("weights", weights, ("uniform", "distance", None), " or a callable")
     if metric == "inner_product" and weights == "distance":

@@ -10,7 +10,7 @@ def distances(metric: Metric, rows: Floats, query: Floats, units: Floats) -> Flo
     """`units` divide each column's differences."""
     gaps = np.abs(rows - query) / units
     result: Floats
-    match metric.name:
+    match metric.kernel:
         case "euclidean":
             result = lengths(gaps)
         case "sqeuclidean":
@@ -30,6 +30,13 @@ def distances(metric: Metric, rows: Floats, query: Floats, units: Floats) -> Flo
             result = (rows != query).mean(axis=1)
         case "haversine":
             result = haversine(rows, query)
+        case "jaccard":
+            either, one = (rows != 0) | (query != 0), (rows != 0) ^ (query != 0)
+            result = one.sum(axis=1) / either.sum(axis=1).clip(1)
+        case "nan_euclidean":
+            shared = (~np.isnan(gaps)).sum(axis=1)
+            known = lengths(np.where(np.isnan(gaps), 0, gaps))
+            result = np.where(shared > 0, known * np.sqrt(len(query) / shared), np.inf)
         case _:
             # Gower: the mean over the columns that both sides have.
             assert metric.is_categorical is not None

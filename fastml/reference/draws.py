@@ -1,6 +1,7 @@
 """The grower's random numbers, so that both growers draw the same columns and splits."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 _MASK = 2**64 - 1
 
@@ -19,12 +20,22 @@ def child_seed(seed: int, branch: int) -> int:
 
 
 def shuffled_columns(seed: int, width: int) -> list[int]:
-    """By Fisher and Yates."""
+    """By Fisher and Yates, or for a wide table by a keyed permutation."""
+    if width > 1024:
+        return [j for j in _permutation(seed, (width - 1).bit_length()) if j < width]
     columns = list(range(width))
     for i, number in zip(range(width), split_mix(seed), strict=False):
         j = i + ((number >> 32) * (width - i) >> 32)
         columns[i], columns[j] = columns[j], columns[i]
     return columns
+
+
+def _permutation(seed: int, bits: int) -> list[int]:
+    numbers = list(range(2**bits))
+    for key in islice(split_mix(seed), 3):
+        numbers = [(x + key) * 0x9E3779B1 % 2**bits for x in numbers]
+        numbers = [x ^ x >> (bits + 1) // 2 for x in numbers]
+    return numbers
 
 
 def column_stream(seed: int, column: int) -> Iterator[int]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.types import Array, Floats
+from fastml._base.input.sparse import dense
+from fastml._base.types import Array, Cells, Floats
 from fastml._kernels.native import BadValueError
 from fastml.reference.cart import cart_splits
 from fastml.reference.draws import child_seed, shuffled_columns
@@ -19,13 +20,14 @@ from fastml.tree._training import GrowthOptions
 class RankedColumns:
     def __init__(
         self,
-        cells: Array,
+        cells: Cells,
         n_categories: Array,
         is_ordered: Array,
         max_bins: int | None,
         keeps_values: bool,
         threads: int,
     ) -> None:
+        cells = dense(cells)
         if np.isinf(cells).any():
             raise BadValueError
         lows, highs = cells.astype(np.float64), cells.astype(np.float64)

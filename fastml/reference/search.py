@@ -6,21 +6,28 @@ import numpy as np
 
 from fastml._base.input.arrays import is_usable
 from fastml._base.input.numbers import relative_noise
+from fastml._base.input.sparse import dense
 from fastml._base.persistence.fields import State
-from fastml._base.types import Array, Floats, RowNumbers
+from fastml._base.types import Array, Cells, Floats, RowNumbers
 from fastml._kernels.native import BadValueError
 from fastml.neighbors._faiss import Algorithm, FaissIndex
 from fastml.neighbors._metrics import Metric
-from fastml.neighbors._neighborhoods import Neighborhoods
+from fastml.neighbors._neighborhoods import Neighborhoods, Radius
 from fastml.neighbors._packing import packed
 from fastml.reference.distances import distances, lengths
 
 
 class PlainIndex:
-    algorithm = "brute"
+    algorithm, is_mapped = "brute", False
 
-    def __init__(self, metric: Metric, algorithm: Algorithm, batches: Sequence[Array] = ()) -> None:
-        self.metric, self.batches = metric, batches
+    def __init__(
+        self,
+        metric: Metric,
+        algorithm: Algorithm,
+        batches: Sequence[Array] = (),
+        scaled_by: Sequence[Array] = (),
+    ) -> None:
+        self.metric, self.batches, self.scaled_by = metric, batches, scaled_by or batches
 
     @property
     def n_rows(self) -> int:
@@ -36,6 +43,15 @@ class PlainIndex:
     def emptied(self, metric: Metric) -> PlainIndex:
         return PlainIndex(metric, "brute")
 
+    def subset(self, positions: RowNumbers, threads: int) -> PlainIndex:
+        return PlainIndex(self.metric, "brute", [self.own_queries(positions)[1]], self.scaled_by)
+
+    def refitted(self, positions: RowNumbers, threads: int) -> PlainIndex:
+        return PlainIndex(self.metric, "brute", [self.own_queries(positions)[1]])
+
+    def own_queries(self, positions: RowNumbers) -> tuple[PlainIndex, Array]:
+        return self, np.concatenate(self.batches)[positions]
+
     def nearest(
         self, queries: Array | None, k: int, faiss: FaissIndex | None, threads: int
     ) -> tuple[Floats, RowNumbers]:
@@ -43,9 +59,11 @@ class PlainIndex:
         distance, rows = map(np.array, zip(*found, strict=True))
         return distance, rows
 
-    def within(self, queries: Array | None, radius: float, threads: int) -> Neighborhoods:
+    def within(self, queries: Array | None, radius: Radius, threads: int) -> Neighborhoods:
+        radii = np.broadcast_to(radius, self.n_rows if queries is None else len(queries))
         found = [
-            (each[each <= radius], rows[each <= radius]) for each, rows in self.rankings(queries)
+            (each[each <= limit], rows[each <= limit])
+            for limit, (each, rows) in zip(radii, self.rankings(queries), strict=True)
         ]
         distance, rows = map(np.concatenate, zip(*found, strict=True))
         return Neighborhoods(distance, rows, np.cumsum([0, *(len(each) for each, _ in found)]))
@@ -58,7 +76,7 @@ class PlainIndex:
         metric, rows = self.metric, np.concatenate(self.batches)
         asked = rows if queries is None else self.check(queries)
         with np.errstate(all="ignore"):
-            lows, means, units = scaling(rows, metric.scale)
+            lows, means, units = scaling(np.concatenate(self.scaled_by), metric.scale)
             units = units if metric.factors is None else units / metric.factors
             rows, asked = rows.astype(np.float64), asked.astype(np.float64)
             if metric.depends_on_origin:
@@ -72,7 +90,8 @@ class PlainIndex:
             order = np.argsort(distance, kind="stable")
             yield distance[order], others[order]
 
-    def check(self, rows: Array) -> Array:
+    def check(self, cells: Cells) -> Array:
+        rows = dense(cells)
         if not is_usable(rows, self.metric.allow_nan).all():
             raise BadValueError
         return rows

@@ -146,7 +146,7 @@ def prune(
 
     def branches(node: int, weights: Floats) -> list[tuple[int, Floats]]:
         x, threshold, children = (
-            cells[:, tree.feature[node]],
+            cells[:, tree.feature[node]].astype(np.float64),
             tree.threshold[node],
             tree.children(node),
         )

@@ -188,7 +188,7 @@ def grow_c45(grower: Grower, settings: C45Settings) -> tuple[Tree, Tree | None]:
     if settings.pruning is None:
         return unpruned, None
     tree = unpruned.renumbered()  # the kernel prunes in place
-    cells, labels = samples.cells.astype(np.float64, copy=False), samples.y.ravel()
+    cells, labels = samples.cells, samples.y.ravel()
     may_raise = bool(settings.subtree_raising)
     counts, classes, by_class = kernels.prune(tree, cells, labels, weights, confidence, may_raise)
     totals = Totals.counted(counts, classes, by_class, tree.sparse_totals.width)

@@ -15,6 +15,7 @@ from fastml._base.estimator.parameters import (
     is_integer,
 )
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, Floats
 from fastml.tree._monotonic import MonotonicConstraints, read_constraints
@@ -166,7 +167,10 @@ class CartJob:
 
     def _held_out_losses(self, tree: Tree, rows: Samples) -> Floats:
         kernels, weights = self.grower.kernels, rows.weights_or_ones()
-        ends, losses = kernels.Walker(tree).descend(rows.cells), np.zeros(tree.node_count)
+        ends, losses = (
+            by_dense_blocks(kernels.Walker(tree).descend, rows.cells),
+            np.zeros(tree.node_count),
+        )
         for outcome, each, y in zip(self.grower.outcomes, tree.by_output, rows.y.T, strict=True):
             truth = y.astype(np.float64), weights, outcome.held_out_loss
             losses += kernels.path_losses(tree.parent, each.estimates, ends, *truth)

@@ -8,8 +8,9 @@ import numpy as np
 from fastml._base.input.columns import Coded, Column, Times
 from fastml._base.input.encoders import Categorical, Encoder, Numeric, Ordinal
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import stored_values
 from fastml._base.input.vocabulary import Vocabulary
-from fastml._base.types import Array, Flags, Floats
+from fastml._base.types import Array, Cells, Flags, Floats
 
 
 @dataclass(slots=True)
@@ -40,9 +41,9 @@ def for_training_values(column: Column) -> Encoder:
     return replace(encoder, float_type=numbers.float_type or (None if is_short else "float64"))
 
 
-def checked_cells(schema: Schema, cells: Array) -> Array:
+def checked_cells(schema: Schema, cells: Cells) -> Cells:
     """The walk down a tree would take infinity for a large number."""
-    if cells.dtype.kind == "f" and np.count_nonzero(np.isinf(cells)):
+    if cells.dtype.kind == "f" and np.count_nonzero(np.isinf(stored_values(cells))):
         schema.check_values(cells, allow_nan=True)
     return cells
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any, Self
 
+import numpy as np
+
 from fastml._base.estimator.parameters import check_count
 from fastml._base.estimator.predictors import Predictor
 from fastml._base.input.alignment import aligned
@@ -14,7 +16,7 @@ from fastml._base.input.encoders import Encoder
 from fastml._base.input.schema import Schema
 from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
-from fastml._base.types import Data, Floats, RowNumbers
+from fastml._base.types import Data, Flags, Floats, RowNumbers
 from fastml.tree import _exports, _kernels, _saving
 from fastml.tree._captions import captioned
 from fastml.tree._columns import for_midpoints, trimmed
@@ -23,6 +25,7 @@ from fastml.tree._html import to_html
 from fastml.tree._model import TreeModel, tests_of
 from fastml.tree._plot import plot
 from fastml.tree._rules import RuleSet
+from fastml.tree._sklearn import tree_to_sklearn
 from fastml.tree._sql.dialects import DialectName
 from fastml.tree._sql.statement import to_sql
 from fastml.tree._structure import Tree
@@ -232,6 +235,21 @@ class TreeEstimator(Predictor[TreeModel]):
         """
         return to_sql(self._snapshot(), table, dialect, proba, float32)
 
+    def to_sklearn(self) -> Any:
+        """Copy a CART tree into scikit-learn's class of the same name, for tools such as SHAP.
+
+        Returns
+        -------
+        a fitted scikit-learn tree
+            Its nodes keep their numbers. Like any of its own, it rounds its input to float32.
+
+        Raises
+        ------
+        InputError
+            For ID3 and C4.5; a column of categories or times; or one that float32 is too coarse for.
+        """
+        return tree_to_sklearn(self)
+
     def plot(self, ax: Any = None, max_depth: int | None = None, precision: int | None = 3) -> Any:
         """Draw the tree with Matplotlib.
 
@@ -260,7 +278,7 @@ class TreeEstimator(Predictor[TreeModel]):
         int
             The number of tests between the root and the deepest leaf.
         """
-        return int(self.tree_.depth[-1])
+        return self.tree_.max_depth
 
     def get_n_leaves(self) -> int:
         """Count the leaves of the tree.
@@ -270,17 +288,24 @@ class TreeEstimator(Predictor[TreeModel]):
         int
             The number of leaves.
         """
-        return int(self.tree_.is_leaf.sum())
+        return self.tree_.n_leaves
 
     @property
     def tree_(self) -> Tree:
         """The nodes, as flat arrays."""
-        return self._snapshot().tree
+        return self._snapshot().public_tree
 
     @property
     def feature_importances_(self) -> Floats:
         """Each column's share of the decrease in impurity."""
         return self.tree_.importances(self.n_features_in_)
+
+    @property
+    def is_categorical_(self) -> Flags | None:
+        """Whether each column holds categories, or None if none does."""
+        schema = self.schema_
+        columns = schema.categorical_columns
+        return np.isin(np.arange(schema.width), columns) if columns else None
 
     def _repr_html_(self) -> str | None:
         """None makes a notebook show the plain repr."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise, repeat, starmap
 from types import ModuleType
 from typing import Any
 
@@ -12,10 +12,11 @@ from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import Classes, in_one_dtype
 from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.input.tables import Names
 from fastml._base.input.values import as_list
 from fastml._base.runtime import map_on_threads
-from fastml._base.types import Array, ByOutput, Data, Floats, RowNumbers
+from fastml._base.types import Array, ByOutput, Cells, Data, Floats, RowNumbers
 from fastml.tree import _outcomes
 from fastml.tree._columns import Feature, checked_cells, features_of, trimmed
 from fastml.tree._conditions import walk
@@ -79,6 +80,11 @@ class TreeModel:
         return self.outcomes[0].answers(self.tree)
 
     @cached_property
+    def public_tree(self) -> Tree:
+        """The tree, which then knows the width of its table."""
+        return replace(self.tree, n_features=self.schema.width)
+
+    @cached_property
     def features(self) -> list[Feature]:
         return features_of(self.schema)
 
@@ -91,18 +97,18 @@ class TreeModel:
     def __reduce__(self) -> tuple[Any, ...]:
         return pickled_by_fields(self.for_prediction())
 
-    def encode(self, X: Data) -> Array:
+    def encode(self, X: Data) -> Cells:
         return checked_cells(self.schema, self.schema.encode(X))
 
-    def descend(self, cells: Array, n_jobs: int | None) -> RowNumbers:
+    def descend(self, cells: Cells, n_jobs: int | None) -> RowNumbers:
         """The node where each row ends."""
         return descend(self._walker, cells, n_jobs)
 
-    def reach(self, X: Data, n_jobs: int | None) -> tuple[Array, RowNumbers]:
+    def reach(self, X: Data, n_jobs: int | None) -> tuple[Cells, RowNumbers]:
         cells = self.encode(X)
         return cells, self.descend(cells, n_jobs)
 
-    def predictions(self, reached: tuple[Array, RowNumbers]) -> Array:
+    def predictions(self, reached: tuple[Cells, RowNumbers]) -> Array:
         cells, ends = reached
         if self.n_outputs > 1:
             return _outcomes.predictions(self.outcomes, self.tree.estimates.dense(ends))
@@ -114,24 +120,24 @@ class TreeModel:
         labels: Array = self._labels.take(answers)
         return labels
 
-    def probabilities(self, reached: tuple[Array, RowNumbers]) -> Floats | ByOutput:
+    def probabilities(self, reached: tuple[Cells, RowNumbers]) -> Floats | ByOutput:
         cells, ends = reached
         shares = self.tree.estimates.dense(ends)
         if (blended := self._blended_rows(ends)).size:
             shares[blended] = self._blend(cells[blended])
         return _outcomes.probabilities(self.outcomes, shares)
 
-    def blended_labels(self, cells: Array) -> Array:
+    def blended_labels(self, cells: Cells) -> Array:
         return self.majority.labels(self._blend(cells))
 
-    def paths(self, cells: Array, ends: RowNumbers) -> Any:
+    def paths(self, cells: Cells, ends: RowNumbers) -> Any:
         """A sparse matrix that marks the nodes which each row passes."""
+        if not self._blended_rows(ends).size:
+            return self.tree.paths_to(ends)
+        batches = zip(*visits(self.tree, self._walker, cells), strict=True)
+        rows, nodes, _, _ = map(np.concatenate, batches)
         sparse, shape = import_extra("scipy.sparse", "scipy"), (len(cells), self.tree.node_count)
-        if self._blended_rows(ends).size:
-            rows, nodes, _, _ = self._walker.visits(cells)
-            return sparse.csr_matrix((np.ones(len(rows), int), (rows, nodes)), shape)
-        nodes, starts = self.tree.paths_to(ends)
-        return sparse.csr_matrix((np.ones(len(nodes), int), nodes, starts), shape)
+        return sparse.csr_matrix((np.ones(len(rows), int), (rows, nodes)), shape)
 
     def pruned(self, X: Data, y: Data) -> TreeModel:
         cells = self.encode(X)
@@ -209,7 +215,7 @@ class TreeModel:
             return ends[:0]
         return np.flatnonzero(self.tree.n_children[ends])
 
-    def _blend(self, cells: Array) -> Floats:
+    def _blend(self, cells: Cells) -> Floats:
         blend = np.zeros((len(cells), self.tree.sparse_totals.width))
         for rows, nodes, shares, are_ends in visits(self.tree, self._walker, cells):
             parts = self.tree.estimates.dense(nodes[are_ends]) * shares[are_ends, None]
@@ -217,12 +223,14 @@ class TreeModel:
         return blend
 
 
-def descend(walker: Any, cells: Array, n_jobs: int | None) -> RowNumbers:
+def descend(walker: Any, cells: Cells, n_jobs: int | None) -> RowNumbers:
     if len(cells) < 2 * _ROWS_A_THREAD:
-        ends: RowNumbers = walker.descend(cells)
-        return ends
-    parts = np.array_split(cells, len(cells) // _ROWS_A_THREAD)
-    return np.concatenate(map_on_threads(walker.descend, parts, n_jobs))
+        return by_dense_blocks(walker.descend, cells)
+    bounds = np.linspace(0, len(cells), len(cells) // _ROWS_A_THREAD + 1, dtype=int).tolist()
+    parts = list(starmap(slice, pairwise(bounds)))
+    return np.concatenate(
+        map_on_threads(lambda part: by_dense_blocks(walker.descend, cells[part]), parts, n_jobs)
+    )
 
 
 def tests_of(tree: Tree) -> tuple[Array, Floats]:

@@ -49,6 +49,7 @@ def unpacked(packed: PackedTree, n_classes: Array, is_regression: bool) -> Tree:
         sparse_totals=Totals.counted(counts, columns, values, int(n_classes.sum())),
         n_classes=n_classes,
         is_regression=is_regression,
+        n_features=0,
     )
 
 

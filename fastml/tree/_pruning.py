@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.types import Array
+from fastml._base.input.sparse import dense_blocks, stored_values
+from fastml._base.types import Array, Cells
 from fastml.tree._outcomes import Outcomes
 from fastml.tree._structure import Tree
 from fastml.tree._training import Samples
@@ -15,13 +16,14 @@ from fastml.tree._training import Samples
 _VISITS_AT_ONCE = 2**22
 
 
-def visits(tree: Tree, walker: Any, cells: Array) -> Iterator[tuple[Array, ...]]:
+def visits(tree: Tree, walker: Any, cells: Cells) -> Iterator[tuple[Array, ...]]:
     """`Walker.visits`, in batches."""
-    may_spread = cells.dtype.kind == "f" and np.isnan(cells).any()
+    may_spread = cells.dtype.kind == "f" and np.isnan(stored_values(cells)).any()
     step = max(1, _VISITS_AT_ONCE // (tree.node_count if may_spread else tree.depth[-1] + 1))
-    for first in range(0, len(cells), step):
-        rows, *rest = walker.visits(cells[first : first + step])
-        yield rows + first, *rest
+    for start, block in dense_blocks(cells):
+        for first in range(0, len(block), step):
+            rows, *rest = walker.visits(block[first : first + step])
+            yield rows + start + first, *rest
 
 
 def reduce_error(tree: Tree, samples: Samples, outcomes: Outcomes, kernels: ModuleType) -> Tree:

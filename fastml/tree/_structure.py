@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from fastml._base.types import Array, Flags, Floats, RowNumbers
-from fastml._kernels import prune
+from fastml._base.extras import import_extra
+from fastml._base.input.encoders import Numeric
+from fastml._base.input.schema import Schema
+from fastml._base.input.sparse import by_dense_blocks
+from fastml._base.types import Array, Data, Flags, Floats, RowNumbers
+from fastml._kernels import prune, walk
 from fastml.tree._totals import Totals
 
 STOP, BLEND = -1, -2
@@ -54,6 +58,8 @@ class Tree:
         Each output's number of classes, or 1 in regression.
     is_regression : bool
         Whether the tree predicts numbers.
+    n_features : int, default=0
+        The number of columns, which an estimator's `tree_` knows.
 
     Examples
     --------
@@ -78,6 +84,7 @@ class Tree:
     listed: Array
     n_classes: Array
     is_regression: bool
+    n_features: int = 0
 
     @property
     def node_count(self) -> int:
@@ -85,16 +92,51 @@ class Tree:
         return len(self.feature)
 
     @property
+    def capacity(self) -> int:
+        """scikit-learn's name for the room that the nodes have, which is their number."""
+        return self.node_count
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves."""
+        return int(self.is_leaf.sum())
+
+    @property
+    def max_depth(self) -> int:
+        """The number of tests between the root and the deepest leaf."""
+        return int(self.depth[-1])
+
+    @property
+    def n_outputs(self) -> int:
+        """The number of columns of y."""
+        return len(self.n_classes)
+
+    @property
+    def max_n_classes(self) -> int:
+        """The greatest number of classes of any output."""
+        return int(self.n_classes.max())
+
+    @property
+    def missing_go_to_left(self) -> Array:
+        """1 where a missing value takes the first branch, and otherwise 0."""
+        return ((self.missing_branch == 0) & ~self.is_leaf).astype(np.uint8)
+
+    @property
+    def split_kind(self) -> Array:
+        """-1 for a leaf, 0 for a threshold, and 1 for a test of categories."""
+        return np.where(self.is_leaf, -1, np.isnan(self.threshold)).astype(np.int8)
+
+    @property
     def is_leaf(self) -> Flags:
         """Whether each node is a leaf."""
         return ~self.n_children.astype(bool)
 
-    @property
+    @cached_property
     def children_left(self) -> Array:
         """The first child, or -1."""
         return np.where(self.is_leaf, -1, self.first_child)
 
-    @property
+    @cached_property
     def children_right(self) -> Array:
         """The last child, or -1."""
         last: Array = self.first_child + self.n_children - 1
@@ -121,10 +163,10 @@ class Tree:
         """Each class's weight or, in regression, the prediction, with outputs side by side."""
         return self.sparse_totals.dense(np.arange(self.node_count))
 
-    @property
+    @cached_property
     def value(self) -> Floats:
         """As in scikit-learn: class shares or predictions, shaped (nodes, outputs, classes)."""
-        value = np.zeros((self.node_count, len(self.n_classes), self.n_classes.max()))
+        value = np.zeros((self.node_count, self.n_outputs, self.max_n_classes))
         for j, tree in enumerate(self.by_output):
             value[:, j, : self.n_classes[j]] = tree.estimates.dense(np.arange(self.node_count))
         return value
@@ -168,6 +210,38 @@ class Tree:
         """
         return self.estimates.dense(np.arange(self.node_count)[nodes])
 
+    def apply(self, X: Data) -> RowNumbers:
+        """Find the node where each row ends.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+            Numbers, with codes for categories. The estimator's own `apply` takes any table.
+
+        Returns
+        -------
+        int64 ndarray of shape (n_samples,)
+            The nodes' numbers.
+        """
+        width = max(self.n_features, int(self.feature.max()) + 1)
+        cells = Schema((Numeric(),) * width, owner="Tree").encode(X)
+        return by_dense_blocks(walk.Walker(self).descend, cells)
+
+    def decision_path(self, X: Data) -> Any:
+        """Find the nodes from the root to where each row ends.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+            As for `apply`.
+
+        Returns
+        -------
+        scipy.sparse.csr_matrix of shape (n_samples, node_count)
+            1 where a row passes a node.
+        """
+        return self.paths_to(self.apply(X))
+
     def importances(self, n_features: int) -> Floats:
         """Get each column's share of the decrease in impurity.
 
@@ -187,8 +261,8 @@ class Tree:
         shares: Floats = sums / (sums.sum() or 1.0)
         return shares
 
-    def paths_to(self, ends: RowNumbers) -> tuple[Array, RowNumbers]:
-        """List the nodes from the root to each of some nodes.
+    def paths_to(self, ends: RowNumbers) -> Any:
+        """Mark the nodes from the root to each of some nodes.
 
         Parameters
         ----------
@@ -197,14 +271,14 @@ class Tree:
 
         Returns
         -------
-        nodes : int32 ndarray
-            One path after another.
-        starts : int64 ndarray
-            Where each path starts, and where the last ends.
+        scipy.sparse.csr_matrix of shape (len(ends), node_count)
+            1 where a path passes a node.
         """
         starts = np.zeros(len(ends) + 1, np.int64)
         np.cumsum(self.depth[ends] + 1, out=starts[1:])
-        return prune.paths(self.parent, ends, starts), starts
+        nodes, shape = prune.paths(self.parent, ends, starts), (len(ends), self.node_count)
+        sparse = import_extra("scipy.sparse", "scipy")
+        return sparse.csr_matrix((np.ones(len(nodes), int), nodes, starts), shape)
 
     def depth_first(self) -> list[int]:
         """List the nodes depth first.
@@ -272,6 +346,7 @@ class Tree:
             "listed",
             "n_classes",
             "is_regression",
+            "n_features",
         }
         arrays = {name: getattr(self, name)[kept] for name in by_node}
         tree = replace(self, **arrays, sparse_totals=self.sparse_totals.take(kept))

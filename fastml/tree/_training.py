@@ -15,7 +15,7 @@ from fastml._base.input.schema import Pick, Schema
 from fastml._base.input.tables import Names, Table, as_table
 from fastml._base.input.targets import output_names
 from fastml._base.runtime import tier
-from fastml._base.types import Array, Data, Floats, RowNumbers
+from fastml._base.types import Array, Cells, Data, Floats, RowNumbers
 from fastml._errors import Row
 from fastml._kernels.native import BadValueError
 from fastml.tree._columns import category_counts, ordered_columns
@@ -27,7 +27,7 @@ from fastml.tree._targets import Targets
 
 @dataclass(frozen=True)
 class Samples:
-    cells: Array
+    cells: Cells
     y: Array  # class codes or targets, with a column for each output
     weights: Floats | None
     # In a sample, the weight of all the rows over that of these.

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastml
 from fastml import NearestNeighbors
-from fastml.neighbors import _index
+from fastml.neighbors import _segments
 from tests.neighbors.problems import METRICS, algorithms_for, assert_same
 
 ENDS = [1, 2, 3000, 3001, 3600, 3740, 3741, 3750]
@@ -54,12 +54,12 @@ def test_equals_one_fit(options):
 def test_the_work_follows_the_rows_added(monkeypatch, scale):
     indexed = []
 
-    class Counted(_index.Segment):
+    class Counted(_segments.DenseSegment):
         def __init__(self, rows, *rest):
             indexed.append(len(rows))
             super().__init__(rows, *rest)
 
-    monkeypatch.setattr(_index, "Segment", Counted)
+    monkeypatch.setattr(_segments, "DenseSegment", Counted)
     model = NearestNeighbors(1, scale=scale)
     for first in range(0, 200_000, 200):
         model.partial_fit(np.arange(first, first + 200.0)[:, None])

@@ -114,6 +114,9 @@ inline void put_on_sphere(const Metric& metric, double* values, double* __restri
     point[2] = std::sin(values[0]);
     return;
   }
+  if (metric.kind == Distance::kJaccard) {
+    for (int64_t j = 0; j < columns; ++j) values[j] = values[j] != 0 ? 1 : 0;
+  }
   values[columns] = with_moderate_values(columns, values, [&](auto value, double squares) {
     const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
     for (int64_t j = 0; j < columns; ++j) point[j] = (values[j] = value(j)) * scale;
@@ -140,11 +143,33 @@ inline double haversine(const auto* query, const auto* row) {
   return 2 * std::asin(std::min(length(2, [&](int64_t j) { return sines[j]; }), 1.0));
 }
 
+template <class Q>
+inline double jaccard(const Q* query, const auto* row, int64_t columns) {
+  const double either =
+      sum(columns, [=](int64_t j) { return Q((query[j] != 0) | (row[j] != 0)) + 0; });
+  const double one =
+      sum(columns, [=](int64_t j) { return Q((query[j] != 0) ^ (row[j] != 0)) + 0; });
+  return either > 0 ? one / either : 0;
+}
+
+// The number of columns in which neither value is missing.
+inline double count_shared(const auto* query, const auto* row, int64_t columns) {
+  return sum(columns,
+             [&](int64_t j) { return query[j] == query[j] && row[j] == row[j] ? 1.0 : 0.0; });
+}
+
+inline double nan_euclidean(const auto* query, const auto* row, int64_t columns) {
+  const double shared = count_shared(query, row, columns);
+  const double known = length(columns, [&](int64_t j) {
+    const double difference = query[j] - row[j];
+    return difference == difference ? difference : 0;
+  });
+  return shared > 0 ? known * std::sqrt(columns / shared) : INFINITY;
+}
+
 inline double gower(const Metric& metric, const auto* query, const auto* row) {
   const double *weights = metric.weights.data(), *caps = metric.caps.data();
-  const double shared = sum(metric.columns, [&](int64_t j) {
-    return query[j] == query[j] && row[j] == row[j] ? 1.0 : 0.0;
-  });
+  const double shared = count_shared(query, row, metric.columns);
   const double total = sum(metric.columns, [&](int64_t j) {
     const double term = std::abs(query[j] - row[j]) * weights[j], cap = caps[j];
     return term > cap ? cap : term > 0 ? term : 0;
@@ -183,6 +208,10 @@ template <Distance kKind, class Q, class T>
     return haversine(query, row);
   } else if constexpr (kKind == Distance::kGower) {
     return gower(metric, query, row);
+  } else if constexpr (kKind == Distance::kJaccard) {
+    return jaccard(query, row, columns);
+  } else if constexpr (kKind == Distance::kNanEuclidean) {
+    return nan_euclidean(query, row, columns);
   } else if (metric.weights.empty()) {
     return of_differences<kKind>(metric, columns,
                                  [=](int64_t j) -> Q { return query[j] - row[j]; });

@@ -8,10 +8,11 @@ namespace fastml::neighbors::FASTML_TIER {
 template <class From, class To>
 inline void convert(const std::byte* source, int64_t stride, int64_t count, bool allow_nan,
                     To* __restrict target) {
-  constexpr From kLimit = std::min<double>(kLargestValue, std::numeric_limits<From>::max());
+  using Value = Arithmetic<From>;
+  constexpr Value kLimit = std::min<double>(kLargestValue, std::numeric_limits<Value>::max());
   std::conditional_t<sizeof(From) == 8, int64_t, int32_t> is_bad = 0;
   const auto take = [&](int64_t j, From value) {
-    if constexpr (std::is_floating_point_v<From>) is_bad |= !(std::abs(value) <= kLimit);
+    if constexpr (std::is_floating_point_v<Value>) is_bad |= !(std::abs(Value(value)) <= kLimit);
     target[j] = value;
   };
   if (stride == sizeof(From)) {
@@ -21,7 +22,7 @@ inline void convert(const std::byte* source, int64_t stride, int64_t count, bool
       take(j, *reinterpret_cast<const From*>(source + j * stride));
   }
   if (!is_bad) return;
-  const auto is_too_large = [](From value) { return std::abs(double(value)) > kLimit; };
+  const auto is_too_large = [](To value) { return std::abs(double(value)) > kLimit; };
   if (!allow_nan || std::any_of(target, target + count, is_too_large)) throw BadValue();
 }
 

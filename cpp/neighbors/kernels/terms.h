@@ -27,6 +27,8 @@ inline Floats add_term(Floats totals, Floats difference, float parameter) {
   if constexpr (kNorm == Norm::kKnownL1) {
     return totals + lesser(greater(gap, Floats{}), 1 - Floats{});
   }
+  if constexpr (kNorm == Norm::kKnownL2)
+    return add_term<Norm::kL2>(totals, greater(gap, Floats{}), 0);
 }
 
 }  // namespace fastml::neighbors::FASTML_TIER

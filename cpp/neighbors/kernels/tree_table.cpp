@@ -23,7 +23,8 @@ extern const TreeKernels kTreeKernels = {
     .find_ranges = find_ranges,
     .encode = encode,
     .walk = {walk_tree<Norm::kL2>, walk_tree<Norm::kL1>, walk_tree<Norm::kMax>, nullptr,
-             walk_tree<Norm::kMismatches>, walk_tree<Norm::kPower>, walk_tree<Norm::kKnownL1>},
+             walk_tree<Norm::kMismatches>, walk_tree<Norm::kPower>, walk_tree<Norm::kKnownL1>,
+             walk_tree<Norm::kKnownL2>},
     .walk_to_leaves = walk_tree<Norm::kL2, Hits::kLeaves>,
     .walk_packet = {walk_packet<Norm::kL2>, walk_packet<Norm::kL1>, walk_packet<Norm::kMax>},
 };

@@ -108,7 +108,7 @@ class TreeWalk {
         const Ints code = Ints(v % 2 ? words >> 16 : words & 0xFFFF);
         Floats difference =
             Simd::multiply_add(__builtin_convertvector(code, Floats), step - Floats{}, offset);
-        if constexpr (kNorm == Norm::kKnownL1) {
+        if constexpr (kNorm == Norm::kKnownL1 || kNorm == Norm::kKnownL2) {
           difference = code == kMissingCode ? Floats{} : difference;
         }
         sums[v] = add_term<kNorm>(sums[v], difference, kNorm == Norm::kPower ? power_ : step);

@@ -164,7 +164,7 @@ class Splitter {
   }
 
   int32_t widest_column(std::span<const uint32_t> rows, int64_t sample) const {
-    const auto square = [](double x) { return x * x; };
+    const auto square = [](double x) { return x == x ? x * x : 0.0; };
     const auto mismatch = [](double x) { return x != 0 ? 1.0 : 0.0; };
     const auto known_gap = [](double x) { return x == x ? std::min(std::abs(x), 1.0) : 0.0; };
     const Norm norm = options_.norm;

@@ -19,7 +19,7 @@ constexpr double kMaxLimit = 1e38;
 
 TreeBound::TreeBound(const Metric& metric) {
   const Norm norm = metric.norm();
-  power_ = norm == Norm::kL2 ? 2 : norm == Norm::kPower ? metric.p : 1;
+  power_ = is_squared(norm) ? 2 : norm == Norm::kPower ? metric.p : 1;
   const double convexity = std::max(power_ - 1, 0.0);
   // The inequality serves twice: for the query's error, and for the row's.
   margin_ =
@@ -50,7 +50,7 @@ void TreeQuery::prepare(const double* point) {
   int64_t known = steps_.size();
   for (double x : steps_) largest = std::max(largest, std::abs(x));
   steps_per_unit_ = quantizer_.steps_per_unit;
-  if (metric_.allow_nan()) {
+  if (metric_.kind == Distance::kGower) {
     // Gower's mean is over no more columns than the query has.
     known -= std::ranges::count_if(steps_, [](double x) { return std::isnan(x); });
     steps_per_unit_ = known;

@@ -42,10 +42,10 @@ void FloatQuery::prepare(const double* point, Index::Workspace& workspace) {
   size_ = 0;
   for (double x : floats_) {
     if (std::isnan(x)) continue;
-    size_ += norm_ == Norm::kL2 ? x * x : std::abs(x);
+    size_ += is_squared(norm_) ? x * x : std::abs(x);
     ++known;
   }
-  if (norm_ == Norm::kL2) size_ = std::sqrt(size_);
+  if (is_squared(norm_)) size_ = std::sqrt(size_);
   residual_ = 2 * kEpsilon * size_ + kUnderflow;
   // Gower's mean is over no more columns than the query has.
   steps_per_unit_ = norm_ == Norm::kKnownL1 ? known : quantizer.steps_per_unit;
@@ -60,7 +60,7 @@ double FloatQuery::limit(double radius) const {
   if (norm_ == Norm::kDot) return reach + residual_;
   const double steps = reach * (1 + kEpsilon), p = index_.metric().p;
   double total = steps + residual_;
-  if (norm_ == Norm::kL2) total *= total;
+  if (is_squared(norm_)) total *= total;
   if (norm_ == Norm::kPower) {
     total = p < 1 ? std::pow(steps, p) + residual_ : std::pow(total, p);
     total = total * kPowerExcess + kPowerUnderflow;

@@ -150,11 +150,7 @@ class Planner {
 
 Statistics search(const Index& index, const Request& request, const ResultSink& sink,
                   ThreadPool& pool) {
-  const Goal goal = request.goal;
-  const int64_t available = index.order().searched_rows() - !request.queries;
-  if (!goal.is_by_radius() && (goal.k < 1 || goal.k > available)) {
-    throw std::invalid_argument("k must be from 1 to the rows to find");
-  }
+  request.goal.check(index.order().searched_rows() - !request.queries);
   if (index.order().searched_rows() == 0) return {};
   return Planner(index, request, sink, pool).search();
 }

@@ -22,7 +22,7 @@ void Query::start(const QuerySource& source, int64_t number, Goal goal) {
   source.read(number, point_, workspace_);
   if (index_.has_byte_rows()) point_.try_as_bytes(workspace_.codes.data());
   if (ByteQuery::serves(index_)) byte_query_.prepare(point_.coordinates(), workspace_);
-  results_.reset(goal, source.own_row(number));
+  results_.reset(goal.of_query(number), source.own_row(number));
   reranked_ = exact_distances_ = 0;
   outcome_ = Outcome::kScreenTooCoarse;
 }

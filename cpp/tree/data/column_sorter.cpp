@@ -2,25 +2,17 @@
 
 #include <utility>
 
+#include "tree/data/bin_merger.h"
+
 namespace fastml::tree {
 namespace {
 
 constexpr int64_t kMaxCellsWithOrders = 1 << 26;
 
-// Gives neighbouring values one rank. A bin closes once it has its share of the rows that are left,
-// or once each value that is left can have its own.
 void merge_into_bins(std::span<Keyed> known, int64_t n_bins) {
-  const int64_t count = known.size(), n_values = known.back().key + 1;
-  int64_t bin = 0, start = 0, value = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    const int64_t bins_left = n_bins - bin;
-    if (known[i].key != value) {
-      value = known[i].key;
-      if ((i - start) * bins_left >= count - start || n_values - value < bins_left) {
-        ++bin;
-        start = i;
-      }
-    }
+  BinMerger merger(known.size(), known.back().key + 1, n_bins);
+  for (uint32_t i = 0, value = 0, bin = 0; i < known.size(); ++i) {
+    if (std::exchange(value, known[i].key) != known[i].key) bin = merger.bin_of(value, i);
     known[i].key = bin;
   }
 }

@@ -53,13 +53,24 @@ void rank_few_values(const MatrixView& cells, int64_t first, std::span<Column> c
 
 }  // namespace
 
-RankedColumns::RankedColumns(const MatrixView& cells, const RankingOptions& options,
-                             ThreadPool& pool)
+RankedColumns::RankedColumns(const MatrixView& cells, const RankingOptions& options)
     : cells_(cells), columns_(cells.columns) {
   for (int64_t j = 0; j < width(); ++j) {
     columns_[j].n_categories = options.n_categories[j];
     columns_[j].is_ordered = options.is_ordered[j];
   }
+}
+
+RankedColumns::RankedColumns(const SparseView& cells, Element element,
+                             const RankingOptions& options, ThreadPool& pool)
+    : RankedColumns({nullptr, element, cells.rows(), cells.width}, options) {
+  n_narrow_ = width();
+  sparse_.emplace(cells, options.max_bins, columns_, pool);
+}
+
+RankedColumns::RankedColumns(const MatrixView& cells, const RankingOptions& options,
+                             ThreadPool& pool)
+    : RankedColumns(cells, options) {
   const int workers = pool.workers_for(10.0 * cells.cells());
   const int64_t group = std::min(kMaxGroup, divide_up(width(), workers));
   pool.run(divide_up(width(), group), workers, [&](int64_t task, int) {

@@ -1,12 +1,14 @@
 // The training cells as ranks. They never change, so any number of trees can read them at once.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/buffer.h"
 #include "core/matrix.h"
 #include "core/thread_pool.h"
+#include "tree/data/sparse_ranks.h"
 #include "tree/problem.h"
 
 namespace fastml::tree {
@@ -24,7 +26,8 @@ struct Column {
   bool is_ordered = false;
   uint32_t missing_rank = 0;
   bool has_missing = false;
-  // By row. One of the two is empty.
+  uint32_t zero_rank = 0;  // in a sparse table, of the cells that are not stored
+  // By row. One of the two is empty, or in a sparse table both.
   Buffer<uint8_t> bytes;
   Buffer<uint32_t> ranks;
   // The rows by rank, which spare each tree a sort. It is empty where memory may be short.
@@ -51,7 +54,12 @@ class RankedColumns {
  public:
   // NaN is missing. `cells` must outlive this. Throws BadValue for an infinity.
   RankedColumns(const MatrixView& cells, const RankingOptions& options, ThreadPool& pool);
+  // `element` is the type that the values had before they were widened.
+  RankedColumns(const SparseView& cells, Element element, const RankingOptions& options,
+                ThreadPool& pool);
 
+  // Null for a dense table.
+  const SparseRanks* sparse() const { return sparse_ ? &*sparse_ : nullptr; }
   int64_t rows() const { return cells_.rows; }
   int64_t width() const { return cells_.columns; }
   bool are_float32() const { return cells_.element == Element::kFloat32; }
@@ -72,12 +80,14 @@ class RankedColumns {
   }
 
  private:
+  RankedColumns(const MatrixView& cells, const RankingOptions& options);
   void copy_narrow_rows(ThreadPool& pool);
 
-  MatrixView cells_;
+  MatrixView cells_;  // of a sparse table, only the shape and the type
   std::vector<Column> columns_;
   int64_t n_narrow_ = 0, narrow_row_bytes_ = 0;
   Buffer<uint8_t> narrow_rows_;  // the narrow columns once more, row by row
+  std::optional<SparseRanks> sparse_;
 };
 
 }  // namespace fastml::tree

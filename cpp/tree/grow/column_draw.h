@@ -1,10 +1,9 @@
 // Which of a node's columns to scan: all, or `max_features` random ones that vary in it.
 #pragma once
 
-#include <numeric>
 #include <vector>
 
-#include "core/random.h"
+#include "tree/grow/column_order.h"
 #include "tree/split/open_node.h"
 
 namespace fastml::tree {
@@ -12,33 +11,23 @@ namespace fastml::tree {
 class ColumnDraw {
  public:
   void start(const OpenNode& node, const Problem& problem) {
-    // Undoing the last node's swaps costs less than listing every column again.
-    for (; !swaps_.empty(); swaps_.pop_back()) {
-      std::swap(columns_[swaps_.size() - 1], columns_[swaps_.back()]);
-    }
-    if (columns_.empty()) {
-      columns_.resize(problem.data.width());
-      std::iota(columns_.begin(), columns_.end(), 0);
-    }
     max_features_ = problem.options.max_features;
-    state_ = node.seed;
-    drawn_ = 0;
+    order_.start(problem.data.width(), max_features_ != kNoLimit, node.seed);
     splits_.clear();
+    n_varying_ = n_counted_ = 0;
   }
+  void keep_to(std::span<const int32_t> columns) { order_.keep_to(columns); }
 
   // Adds splits to fill in, and returns them. There are none once enough columns have varied and
   // one has a valid split, or all have been drawn.
   std::span<Split> next(const OpenNode& node) {
     const size_t done = splits_.size();
-    int64_t wanted = max_features_ - done + std::ranges::count(splits_, true, &Split::is_constant);
+    for (; n_counted_ < done; ++n_counted_) n_varying_ += !splits_[n_counted_].is_constant;
+    int64_t wanted = max_features_ - n_varying_;
     if (wanted <= 0) wanted = std::ranges::none_of(splits_, &Split::is_valid);
-    for (; wanted > 0 && drawn_ < columns_.size(); ++drawn_) {
-      if (max_features_ != kNoLimit) {
-        swaps_.push_back(drawn_ + ((next_random(state_) >> 32) * (columns_.size() - drawn_) >> 32));
-        std::swap(columns_[drawn_], columns_[swaps_.back()]);
-      }
-      if (node.is_constant(columns_[drawn_])) continue;
-      splits_.emplace_back().column = columns_[drawn_];
+    for (int32_t j; wanted > 0 && (j = order_.next()) != ColumnOrder::kEnd;) {
+      if (node.is_constant(j)) continue;
+      splits_.emplace_back().column = j;
       --wanted;
     }
     return std::span(splits_).subspan(done);
@@ -48,11 +37,10 @@ class ColumnDraw {
   std::span<Split> splits() { return splits_; }
 
  private:
-  std::vector<int32_t> columns_, swaps_;
+  ColumnOrder order_;
   std::vector<Split> splits_;
-  int64_t max_features_ = 0;
-  size_t drawn_ = 0;
-  uint64_t state_ = 0;
+  int64_t max_features_ = 0, n_varying_ = 0;
+  size_t n_counted_ = 0;  // of the splits, for `n_varying_`
 };
 
 }  // namespace fastml::tree

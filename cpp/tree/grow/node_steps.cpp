@@ -13,7 +13,9 @@ bool NodeSteps::open(Job& job) {
     return false;
   }
   learner_.prepare(job.search, splitter_);
+  if (problem_.data.sparse()) job.gathered.gather_if_small(node, problem_);
   job.draw.start(node, problem_);
+  if (job.gathered.is_gathered()) job.draw.keep_to(job.gathered.columns());
   return true;
 }
 
@@ -52,6 +54,14 @@ int64_t NodeSteps::draw(Job& job) {
   };
   job.grouped.clear();
   job.ends.clear();
+  if (problem_.data.sparse()) {
+    constexpr size_t kSparseGroup = 64;
+    for (Split& split : splits) job.grouped.push_back(&split);
+    for (size_t first = 0; first < splits.size(); first += kSparseGroup) {
+      job.ends.push_back(std::min(first + kSparseGroup, splits.size()));
+    }
+    return job.ends.size();
+  }
   // A group's histograms should fit the first cache together.
   constexpr int64_t kMaxGroupBytes = 48 << 10;
   int64_t bytes = 0, size = 0;
@@ -83,6 +93,11 @@ void NodeSteps::scan(Job& job, int64_t group) {
     split.is_constant = steps.size() == 1;
     if (!split.is_constant) learner_.scan(job.search, steps, split, splitter_);
   };
+  if (problem_.data.sparse()) {
+    for (Split* split : splits)
+      scan_steps(sparse_.steps_of(node, job.gathered, split->column), *split);
+    return;
+  }
   Split& split = *splits[0];
   const Column& column = problem_.data[split.column];
   if (splitter_.suits_histogram(node, column)) {
@@ -115,8 +130,10 @@ bool NodeSteps::choose(Job& job) {
 int64_t NodeSteps::plan(Job& job) {
   const OpenNode& node = job.search.node;
   node.grown->column = job.split.column;
+  const uint32_t* ranks =
+      problem_.data.sparse() ? sparse_.ranks_of(node, job.split.column) : nullptr;
   const int64_t branches =
-      learner_.branch({node, job.split, job.partition.branches(node.count), arena_});
+      learner_.branch({node, job.split, job.partition.branches(node.count), arena_, ranks});
   node.grown->children = arena_.make<GrownNode>(branches);
 
   job.orders.clear();

@@ -5,12 +5,14 @@
 #include "tree/grow/column_draw.h"
 #include "tree/grow/partition.h"
 #include "tree/learners/learner.h"
+#include "tree/split/sparse_steps.h"
 
 namespace fastml::tree {
 
 // One node's state from step to step. It is used again for later nodes, to spare allocations.
 struct Job {
   Search search;
+  GatheredCells gathered;  // in a sparse table
   ColumnDraw draw;
   // The splits in hand, in groups that are scanned together. Each group ends at one of `ends`.
   std::vector<Split*> grouped;
@@ -24,7 +26,7 @@ struct Job {
 class alignas(kCacheLine) NodeSteps {
  public:
   NodeSteps(const Problem& problem, const Learner& learner)
-      : problem_(problem), learner_(learner), splitter_(problem) {}
+      : problem_(problem), learner_(learner), splitter_(problem), sparse_(problem) {}
 
   // Records the node, and says whether it may be split.
   bool open(Job& job);
@@ -47,6 +49,7 @@ class alignas(kCacheLine) NodeSteps {
   const Problem& problem_;
   const Learner& learner_;
   Splitter splitter_;
+  SparseSteps sparse_;
   Scratch<double> spare_;
   Arena arena_;
 };

@@ -21,19 +21,24 @@ bool branch_at_cut(const Branching& branching, const RankedColumns& data, int32_
     for (uint32_t i : std::span(first_missing, end)) branches[i] = of_missing;
     return first_missing != end;
   }
-  const auto by_ranks = [=](const auto* ranks, int64_t stride) {
+  const auto by_ranks = [=](auto rank_of) {
     int32_t has_missing = 0;
     for (size_t i = 0; i < rows.size(); ++i) {
-      const uint32_t rank = opaque(ranks[rows[i] * stride]);
+      const uint32_t rank = rank_of(i);
       const int32_t is_missing = rank == missing;
       has_missing |= is_missing;
       branches[i] = (rank > low) + is_missing * (of_missing - 1);
     }
     return has_missing;
   };
-  if (!column.is_narrow()) return by_ranks(column.ranks.data(), 1);
+  const auto by_rows = [=](const auto* ranks, int64_t stride) {
+    return by_ranks([=](size_t i) { return opaque(ranks[rows[i] * stride]); });
+  };
+  if (const uint32_t* ranks = branching.sparse_ranks)
+    return by_ranks([=](size_t i) { return ranks[i]; });
+  if (!column.is_narrow()) return by_rows(column.ranks.data(), 1);
   const NarrowRanks ranks = data.narrow_ranks(branching.split.column, node.count);
-  return by_ranks(ranks.first, ranks.row_stride);
+  return by_rows(ranks.first, ranks.row_stride);
 }
 
 void list_categories(const Branching& branching, const Column& column,

@@ -15,8 +15,9 @@ void branch_by_rank(const Branching& branching, const Column& column, auto branc
       std::bit_ceil<size_t>(std::min<int64_t>(column.n_ranks(), 4 * branching.node.count));
   std::vector<std::pair<uint32_t, int32_t>> recent(size, {UINT32_MAX, 0});
   int32_t* branch = branching.branches;
+  const uint32_t* sparse_rank = branching.sparse_ranks;
   for (uint32_t row : branching.node.rows()) {
-    const uint32_t rank = column.rank(row);
+    const uint32_t rank = sparse_rank ? *sparse_rank++ : column.rank(row);
     auto& known = recent[rank & (size - 1)];
     if (known.first != rank) known = {rank, branch_of(rank)};
     *branch++ = known.second;

@@ -32,6 +32,7 @@ struct Branching {
   const Split& split;
   int32_t* branches;  // for each sample
   Arena& arena;
+  const uint32_t* sparse_ranks;  // in a sparse table, each sample's rank in the split's column
 };
 
 class Learner {

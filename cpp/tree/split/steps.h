@@ -9,7 +9,9 @@ struct Steps {
   int64_t size() const { return list.size(); }
   const Step& operator[](int64_t i) const { return list[i]; }
   // The same column, with other steps or in another order.
-  Steps with(std::span<const Step> others) const { return {others, sums, order}; }
+  Steps with(std::span<const Step> others) const {
+    return {others, sums, order, zero_sums, zero_rank};
+  }
   // Without a last step of missing values.
   Steps known(const Column& column) const {
     return with(list.first(size() - (list.back().rank == column.missing_rank)));
@@ -19,6 +21,7 @@ struct Steps {
   void add(const Step& step, Accumulator& accumulator) const {
     if constexpr (requires { accumulator.add_bin(sums); }) {
       if (sums) return accumulator.add_bin(sums + step.first);
+      if (step.rank == zero_rank) return accumulator.add_bin(zero_sums);
     }
     for (uint32_t index : std::span(order + step.first, step.count)) accumulator.add(index);
   }
@@ -31,6 +34,9 @@ struct Steps {
   // One of these is null.
   const double* sums;
   const uint32_t* order;
+  // In a sparse column, the order may leave out one step's samples. These are their sums.
+  const double* zero_sums = nullptr;
+  uint32_t zero_rank = UINT32_MAX;
 };
 
 }  // namespace fastml::tree

@@ -28,10 +28,10 @@ def with_entries[Documented: Callable[..., Any]](
 # For every estimator of tables.
 COMMON_ENTRIES = {
     "X": """
-        X : array-like or frame of shape (n_samples, n_features)
+        X : array-like, frame or sparse matrix of shape (n_samples, n_features)
             The rows. If the model was fitted on a frame, columns are matched by name.""",
     "X_fit": """
-        X : array-like or frame of shape (n_samples, n_features)
+        X : array-like, frame or sparse matrix of shape (n_samples, n_features)
             The training rows.""",
     "sample_weight": """
         sample_weight : array-like of shape (n_samples,), optional

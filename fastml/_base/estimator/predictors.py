@@ -43,6 +43,8 @@ class Predictor[Fitted: FittedTable](Estimator[Fitted]):
 
 
 class Classifier[Fitted: FittedTable](Predictor[Fitted]):
+    _estimator_type = "classifier"  # for tools that do not read tags
+
     @property
     def classes_(self) -> Array | ByOutput:
         """The sorted labels; for several outputs, a list of each one's."""
@@ -88,6 +90,8 @@ class Classifier[Fitted: FittedTable](Predictor[Fitted]):
 
 
 class Regressor[Fitted: FittedTable](Predictor[Fitted]):
+    _estimator_type = "regressor"
+
     @_documented
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """Measure R², the coefficient of determination.

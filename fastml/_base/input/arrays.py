@@ -1,12 +1,12 @@
 """From any array-like to an array of real numbers, with errors that say where it went wrong."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from fastml._base.types import Array, Data
+from fastml._base.input.sparse import SparseRows, is_sparse
+from fastml._base.types import Array, Cells, Data
 from fastml._errors import Col, InputError, InputTypeError, Row, Subject
 from fastml._kernels.native import LARGEST_VALUE
 from fastml.io import check_polars_usable
@@ -19,8 +19,7 @@ def as_array(data: Data, name: str) -> Array:
     """`np.asarray`, but no cell changes its value, and sparse and ragged input is refused."""
     if type(data) is np.ndarray:
         return data
-    sparse = sys.modules.get("scipy.sparse")
-    if sparse and sparse.issparse(data):
+    if is_sparse(data):
         raise TypeError(f"{name} is sparse, which is not supported: pass {name}.toarray()")
     is_list = isinstance(data, list | tuple)
     if is_list and data and hasattr(data[0], "filled"):
@@ -95,10 +94,15 @@ def is_usable(values: Array, allow_nan: bool = False) -> Array:
     return ~(sizes > limit) if allow_nan else sizes <= limit
 
 
-def check_usable(values: Array, name: str, place: Place, allow_nan: bool = False) -> None:
+def check_usable(values: Cells, name: str, place: Place, allow_nan: bool = False) -> None:
+    if isinstance(values, SparseRows):
+        rows, columns = values.row_of_each_value(), values.indices
+        return check_usable(
+            values.data, name, lambda at: place((int(rows[at]), int(columns[at]))), allow_nan
+        )
     usable = is_usable(values, allow_nan)
     if np.count_nonzero(usable) == usable.size:
-        return
+        return None
     index = tuple(map(int, np.unravel_index(np.argmin(usable), usable.shape)))
     if np.isnan(values[index]):
         problem = "NaN (a missing value)"

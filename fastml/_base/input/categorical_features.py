@@ -22,6 +22,9 @@ def with_categories(columns: list[Column], categorical_features: Any) -> list[Co
 def _chosen(categorical_features: Any, columns: list[Column]) -> dict[int, bool]:
     """The position of each column that is named, and whether it was named by its position."""
     chosen, width = categorical_features, len(columns)
+    # Text and declared categories always are categories, which scikit-learn calls "from_dtype".
+    if isinstance(chosen, str) and chosen == "from_dtype":
+        return {}
     if chosen is None or (isinstance(chosen, str) and chosen == "all"):
         return {} if chosen is None else dict.fromkeys(range(width), False)
     chosen = [chosen] if isinstance(chosen, str) or is_integer(chosen) else list(chosen)

@@ -21,15 +21,23 @@ def kernel_dtype(dtype: np.dtype[Any]) -> type[np.number[Any]]:
     return np.float32 if dtype.itemsize <= (4 if dtype.kind == "f" else 2) else np.float64
 
 
-def for_kernels(matrix: Array) -> Array:
+def for_kernels(matrix: Array, keeps_float16: bool = False) -> Array:
     """Aligned, and of `kernel_dtype`. It is a copy only if it has to be."""
+    if keeps_float16 and matrix.dtype == np.float16 and matrix.flags.aligned:
+        return matrix
     matrix = matrix.view(np.uint8) if matrix.dtype == bool else matrix
     return matrix.astype(kernel_dtype(matrix.dtype), copy=not matrix.flags.aligned)
 
 
+def as_float16_if_exact(matrix: Array) -> Array:
+    with np.errstate(over="ignore"):
+        narrow = matrix.astype(np.float16)
+    return narrow if np.array_equal(narrow, matrix, equal_nan=True) else matrix
+
+
 def relative_noise(dtype: np.dtype[Any]) -> float:
     """Values that differ by no more than this share differ by rounding alone."""
-    return 2.0**-23 if dtype == np.float32 else 2.0**-49
+    return 2.0**-23 if dtype in (np.float16, np.float32) else 2.0**-49
 
 
 def are_large_integers(values: Array) -> bool:

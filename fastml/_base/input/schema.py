@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from fastml._base.input.columns import Coded, Column, Numbers, Times
 from fastml._base.input.encoders import Categorical, Encoder, Numeric
 from fastml._base.input.numbers import are_large_integers, for_kernels, kernel_dtype
 from fastml._base.input.series import read_series
+from fastml._base.input.sparse import SparseRows
 from fastml._base.input.tables import FileMarks, Names, Table, as_table
-from fastml._base.types import Array, Data
+from fastml._base.types import Array, Cells, Data
 from fastml._errors import Col, InputError, Row, Subject
 
 # A learner's choice of encoder for a column.
@@ -53,12 +55,16 @@ class Schema:
         owner: str,
         categorical_features: Any = None,
         rows: Array | None = None,
-    ) -> tuple[Schema, Array]:
+        keeps_float16: bool = False,
+    ) -> tuple[Schema, Cells]:
         """The schema, and the table encoded by it.
 
         `categorical_features` is None, "all", a mask, or column names or numbers. With `rows`, only
         those are learnt from and encoded.
         """
+        if (sparse := table.sparse) is not None:
+            sparse = sparse if rows is None else sparse[rows]
+            return _learn_sparse(sparse, pick, owner, categorical_features)
         parts = _parts(table, table.names, by_column=categorical_features is not None)
         lengths = _vector_lengths(parts, table.names)
         if isinstance(parts, np.ndarray) or (len(parts) == 1 and _is_plain_matrix(parts[0])):
@@ -69,7 +75,7 @@ class Schema:
                 if table.names is not None:
                     types = schema.source_types
                     schema = cls(schema.encoders, table.names, lengths, owner, table.marks, types)
-                return schema, for_kernels(matrix if rows is None else matrix[rows])
+                return schema, for_kernels(matrix if rows is None else matrix[rows], keeps_float16)
 
         columns = _columns(parts, table.names)
         types = tuple(map(_source_type, columns))
@@ -123,8 +129,8 @@ class Schema:
             return False
         return X.shape[1:] == (len(self.encoders),) and len(X) > 0 and X.flags.aligned
 
-    def encode(self, X: Data) -> Array:
-        """X as a matrix of uint8, float32 or float64."""
+    def encode(self, X: Data) -> Cells:
+        """X in uint8, float32 or float64."""
         if (
             type(X) is list
             and X
@@ -138,15 +144,18 @@ class Schema:
         if self.is_ready(X):
             if self.names:
                 self._warn_of_lost_names()
-            return X  # type: ignore[no-any-return]
-        parts = self._read(X)
+            return X
+        table = self.match(X)
+        if table.sparse is not None:
+            return self._encode_sparse(table.sparse)
+        parts = self._read(table)
         if isinstance(parts, list):
             return self._encode_columns(parts)
         if parts.dtype not in self._ready_dtypes:
             parts = self.encoders[0].encode(Numbers(0, parts))
         return for_kernels(parts)
 
-    def extended(self, X: Data) -> tuple[Schema, Array]:
+    def extended(self, X: Data) -> tuple[Schema, Cells]:
         """`encode` for more rows to fit, with the schema that knows their categories too."""
         if not self.categorical_columns:
             return self, self.encode(X)
@@ -171,7 +180,7 @@ class Schema:
 
     def columns(self, X: Data) -> list[Column]:
         """The column of X for each encoder."""
-        parts = self._read(X)
+        parts = self._read(self.match(X))
         return parts if isinstance(parts, list) else _matrix_columns(parts, self.labels)
 
     def encoders_by_column(self) -> list[Encoder | None]:
@@ -184,7 +193,7 @@ class Schema:
     def with_encoders(self, encoders: Iterable[Encoder]) -> Schema:
         return replace(self, encoders=tuple(encoders))
 
-    def check_values(self, matrix: Array, allow_nan: bool) -> None:
+    def check_values(self, matrix: Cells, allow_nan: bool) -> None:
         """Raise an error that names the first cell which the kernels refuse."""
         check_usable(matrix, "X", lambda at: (Row(at[0]), ", ", Col(self.labels[at[1]])), allow_nan)
 
@@ -205,8 +214,7 @@ class Schema:
             return frozenset()
         return _KERNEL_DTYPES & {np.dtype(first.float_type)} if first.float_type else _KERNEL_DTYPES
 
-    def _read(self, X: Data) -> Array | list[Column]:
-        table = self.match(X)
+    def _read(self, table: Table) -> Array | list[Column]:
         # A file or a Polars frame spells the names out, but errors should give the fitted ones.
         is_by_name = self.names is not None and table.shape[1] == len(self.names)
         names = self.names if is_by_name else table.names
@@ -251,9 +259,37 @@ class Schema:
                 problem = f" holds {found}, but held {fitted} in fit"
                 raise InputError(Col(name), " of ", Subject(), problem)
 
+    def _encode_sparse(self, rows: SparseRows) -> SparseRows:
+        self._check_width(rows.width)
+        first = self.encoders[0]
+        if self._takes_matrices and isinstance(first, Numeric) and not first.origin:
+            return rows.with_values(for_kernels(first.encode(Numbers(0, rows.data))))
+        columns = map(Numbers, self.labels, rows.stored_by_column(), strict=True)
+        return rows.with_columns(list(map(_encode_stored, self.encoders, columns, strict=True)))
+
     def _encode_columns(self, columns: list[Column]) -> Array:
         pairs = zip(self.encoders, columns, strict=True)
         return _joined([encoder.encode(column) for encoder, column in pairs])
+
+
+def _learn_sparse(
+    rows: SparseRows, pick: Pick, owner: str, categorical_features: Any
+) -> tuple[Schema, SparseRows]:
+    if categorical_features is None and not are_large_integers(rows.data):
+        encoder = pick(Numbers(0, np.zeros(1, rows.dtype)))
+        schema = _uniform_schema.__wrapped__(encoder, rows.width, owner, rows.dtype)
+    else:
+        columns: list[Column] = list(starmap(Numbers, enumerate(rows.stored_by_column())))
+        encoders = map(pick, with_categories(columns, categorical_features))
+        schema = Schema(tuple(encoders), owner=owner)
+    return schema, schema._encode_sparse(rows)
+
+
+def _encode_stored(encoder: Encoder, column: Numbers) -> Array:
+    # A tree forgets the categories of a column that it never tests. Their zeros stay unstored.
+    if isinstance(encoder, Categorical) and not len(encoder.vocabulary):
+        return np.zeros(len(column.values), np.uint8)
+    return for_kernels(encoder.encode(column))
 
 
 @lru_cache(16)

@@ -12,6 +12,7 @@ from fastml._base.input.alignment import aligned, has_plain_index
 from fastml._base.input.arrays import as_array
 from fastml._base.input.columns import Column
 from fastml._base.input.series import library_of, read_series
+from fastml._base.input.sparse import SparseRows, dense, is_sparse
 from fastml._base.types import Array, Data
 from fastml._errors import Col, InputError, Subject
 from fastml.io import check_polars_usable
@@ -43,11 +44,16 @@ class Table:
     is_by_position: bool = False
     # Of the file that the table was read from, for a model to remember.
     marks: FileMarks | None = None
+    sparse: SparseRows | None = None
 
     @classmethod
     def of_array(cls, array: Array) -> Table:
         matrix = array if array.dtype.kind in "biuf" else None
         return cls(array.shape, None, lambda j: array[:, j], lambda: matrix)
+
+    @classmethod
+    def of_sparse(cls, rows: SparseRows) -> Table:
+        return cls(rows.shape, None, lambda j: rows[:, j], sparse=rows)
 
     @classmethod
     def by_position(cls, array: Array) -> Table:
@@ -95,13 +101,14 @@ def as_table(X: Data, names: Names | None = None, vector_names: Names = ()) -> T
     """`names` are a fitted model's, which tell a pandas Series that is one row from a column.
     `vector_names` tell a dict that is one row of vectors from a dict of columns."""
     table = X if isinstance(X, Table) else _read(X, names, vector_names)
-    _check_shape(table.shape)
+    check_shape(table.shape)
     return table
 
 
 def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
-    # One of SciPy's sparse formats is a dict.
-    if type(X) is not np.ndarray and not hasattr(X, "nnz"):
+    if type(X) is not np.ndarray:
+        if is_sparse(X):
+            return _of_scipy(X)
         (X,) = aligned(X=X)
         if is_frame(X):
             return _of_frame(X)
@@ -123,6 +130,19 @@ def _read(X: Data, names: Names | None, vector_names: Names) -> Table:
         vectors = read_series(0, array)
         array = vectors if isinstance(vectors, np.ndarray) else array
     return Table.of_array(array)
+
+
+def _of_scipy(X: Data) -> Table:
+    check_shape(X.shape)
+    rows = SparseRows.of(X)
+    if not rows.is_better_dense:
+        return Table.of_sparse(rows)
+    # One-hot cells mostly come in 64 bits, which would be eight times the work to spread out.
+    if rows.dtype.itemsize == 8:
+        with np.errstate(invalid="ignore"):
+            narrow = rows.data.astype(np.uint8)
+        rows = rows.with_values(narrow) if np.array_equal(narrow, rows.data) else rows
+    return Table.of_array(dense(rows))
 
 
 def _of_frame(X: Data) -> Table:
@@ -228,7 +248,7 @@ def _of_records(rows: Sequence[Any]) -> Table:
     return Table.of_series({name: [record.get(name) for record in records] for name in names})
 
 
-def _check_shape(shape: tuple[int, ...]) -> None:
+def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) == 2 and 0 not in shape:
         return
     if 0 in shape:

@@ -1,0 +1,116 @@
+"""An exact search among some of an index's rows.
+
+It fetches more neighbours than are wanted, and drops the others. Where that would cost more than
+indexing the chosen rows anew, it does that.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastml._base.types import Cells, Flags, Floats, RowNumbers
+from fastml.neighbors._faiss import FaissIndex
+from fastml.neighbors._index import Index
+from fastml.neighbors._neighborhoods import (
+    Neighborhoods,
+    Radius,
+    first_kept,
+    nearest_of_all,
+)
+
+# In nanoseconds, each once and for each byte of a row.
+_TO_INDEX, _TO_FETCH, _TO_SCAN = (40, 0.4), (100, 0.3), (0.1, 0.0015)
+_TO_START_AN_INDEX = 100_000
+# Bounds on the memory of the rows that are indexed at once, and of the neighbours fetched at once.
+_MAX_PART_BYTES, _MAX_FETCHED = 2**28, 2**22
+# Below this share, most of the rows within a radius would be found only to be dropped.
+_MIN_SHARE_FOR_RADIUS = 0.25
+
+
+@dataclass(frozen=True)
+class FilteredIndex:
+    """Its results keep their positions in the whole index."""
+
+    index: Index
+    n_rows: int  # those that are kept
+    keeps: Callable[[RowNumbers], Flags]
+    # The rows that are the queries if none are given.
+    asking: Callable[[], RowNumbers]
+    row_bytes: float
+    # A quicker way to the kept positions than to ask about each.
+    mask: Flags | None = None
+
+    def nearest(
+        self, queries: Cells, k: int, faiss: FaissIndex | None, threads: int
+    ) -> tuple[Floats, RowNumbers]:
+        if queries is not None:
+            return self._nearest(self.index, queries, k, faiss, threads)
+        own = self.asking()
+        distances, rows = self._nearest(*self.index.own_queries(own), k + 1, faiss, threads)
+        return first_kept(distances, rows, rows != own[:, None], k)
+
+    def within(self, queries: Cells, radius: Radius, threads: int) -> Neighborhoods:
+        own = self.asking() if queries is None else None
+        index, queries = (self.index, queries) if own is None else self.index.own_queries(own)
+        if not self.n_rows or self.n_rows >= _MIN_SHARE_FOR_RADIUS * index.n_rows:
+            found = index.within(queries, radius, threads)
+            found = found.where(self.keeps(found.rows))
+        else:
+            each = (
+                (part.within(queries, radius, threads), at)
+                for part, at in self._parts(index, threads)
+            )
+            found = Neighborhoods.joined([near._replace(rows=at[near.rows]) for near, at in each])
+        return found if own is None else found.where(found.rows != own[found.queries()])
+
+    def _nearest(
+        self, index: Index, queries: Cells, k: int, faiss: FaissIndex | None, threads: int
+    ) -> tuple[Floats, RowNumbers]:
+        distances, rows = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
+        waiting, share = np.arange(len(queries)), self.n_rows / index.n_rows
+        # Enough for nearly every query, if the kept rows are spread evenly.
+        count = math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share)
+        while len(waiting):
+            count = min(count, k + index.n_rows - self.n_rows)
+            asked = queries if len(waiting) == len(queries) else queries[waiting]
+            if not self._pays_to_fetch(len(waiting), count):
+                distances[waiting], rows[waiting] = self._nearest_in_parts(index, asked, k, threads)
+                break
+            is_done = np.empty(len(waiting), bool)
+            for first in range(0, len(waiting), size := _MAX_FETCHED // count + 1):
+                part = slice(first, first + size)
+                near, found = index.nearest(asked[part], count, faiss, threads)
+                is_kept = self.keeps(found)
+                done = is_done[part] = is_kept.sum(axis=1) >= k
+                at = waiting[part][done]
+                distances[at], rows[at] = first_kept(near[done], found[done], is_kept[done], k)
+            waiting, count = waiting[~is_done], 4 * count
+        return distances, rows
+
+    def _pays_to_fetch(self, queries: int, count: int) -> bool:
+        to_index, to_fetch, to_scan = (
+            once + each * self.row_bytes for once, each in (_TO_INDEX, _TO_FETCH, _TO_SCAN)
+        )
+        spared_rows = 0 if self.index.algorithm == "kd_tree" else self.index.n_rows - self.n_rows
+        extra = queries * (count * to_fetch + spared_rows * to_scan)
+        return extra < _TO_START_AN_INDEX + self.n_rows * to_index
+
+    def _nearest_in_parts(
+        self, index: Index, queries: Cells, k: int, threads: int
+    ) -> tuple[Floats, RowNumbers]:
+        found: list[tuple[Floats, RowNumbers]] = []
+        for part, positions in self._parts(index, threads):
+            distances, rows = part.nearest(queries, min(k, part.n_rows), None, threads)
+            found = [nearest_of_all([*found, (distances, positions[rows])], k)]
+        return found[0]
+
+    def _parts(self, index: Index, threads: int) -> Iterator[tuple[Index, RowNumbers]]:
+        """Indexes of the kept rows, each with those rows' positions."""
+        kept = np.flatnonzero(
+            self.keeps(np.arange(index.n_rows)) if self.mask is None else self.mask
+        )
+        size = int(_MAX_PART_BYTES / self.row_bytes) + 1
+        for first in range(0, len(kept), size):
+            yield index.subset(kept[first : first + size], threads), kept[first : first + size]
