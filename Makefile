@@ -13,7 +13,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 test sanitize sanitize-threads: export OMP_WAIT_POLICY := passive
 test sanitize sanitize-threads: export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo kernels test bench lint format check check-all $(SLOW_CHECKS) clean
+.PHONY: demo kernels test test-sklearn bench lint format check check-all $(SLOW_CHECKS) clean
 .PRECIOUS: .venv/group-%
 # The rules share one .venv, and the compiler and the tests use every core already.
 .NOTPARALLEL:
@@ -28,6 +28,11 @@ kernels: .venv/installed build/release/build.ninja
 # One worker runs all of a file, so that a module's fixtures, such as Dask's cluster, start once.
 test: kernels .venv/group-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile $(ARGS)
+
+# scikit-learn's own tests, on fastml's classes. Its settings for pytest apply, and not fastml's.
+test-sklearn: kernels .venv/group-test
+	MPLBACKEND=agg $(BIN)/python -m pytest -c /dev/null -p no:cacheprovider -q --tb=no -r N -W ignore \
+	  -p tests.sklearn_suite.plugin --pyargs sklearn.neighbors.tests sklearn.tree.tests $(ARGS)
 
 bench: kernels .venv/group-bench
 	$(BIN)/python -m pytest bench $(ARGS)
@@ -75,6 +80,12 @@ clean:
 .venv/group-test .venv/group-bench: .venv/gensim
 .venv/gensim: tests/install_gensim.sh | .venv/created
 	$<
+	@touch $@
+
+# sklearn-compat declares that it needs an older scikit-learn, but works with this one.
+.venv/group-test: .venv/imbalanced-learn
+.venv/imbalanced-learn: | .venv/created
+	$(BIN)/python -m pip install -q --no-deps 'imbalanced-learn>=0.14.2' 'sklearn-compat>=0.1.6'
 	@touch $@
 
 build/release/build.ninja: .venv/group-build

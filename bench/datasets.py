@@ -6,6 +6,7 @@ The functions for searches return the rows and the queries.
 import gzip
 import os
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ ADULT = DATA / "tables" / "adult.data"
 FARS = DATA / "tables" / "fars.csv.gz"
 WINE = DATA / "tables" / "winequality-white.csv"
 ARFF = DATA / "arff"
+GCIDE = DATA / "words" / "gcide.txt.gz"
 CITIES = DATA / "tables" / "cities.csv.gz"
 MINILM = Path(__file__).parents[1] / "build" / "minilm.npy"  # from bench.embeddings
 DIGITS = DATA / "book" / "digits.zip"
@@ -60,6 +62,17 @@ def categorical_table(name):
 
 def glove():
     return hold_out(np.load(GLOVE), 4800)
+
+
+@cache
+def tf_idf():
+    """GCIDE's paragraphs as sparse unit vectors, of which 5,000 are the queries."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    with gzip.open(GCIDE, "rt") as paragraphs:
+        rows = TfidfVectorizer(dtype=np.float32).fit_transform(paragraphs)
+    order = np.random.default_rng(1).permutation(rows.shape[0])
+    return rows[order[5000:]], rows[order[:5000]]
 
 
 def minilm():

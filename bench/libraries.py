@@ -102,6 +102,6 @@ def environment_for(library):
     variables = {"OPENBLAS_CORETYPE": None, "OPENBLAS_L2_SIZE": None}
     # FAISS's own OpenBLAS does not recognise recent AMD CPUs, and would run its slow kernels.
     is_linux = platform.system() == "Linux"
-    if library == "FAISS" and is_linux and "avx512vl" in Path("/proc/cpuinfo").read_text():
+    if library.startswith("FAISS") and is_linux and "avx512vl" in Path("/proc/cpuinfo").read_text():
         variables["OPENBLAS_CORETYPE"] = "SkylakeX"
     return variables

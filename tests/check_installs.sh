@@ -29,6 +29,6 @@ import fastml.book as book
 assert book.classify0([0, 0], *book.create_data_set(), 3) == "B"')
   done
   environment/bin/fastml --version
-  environment/bin/pip uninstall -q -y fastml
+  environment/bin/pip uninstall -q -y fastml-kernels
   echo "installs and runs from $source"
 done

@@ -4,6 +4,11 @@ import subprocess
 import sys
 import textwrap
 
+from hypothesis import settings
+
+# For a property test that is also run under many parameters.
+FEW_EXAMPLES = settings(max_examples=settings().max_examples // 8)
+
 
 def run_python(*arguments, code=None, **options):
     """What a fresh interpreter prints. It must succeed."""

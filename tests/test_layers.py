@@ -75,7 +75,7 @@ def test_batch_and_cli_use_no_private_member_of_another_object():
     assert uses == []
 
 
-def test_a_prediction_reaches_the_search_through_three_files():
+def test_a_prediction_reaches_the_search_through_four_files():
     model, paths = fastml.KNeighborsClassifier(1).fit([[0]], [0]), []
 
     def watch(frame, event, function):
@@ -92,4 +92,5 @@ def test_a_prediction_reaches_the_search_through_three_files():
         "_classifier.py",
         "_rows.py",
         "_index.py",
+        "_segments.py",
     ]

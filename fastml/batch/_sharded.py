@@ -10,6 +10,7 @@ from fastml.batch._blocks import count_rows, learn_schema, on_each, persisted
 from fastml.batch._sharded_index import Shard, ShardedIndex
 from fastml.neighbors import KNeighborsClassifier
 from fastml.neighbors._docstrings import documented
+from fastml.neighbors._faiss import check_serves
 from fastml.neighbors._index import NativeIndex
 from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._rows import FittedRows
@@ -71,6 +72,7 @@ class ShardedKNeighborsClassifier(KNeighborsClassifier):
             raise ValueError("X is empty")
         settings = self.metric, self.p, self.metric_params, self.scale, _NAME
         metric, schema = learn_schema(blocks, starts, settings)
+        check_serves(self.algorithm, metric)
         rows = FittedRows(schema, metric, NativeIndex(metric, self.algorithm))
         model = NeighborModel(rows, output_names=output_names(y))
         voter, weights = self._voter_with(model, y, sample_weight, classes, starts[-1])

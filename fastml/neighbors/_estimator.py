@@ -10,12 +10,11 @@ from fastml._base.runtime import thread_count
 from fastml._base.types import Cells, Data
 from fastml._kernels import votes
 from fastml.neighbors import _saving
-from fastml.neighbors._faiss import Algorithm, FaissIndex
+from fastml.neighbors._faiss import Algorithm, FaissIndex, check_serves
 from fastml.neighbors._index import Index, NativeIndex
 from fastml.neighbors._metrics import WITH_GAPS, MetricName, Scale, learn_metric
 from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._rows import FittedRows
-from fastml.neighbors._selecting import needs_compacting, without
 
 _ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree", "faiss")
 
@@ -55,7 +54,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
 
     @property
     def effective_metric_(self) -> Any:
-        """The metric's name, with aliases and Minkowski's special cases resolved, or its callable."""
+        """The metric's name, with aliases and special powers resolved; or its callable."""
         metric = self._snapshot().rows.metric
         return getattr(metric.function, "func", metric.function) or metric.name
 
@@ -75,7 +74,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
     def _snapshot(self) -> NeighborModel:
         """Removed rows are dropped here, so that a run of `remove` calls does not pay for that."""
         model = self._fitted or super()._snapshot()
-        if model.rows.removals and needs_compacting(model.rows):
+        if model.rows.removals and model.needs_compacting:
             compact = model.compacted(self.n_jobs)
             self._update(lambda now: compact if now is model or now is None else now)
             return compact
@@ -92,6 +91,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
             return earlier.rows.ready_for(X, self.n_jobs)
         settings = self.metric, self.p, self.metric_params, self.scale
         metric, schema, encoded = learn_metric(X, *settings, type(self).__name__)
+        check_serves(self.algorithm, metric)
         index_type = self._index_type if metric.kernel else NativeIndex
         return FittedRows(schema, metric, index_type(metric, self.algorithm)), encoded
 
@@ -115,7 +115,7 @@ class NeighborEstimator(Estimator[NeighborModel]):
 
 class RemovalMixin(NeighborEstimator):
     def remove(self, rows: Data) -> Self:
-        """Forget fitted rows. The others keep their numbers, and a saved file holds only those.
+        """Forget fitted rows, and any class that only they have. The others keep their numbers.
 
         Parameters
         ----------
@@ -127,9 +127,4 @@ class RemovalMixin(NeighborEstimator):
         self
             The estimator itself.
         """
-
-        def step(earlier: NeighborModel | None) -> NeighborModel:
-            model = earlier or self._snapshot()
-            return model._replace(rows=without(model.rows, rows))
-
-        return self._update(step)
+        return self._update(lambda model: (model or self._snapshot()).without(rows))

@@ -13,9 +13,10 @@ from fastml._base.extras import import_extra
 from fastml._base.runtime import was_loaded_before_fork
 from fastml._base.types import Array, Floats, RowNumbers
 from fastml._kernels.native import Index
+from fastml.neighbors._metrics import WITH_GAPS, Metric
 
 _METRIC_OF_NORM = {"l2": "L2", "l1": "L1", "max": "Linf", "dot": "INNER_PRODUCT", "power": "Lp"}
-_ANY_NORM = re.compile(r"Flat|HNSW\d*([,_]Flat)?|IVF\d+,Flat")
+_OF_ANY_NORM = re.compile(r"Flat|HNSW\d*([,_]Flat)?|IVF\d+,Flat")
 # FAISS squares coordinates in float32. Clipping moves no two points apart.
 _LARGEST_COORDINATE = 1e15
 
@@ -81,6 +82,23 @@ def faiss_of(algorithm: Algorithm) -> FaissIndex | None:
     return FaissIndex() if algorithm == "faiss" else None
 
 
+def serves(settings: FaissIndex, metric: Metric) -> bool:
+    if metric.kernel in (None, "hamming", *WITH_GAPS):
+        return False
+    # Most indexes train, quantize or transform as if distance were Euclidean.
+    is_other_norm = metric.kernel in ("manhattan", "chebyshev", "minkowski")
+    return not is_other_norm or bool(_OF_ANY_NORM.fullmatch(settings.factory))
+
+
+def check_serves(algorithm: Algorithm, metric: Metric) -> None:
+    if (settings := faiss_of(algorithm)) and not serves(settings, metric):
+        others = "'Flat', 'HNSW32', 'IVF64,Flat' or " if serves(FaissIndex(), metric) else ""
+        raise ValueError(
+            f"FAISS has no {metric.name.capitalize()} distance in {settings!r}: "
+            f"use {others}algorithm='auto'"
+        )
+
+
 class Proposer:
     """A FAISS index over the points of a native one.
 
@@ -89,16 +107,6 @@ class Proposer:
     """
 
     def __init__(self, native: Index, settings: FaissIndex, p: float) -> None:
-        if native.norm not in _METRIC_OF_NORM:
-            raise ValueError(
-                "FAISS has no Hamming distance, nor missing cells: use algorithm='auto'"
-            )
-        # Other indexes train, quantize or transform as if distance were Euclidean.
-        if native.norm not in ("l2", "dot") and not _ANY_NORM.fullmatch(settings.factory):
-            raise ValueError(
-                f"{settings!r} serves only Euclidean and cosine distance and inner products: use "
-                "'Flat', 'HNSW32' or algorithm='auto'"
-            )
         self._native, self._settings, self._p = native, settings, p
         # The index, and the search parameters that it has. They are replaced together.
         self._tuned: tuple[Any, FaissIndex] | None = None
@@ -110,8 +118,8 @@ class Proposer:
         with self._calling(threads) as faiss:
             metric = getattr(faiss, f"METRIC_{_METRIC_OF_NORM[self._native.norm]}")
             index = faiss.index_factory(points.shape[1], self._settings.factory, metric)
-            for part in index, getattr(index, "storage", None) or index:
-                part.metric_arg = self._p
+            for part in "storage", "quantizer":
+                (getattr(index, part, None) or index).metric_arg = index.metric_arg = self._p
             _tune(faiss, index, self._settings)
             index.train(points)
             index.add(points)

@@ -66,27 +66,32 @@ class FilteredIndex:
         return found if own is None else found.where(found.rows != own[found.queries()])
 
     def _nearest(
-        self, index: Index, queries: Cells, k: int, faiss: FaissIndex | None, threads: int
+        self,
+        index: Index,
+        queries: Cells,
+        k: int,
+        faiss: FaissIndex | None,
+        threads: int,
+        count: int | None = None,
     ) -> tuple[Floats, RowNumbers]:
-        distances, rows = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
-        waiting, share = np.arange(len(queries)), self.n_rows / index.n_rows
-        # Enough for nearly every query, if the kept rows are spread evenly.
-        count = math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share)
-        while len(waiting):
-            count = min(count, k + index.n_rows - self.n_rows)
-            asked = queries if len(waiting) == len(queries) else queries[waiting]
-            if not self._pays_to_fetch(len(waiting), count):
-                distances[waiting], rows[waiting] = self._nearest_in_parts(index, asked, k, threads)
-                break
-            is_done = np.empty(len(waiting), bool)
-            for first in range(0, len(waiting), size := _MAX_FETCHED // count + 1):
-                part = slice(first, first + size)
-                near, found = index.nearest(asked[part], count, faiss, threads)
-                is_kept = self.keeps(found)
-                done = is_done[part] = is_kept.sum(axis=1) >= k
-                at = waiting[part][done]
-                distances[at], rows[at] = first_kept(near[done], found[done], is_kept[done], k)
-            waiting, count = waiting[~is_done], 4 * count
+        """`count` is how many to fetch."""
+        if count is None:
+            # Enough for nearly every query, if the kept rows are spread evenly.
+            share = self.n_rows / index.n_rows
+            count = math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share)
+        count = min(count, k + index.n_rows - self.n_rows)
+        if not self._pays_to_fetch(len(queries), count):
+            return self._nearest_in_parts(index, queries, k, threads)
+        distances, rows = np.empty((len(queries), k)), np.full((len(queries), k), -1)
+        for first in range(0, len(queries), size := _MAX_FETCHED // count + 1):
+            near, found = index.nearest(queries[first : first + size], count, faiss, threads)
+            is_kept = self.keeps(found)
+            done = np.flatnonzero(is_kept.sum(axis=1) >= k)
+            kept = first_kept(near[done], found[done], is_kept[done], k)
+            distances[first + done], rows[first + done] = kept
+        if len(waiting := np.flatnonzero(rows[:, 0] < 0)):
+            again = self._nearest(index, queries[waiting], k, faiss, threads, 4 * count)
+            distances[waiting], rows[waiting] = again
         return distances, rows
 
     def _pays_to_fetch(self, queries: int, count: int) -> bool:

@@ -31,8 +31,8 @@ _GROWTH, _MIN_SEGMENT_ROWS = 4, 128
 class Searchable(Protocol):
     """The k-nearest search, which is all that shards on other machines offer.
 
-    With None for the queries, each row searches among the others. Methods raise BadValueError for a value
-    that they cannot take.
+    With None for the queries, each row searches among the others. Methods raise BadValueError for
+    a value that they cannot take.
     """
 
     @property
@@ -75,7 +75,7 @@ class Index(Searchable, Protocol):
         """The index that the rows at these rising positions would have got alone."""
 
     def own_queries(self, positions: RowNumbers) -> tuple[Index, Cells]:
-        """An index of the same rows, and the queries that stand in it for those at the positions."""
+        """An index of the same rows, and those at the positions as queries for it."""
 
 
 class NativeIndex:

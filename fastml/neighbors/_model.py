@@ -6,9 +6,10 @@ from fastml._base.input.classes import Classes
 from fastml._base.input.schema import Schema
 from fastml._base.input.tables import Names
 from fastml._base.runtime import thread_count
-from fastml._base.types import Floats
+from fastml._base.types import Data, Floats
 from fastml.neighbors._rows import FittedRows
-from fastml.neighbors._selecting import compacted
+from fastml.neighbors._selecting import compacted, needs_compacting, without
+from fastml.neighbors._voting import ClassVoter
 
 
 class NeighborModel(NamedTuple):
@@ -18,6 +19,16 @@ class NeighborModel(NamedTuple):
     output_names: Names | None = None
     # If k was chosen: the leave-one-out score of each k from 1.
     scores: Floats | None = None
+
+    def without(self, chosen: Data) -> NeighborModel:
+        rows, positions = without(self.rows, chosen)
+        voter = self.voter.without(positions) if isinstance(self.voter, ClassVoter) else self.voter
+        return self._replace(rows=rows, voter=voter)
+
+    @property
+    def needs_compacting(self) -> bool:
+        is_emptied = isinstance(self.voter, ClassVoter) and self.voter.has_emptied_class
+        return is_emptied or needs_compacting(self.rows)
 
     def compacted(self, n_jobs: int | None) -> NeighborModel:
         """With nothing left of the removed rows."""

@@ -216,12 +216,14 @@ class LocalOutlierFactor(KNeighborsMixin):
         if self.metric == "inner_product":
             raise ValueError("a density needs distances of 0 or more, unlike 'inner_product'")
         rows = self._with_rows(None, X).rows
+        if rows.n_rows == 1:
+            raise ValueError("X has 1 sample, which has no neighbours to be compared with")
         if self.n_neighbors > rows.n_rows:
             warn(
                 f"n_neighbors ({self.n_neighbors}) is more than the {rows.n_rows} rows, so "
                 "n_neighbors will be set to (n_samples - 1)"
             )
-        k = max(min(self.n_neighbors, rows.n_rows - 1), 1)
+        k = min(self.n_neighbors, rows.n_rows - 1)
         densities = Densities.of(*rows.nearest_to(None, k, self.algorithm, self.n_jobs), share)
         if not self.novelty and densities.scores.min() < -_FACTOR_OF_DUPLICATES:
             warn(

@@ -54,8 +54,8 @@ class PairwiseSegment:
         found = self._search(queries, farthest, threads)
         if (counts := np.diff(found.starts)).min() < k:
             raise InputError(
-                f"{k} neighbors per samples are required, but some samples have only {counts.min()}: ",
-                *(Row(int(counts.argmin())), " of ", Subject(), " stores too few distances"),
+                *(Row(int(counts.argmin())), " of ", Subject(), " stores too few distances: "),
+                f"{counts.min()}, for {k} neighbours",
             )
         entries = found.starts[:-1, None] + np.arange(k)
         return found.distances[entries], found.rows[entries]
@@ -76,7 +76,7 @@ class PairwiseSegment:
     def _search(
         self, queries: Cells, limit_of: Callable[[Floats, slice], Radius], threads: int
     ) -> Neighborhoods:
-        """The rows up to each query's limit or, if the distances are sparse, all that are stored."""
+        """The rows up to each query's limit or, of sparse distances, all that are stored."""
         asked = self._rows if queries is None else queries
         if self.columns is not None and isinstance(asked, SparseRows):
             return self._stored(asked, leaves_self_out=queries is None)

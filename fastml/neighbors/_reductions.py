@@ -28,8 +28,8 @@ def factors_of_variances(V: Data, width: int) -> Floats:
     variances = as_floats(as_array([] if V is None else V, "V"), "V")
     if variances.shape != (width,) or variances.min() <= 0:
         raise ValueError(
-            f"'seuclidean' needs metric_params={{'V': ...}} with {width} variances above 0. To have "
-            "them measured, pass scale='standard' with the default metric"
+            f"'seuclidean' needs metric_params={{'V': ...}} with {width} variances above 0. To "
+            "have them measured, pass scale='standard' with the default metric"
         )
     factors: Floats = 1 / np.sqrt(variances)
     return factors

@@ -10,7 +10,7 @@ from fastml._base.runtime import thread_count, tier
 from fastml._base.types import Array, Cells, Floats, RowNumbers
 from fastml._kernels import native
 from fastml.io._mapping import extent_of
-from fastml.neighbors._faiss import Algorithm, FaissIndex, Proposer, faiss_of
+from fastml.neighbors._faiss import Algorithm, FaissIndex, Proposer, faiss_of, serves
 from fastml.neighbors._metrics import Metric
 from fastml.neighbors._neighborhoods import Neighborhoods, Radius, radius_of, stacked_nearest
 from fastml.neighbors._packing import decoded, packed, unpacked
@@ -56,12 +56,11 @@ def segment_of(
 ) -> Segment:
     if metric.kernel and not isinstance(rows, SparseRows):
         return DenseSegment(rows, metric, weights, algorithm, threads)
+    if not metric.kernel:
+        return PairwiseSegment(rows, metric)
     if faiss_of(algorithm):
-        lack = "sparse rows" if metric.kernel else f"{metric.name} distance"
-        raise ValueError(f"FAISS has no {lack} here: use algorithm='auto'")
-    if metric.kernel:
-        return SparseSegment(rows, metric, weights, threads)
-    return PairwiseSegment(rows, metric)
+        raise ValueError("FAISS has no sparse rows: use algorithm='auto'")
+    return SparseSegment(rows, metric, weights, threads)
 
 
 class DenseSegment:
@@ -93,8 +92,11 @@ class DenseSegment:
             threads,
             self._mapped is not None,
         )
+        # `fit` refuses an index that cannot serve, but a file of version 1 may name one.
         faiss = faiss_of(algorithm)
-        self.proposer = Proposer(self.native, faiss, metric.p) if faiss else None
+        self.proposer = (
+            Proposer(self.native, faiss, metric.p) if faiss and serves(faiss, metric) else None
+        )
 
     @property
     def nbytes(self) -> int:

@@ -35,8 +35,8 @@ def searched_among(rows: FittedRows, among: Data) -> Index:
     return cast(Index, FilteredIndex(index, int(np.count_nonzero(mask)), mask.take, *sizes, mask))
 
 
-def without(rows: FittedRows, chosen: Data) -> FittedRows:
-    """The chosen rows are only marked, for `compacted` to drop."""
+def without(rows: FittedRows, chosen: Data) -> tuple[FittedRows, RowNumbers]:
+    """With the chosen rows marked, for `compacted` to drop; and the positions that are newly so."""
     _changeable_index(rows, "remove")
     rows.check_may_change("remove")
     numbers = _read(chosen, rows.n_rows, "rows")
@@ -50,11 +50,10 @@ def without(rows: FittedRows, chosen: Data) -> FittedRows:
     positions = positions[~removals.holds(positions)]
     if len(positions) == rows.n_searched:
         raise ValueError("remove would leave no row to search: fit the model again instead")
-    if not len(positions):
-        return rows
-    return replace(
-        rows, removals=removals.including(positions), n_removed=rows.n_removed + len(positions)
-    )
+    if len(positions):
+        n_removed = rows.n_removed + len(positions)
+        rows = replace(rows, removals=removals.including(positions), n_removed=n_removed)
+    return rows, positions
 
 
 def needs_compacting(rows: FittedRows) -> bool:
@@ -110,7 +109,7 @@ def _positions_of(rows: FittedRows, numbers: RowNumbers) -> RowNumbers:
 def _mask_of(rows: FittedRows, chosen: Array) -> Flags:
     """By position."""
     if chosen.dtype == bool:
-        return chosen[rows.numbers.array] if rows.numbers else chosen.copy()
+        return chosen[rows.numbers.array] if rows.numbers else chosen
     mask = np.zeros(rows.index.n_rows, bool)
     mask[_positions_of(rows, chosen)] = True
     return mask

@@ -86,6 +86,9 @@ class ClassVoter(NamedTuple):
 
     classes: list[Classes]
     codes: list[GrowingArray]
+    # Once rows are removed: for each output, how many of each class are left.
+    counts: list[Array] | None = None
+    has_emptied_class: bool = False
 
     @classmethod
     def of(cls, labels: list[Labels]) -> ClassVoter:
@@ -104,19 +107,36 @@ class ClassVoter(NamedTuple):
             joined, recoded = known.including(more.classes)
             classes.append(joined)
             codes.append(recoded[more.codes])
-        return ClassVoter(classes, self.codes), codes
+        return ClassVoter(classes, *self[1:]), codes
 
     def added(self, codes: list[Array]) -> ClassVoter:
         if not self.codes:
             return ClassVoter(self.classes, list(map(GrowingArray, codes)))
-        return ClassVoter(
-            self.classes, list(map(GrowingArray.appended, self.codes, codes, strict=True))
-        )
+        longer = list(map(GrowingArray.appended, self.codes, codes, strict=True))
+        counts = self.counts and list(map(_with_counted, self.counts, codes, strict=True))
+        return ClassVoter(self.classes, longer, counts, self.has_emptied_class)
+
+    def without(self, positions: RowNumbers) -> ClassVoter:
+        """Notes that these rows are removed. `take` then drops them."""
+        counts = [each.copy() for each in self.counts or ()] or [
+            np.bincount(each.array) for each in self.codes
+        ]
+        is_emptied = self.has_emptied_class
+        for left, codes in zip(counts, self.codes, strict=True):
+            np.subtract.at(left, codes.array[positions], 1)
+            is_emptied |= not left[codes.array[positions]].all()
+        return self._replace(counts=counts, has_emptied_class=is_emptied)
 
     def take(self, positions: RowNumbers) -> ClassVoter:
-        return ClassVoter(
-            self.classes, [GrowingArray(each.array[positions]) for each in self.codes]
-        )
+        """Only these rows, and no class that only the others have."""
+        voter = ClassVoter([], [])
+        for classes, codes in zip(self.classes, self.codes, strict=True):
+            ranks, stays = classes.ranks[codes.array], np.ones(len(classes), bool)
+            stays[ranks] = False
+            stays[ranks[positions]] = True
+            voter.classes.append(Classes(classes.sorted[stays]))
+            voter.codes.append(GrowingArray((stays.cumsum(dtype=np.int32) - 1)[ranks[positions]]))
+        return voter
 
     def predict(self, votes: Votes, tie_break: TieBreak, outlier_label: Any) -> Array:
         outputs = []
@@ -223,6 +243,12 @@ class MeanVoter(NamedTuple):
         """R², if the queries are the rows in the index."""
         targets, means = self.targets.array, self.predict(votes, all_rows_stand_in=True)
         return r_squared(targets, means.reshape(targets.shape), votes.row_weights)
+
+
+def _with_counted(counts: Array, codes: Array) -> Array:
+    sums = np.bincount(codes, minlength=len(counts))
+    sums[: len(counts)] += counts
+    return sums
 
 
 def check_tie_break(tie_break: Any) -> None:

@@ -6,7 +6,9 @@ _TREE_ATTRIBUTES = """
         tree_ : Tree
             The nodes, as flat arrays.
         feature_importances_ : ndarray of shape (n_features_in_,)
-            Each column's share of the decrease in impurity."""
+            Each column's share of the decrease in impurity.
+        is_categorical_ : ndarray of shape (n_features_in_,) or None
+            Whether each column holds categories, or None if none does."""
 
 
 def _max_features(default: str) -> str:
@@ -20,6 +22,9 @@ TREE_ENTRIES = COMMON_ENTRIES | {
     "tree_attributes": _TREE_ATTRIBUTES
     + COMMON_ENTRIES["target_attributes"]
     + COMMON_ENTRIES["column_attributes"],
+    "check_input": """
+        check_input : bool, default=True
+            Accepted as in scikit-learn. Input is always checked.""",
     "class_attributes": """
         classes_ : ndarray of shape (n_classes_,), or a list of them
             The sorted labels; for several outputs, each one's.

@@ -77,12 +77,13 @@ class TreeEstimator(Predictor[TreeModel]):
         return self._update(lambda model: (model or self._snapshot()).pruned(X_valid, y_valid))
 
     @documented
-    def apply(self, X: Data) -> RowNumbers:
+    def apply(self, X: Data, check_input: bool = True) -> RowNumbers:
         """Find the node where each row ends.
 
         Parameters
         ----------
         {X}
+        {check_input}
 
         Returns
         -------
@@ -99,8 +100,7 @@ class TreeEstimator(Predictor[TreeModel]):
         Parameters
         ----------
         {X}
-        check_input : bool, default=True
-            Accepted as in scikit-learn. Input is always checked.
+        {check_input}
 
         Returns
         -------
@@ -246,7 +246,7 @@ class TreeEstimator(Predictor[TreeModel]):
         Raises
         ------
         InputError
-            For ID3 and C4.5; a column of categories or times; or one that float32 is too coarse for.
+            For ID3 and C4.5; a column of categories or times; or one too fine for float32.
         """
         return tree_to_sklearn(self)
 

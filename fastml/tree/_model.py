@@ -24,7 +24,7 @@ from fastml.tree._exports import NodeSummary, Outline
 from fastml.tree._outcomes import Majority, Outcomes, majorities
 from fastml.tree._pruning import reduce_error, visits
 from fastml.tree._rules import Rule, RuleSet
-from fastml.tree._structure import BLEND, Tree
+from fastml.tree._structure import BLEND, UNDEFINED, Tree
 from fastml.tree._training import Samples, pickled_by_fields
 
 _ROWS_A_THREAD = 12_000
@@ -81,8 +81,12 @@ class TreeModel:
 
     @cached_property
     def public_tree(self) -> Tree:
-        """The tree, which then knows the width of its table."""
-        return replace(self.tree, n_features=self.schema.width)
+        """The tree as scikit-learn's tools read it."""
+        tree, is_leaf = self.tree, self.tree.is_leaf
+        feature, threshold = (
+            np.where(is_leaf, UNDEFINED, each) for each in (tree.feature, tree.threshold)
+        )
+        return replace(tree, feature=feature, threshold=threshold, n_features=self.schema.width)
 
     @cached_property
     def features(self) -> list[Feature]:

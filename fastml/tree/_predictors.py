@@ -23,12 +23,13 @@ class LeafClassifier[Fitted: LeafModel](Classifier[Fitted]):
     n_jobs: int | None
 
     @documented
-    def predict(self, X: Data) -> Array:
+    def predict(self, X: Data, check_input: bool = True) -> Array:
         """Predict the label of each row.
 
         Parameters
         ----------
         {X}
+        {check_input}
 
         Returns
         -------
@@ -38,12 +39,13 @@ class LeafClassifier[Fitted: LeafModel](Classifier[Fitted]):
         return model.predictions(model.reach(X, self.n_jobs))
 
     @documented
-    def predict_proba(self, X: Data) -> Floats | ByOutput:
+    def predict_proba(self, X: Data, check_input: bool = True) -> Floats | ByOutput:
         """Estimate the probability of each class for each row.
 
         Parameters
         ----------
         {X}
+        {check_input}
 
         Returns
         -------
@@ -97,12 +99,13 @@ class LeafRegressor[Fitted: LeafModel](Regressor[Fitted]):
     n_jobs: int | None
 
     @documented
-    def predict(self, X: Data) -> Floats:
+    def predict(self, X: Data, check_input: bool = True) -> Floats:
         """Predict the target of each row.
 
         Parameters
         ----------
         {X}
+        {check_input}
 
         Returns
         -------

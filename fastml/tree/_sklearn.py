@@ -12,7 +12,6 @@ from fastml._errors import Col, InputError
 from fastml.tree._model import TreeModel, tests_of
 from fastml.tree._structure import Tree
 
-_UNDEFINED = -2  # a leaf's feature and threshold in scikit-learn
 # A column whose thresholds all lie within so many steps of float32 varies too finely for it.
 _MIN_FLOAT32_STEPS = 16
 
@@ -35,7 +34,7 @@ def forest_to_sklearn(forest: Any, trees: Sequence[Any]) -> Any:
     models: list[TreeModel] = [each._snapshot() for each in trees]
     _check_columns(models[0].schema)
     _check_float32(models[0].schema, [each.tree for each in models])
-    converted = _twin("sklearn.ensemble", forest, models[0])
+    converted = _twin("sklearn.ensemble._forest", forest, models[0])
     converted.estimators_ = list(map(_converted_tree, trees, models, strict=True))
     converted.estimator_ = converted.estimator
     for tree in converted.estimators_:
@@ -47,7 +46,10 @@ def forest_to_sklearn(forest: Any, trees: Sequence[Any]) -> Any:
 
 
 def _twin(module: str, estimator: Any, model: TreeModel) -> Any:
-    """scikit-learn's estimator of that name, with all but its nodes."""
+    """scikit-learn's estimator of that name, with all but its nodes.
+
+    `module` defines it, since a program may have put fastml's classes in the public one.
+    """
     kind = getattr(import_extra(module, "sklearn"), estimator._saved_kind())
     known = kind().get_params().keys() - {"categorical_features"}
     given = {name: value for name, value in estimator.get_params().items() if name in known}
@@ -64,14 +66,13 @@ def _twin(module: str, estimator: Any, model: TreeModel) -> Any:
 
 
 def _converted_tree(estimator: Any, model: TreeModel, predicts: bool = True) -> Any:
-    converted, tree = _twin("sklearn.tree", estimator, model), model.public_tree
+    converted, tree = _twin("sklearn.tree._classes", estimator, model), model.public_tree
     private = import_extra("sklearn.tree._tree", "sklearn")
     # Rounded as the input will be, a threshold keeps a value that equals it on its left.
     thresholds = tree.threshold.astype(np.float32) if predicts else tree.threshold
     nodes = np.zeros(tree.node_count, private.NODE_DTYPE)
     nodes["left_child"], nodes["right_child"] = tree.children_left, tree.children_right
-    nodes["feature"] = np.where(tree.is_leaf, _UNDEFINED, tree.feature)
-    nodes["threshold"] = np.where(tree.is_leaf, _UNDEFINED, thresholds)
+    nodes["feature"], nodes["threshold"] = tree.feature, thresholds
     for name in ("impurity", "n_node_samples", "weighted_n_node_samples", "missing_go_to_left"):
         nodes[name] = getattr(tree, name)
     nodes["split_kind"] = tree.split_kind

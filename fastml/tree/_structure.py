@@ -15,6 +15,8 @@ from fastml._kernels import prune, walk
 from fastml.tree._totals import Totals
 
 STOP, BLEND = -1, -2
+# A leaf's feature and threshold in an estimator's `tree_`, as in scikit-learn.
+UNDEFINED = -2
 
 
 @dataclass(eq=False, repr=False)
@@ -27,9 +29,10 @@ class Tree:
     Parameters
     ----------
     feature : int32 ndarray
-        The column that the node tests, or -1 for a leaf.
+        The column that the node tests. It is negative for a leaf, and -2 in `tree_`.
     threshold : float64 ndarray
-        Values up to this take branch 0, and others branch 1. NaN for a test of categories.
+        Values up to this take branch 0, and others branch 1. NaN for a test of categories, and in
+        `tree_` -2 for a leaf.
     first_child : int32 ndarray
         The child on branch 0. The other children follow it.
     n_children : int32 ndarray

@@ -17,10 +17,12 @@ from sklearn.utils.estimator_checks import check_estimator
 import fastml
 from fastml import reference
 
+RADIUS_VOTERS = "RadiusNeighborsClassifier", "RadiusNeighborsRegressor"
 EXPECTED_FAILURES = {
-    "check_sample_weight_equivalence_on_dense_data": (
+    f"check_sample_weight_equivalence_on_{form}_data": (
         "a weight multiplies a row's vote, but a repeated row would fill more of the k places"
     )
+    for form in ("dense", "sparse")
 }
 
 
@@ -28,13 +30,15 @@ EXPECTED_FAILURES = {
 @pytest.mark.parametrize(
     ("module", "name"),
     [(fastml, name) for name in reference.__all__ if name != "TagRecommender"]
+    + [(fastml, name) for name in fastml.__all__ if name.endswith(("Transformer", "Factor"))]
     + [(reference, name) for name in reference.__all__ if "Neighbors" in name],
 )
 def test_check_estimator(module, name):
     # The checks fit on columns of up to 300 distinct numbers.
     options = {"max_categories": None} if name == "ID3Classifier" else {}
     # Some checks predict far from the fitted rows, which a radius of 1 makes an error or a warning.
-    options |= {"radius": np.inf, "weights": "distance"} if "Radius" in name else {}
+    options |= {"radius": np.inf, "weights": "distance"} if name in RADIUS_VOTERS else {}
+    options |= {"n_neighbors": 5} if name == "LocalOutlierFactor" else {}
     expected = EXPECTED_FAILURES if name.startswith("KNeighbors") else {}
     options |= {"n_estimators": 5} if name in fastml.ensemble.__all__ else {}
     if name.startswith("RandomForest"):

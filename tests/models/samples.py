@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 import fastml
 
@@ -31,6 +32,10 @@ TYPED = pd.DataFrame(
     }
 )
 BITS = STEPS[:, None] >> np.arange(6) & 1
+NOISE = np.sin(np.outer(STEPS + 1, np.arange(1, 7)) ** 1.5)
+WIDE = sparse.csr_array(
+    (STEPS.repeat(2) % 7 + 1.0, (STEPS.repeat(2), np.arange(80) ** 2 % 23 * 80))
+)
 LABELS = pd.Series(
     np.array(["pear", "fig", "=1+1"])[(STEPS % 11 // 4 + STEPS % 3 // 2) % 3], name="fruit"
 )
@@ -111,6 +116,25 @@ SAMPLES = {
         BITS,
         TARGETS,
     ),
+    "knn-sparse": ("KNeighborsClassifier", {"metric": "cosine"}, WIDE, LABELS),
+    "outliers": (
+        "LocalOutlierFactor",
+        {"n_neighbors": 3, "novelty": True},
+        BITS.astype(np.float16),
+        None,
+    ),
+    "graph": (
+        "KNeighborsTransformer",
+        {"metric": "mahalanobis", "metric_params": {"V": np.eye(6) + 1}},
+        NOISE,
+        None,
+    ),
+    "radius-graph": (
+        "RadiusNeighborsTransformer",
+        {"metric": "precomputed"},
+        abs(STEPS - STEPS[:, None]) / 2,
+        None,
+    ),
     "knn-typed": ("KNeighborsRegressor", {"metric": "gower"}, TYPED, NUMBERS[["a", "c"]]),
 }
 
@@ -153,6 +177,8 @@ def answers(model, name):
         if hasattr(model, method):
             parts = getattr(model, method)(X)
             said[method] = [cell for part in parts for cell in np.ravel(part).tolist()]
+    if hasattr(model, "transform"):
+        said["transform"] = model.transform(X).data.tolist()
     return said
 
 

@@ -106,3 +106,10 @@ def test_a_forked_child_can_search():
         print(os.wait()[1])
         """
     assert run_python(code=code) == "0\n"
+
+
+@pytest.mark.parametrize(("factory", "p"), [("PCA8,Flat", 3), ("PQ4x4", 1), ("IVF4,SQ8", np.inf)])
+def test_an_index_that_cannot_serve_the_metric_is_refused(factory, p):
+    search = NearestNeighbors(p=p, algorithm=FaissIndex(factory))
+    with pytest.raises(ValueError, match=f"FAISS has no .* distance in .*{factory}"):
+        search.fit(np.eye(8))

@@ -12,6 +12,7 @@ import fastml
 from fastml import reference
 from fastml.neighbors import _filtered
 from tests.neighbors.test_sparse import assert_same
+from tests.support import FEW_EXAMPLES
 
 OPTIONS = [{}, {"metric": "cosine"}, {"metric": "canberra"}, {"algorithm": "kd_tree"}]
 
@@ -27,6 +28,7 @@ def numbered(found, numbers):
 
 @pytest.mark.parametrize("fetches", [True, False])
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
+@FEW_EXAMPLES
 @given(
     seed=st.integers(0, 2**32), share=st.sampled_from([0.03, 0.5, 1]), is_clustered=st.booleans()
 )
@@ -63,6 +65,7 @@ def test_among_keeps_the_scale_of_all_rows(metric):
 
 
 @pytest.mark.parametrize("options", [*OPTIONS, {"scale": "minmax"}, {"metric": "gower"}], ids=str)
+@FEW_EXAMPLES
 @given(seed=st.integers(0, 2**32), is_weighted=st.booleans())
 def test_any_run_of_additions_and_removals(options, seed, is_weighted):
     random = np.random.default_rng(seed)
@@ -104,6 +107,17 @@ def test_removed_rows_are_gone_from_files_and_pickles(scale, tmp_path):
     for each in fastml.load(tmp_path / "model"), pickle.loads(pickled):
         assert_same(each.remove([7]).kneighbors(), model.kneighbors())
         assert each.partial_fit(X[7:8], [0]).kneighbors(X[7:8])[1][0, 0] == 200
+
+
+def test_a_class_goes_with_its_last_row(tmp_path):
+    X, y = np.arange(40.0)[:, None], np.array(["Zoe", "Ann"] * 20)
+    model = fastml.KNeighborsClassifier(1).fit(X, y).remove(0)
+    model.partial_fit([[40], [41]], ["Bartholomew"] * 2, classes=["Dan"]).remove(40)
+    assert model.classes_.tolist() == ["Ann", "Bartholomew", "Dan", "Zoe"]
+    model.remove(41).save(tmp_path / "model")
+    assert b"Bartholomew" not in (tmp_path / "model").read_bytes()
+    assert model.classes_.tolist() == ["Ann", "Dan", "Zoe"]
+    assert model.predict([[0], [2], [41]]).tolist() == ["Ann", "Zoe", "Ann"]
 
 
 def test_removing_one_row_at_a_time_builds_few_indexes():

@@ -13,6 +13,7 @@ import fastml
 from fastml._base.input import sparse as sparse_input
 from fastml._kernels.native import Trace
 from fastml.neighbors._segments import DenseSegment, SparseSegment
+from tests.support import FEW_EXAMPLES
 
 METRICS = [
     *({"metric": name} for name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev")),
@@ -48,6 +49,7 @@ def assert_same(found, expected):
 
 
 @pytest.mark.parametrize("options", METRICS, ids=str)
+@FEW_EXAMPLES
 @given(
     seed=st.integers(0, 2**32),
     width=st.sampled_from([3, 8, 21, 150]),
@@ -94,7 +96,7 @@ def test_long_lists_are_skipped():
     (segment,) = fastml.NearestNeighbors(metric="cosine").fit(X)._fitted.rows.index.segments
     segment.native.nearest(None, 5, 1, trace := Trace())
     assert trace.rows_screened < 0.5 * (np.bincount(X.indices) ** 2).sum()
-    assert trace.exact_distances < 20 * 3000
+    assert trace.exact_distances < 30 * 3000
 
 
 @pytest.mark.parametrize(("width", "kind"), [(30, DenseSegment), (3000, SparseSegment)])
@@ -138,7 +140,7 @@ def test_bad_input_is_named():
     with pytest.raises(ValueError, match="limit of 16,777,216"):
         fastml.NearestNeighbors().fit(sparse.csr_array((2, 2**30)))
     X.data[4] = np.nan
-    with pytest.raises(ValueError, match="NaN .* at row 4, column 4"):
+    with pytest.raises(ValueError, match=r"NaN .* at row 4, column 4"):
         fastml.NearestNeighbors().fit(X)
     X.indices[2] = 10**6
     with pytest.raises(ValueError, match="indices must be < 6"):

@@ -10,6 +10,7 @@ import fastml
 from fastml import reference
 from fastml._base.input.sparse import SparseRows
 from tests.neighbors.test_sparse import words
+from tests.support import FEW_EXAMPLES
 
 MODELS = [
     fastml.DecisionTreeClassifier(),
@@ -45,6 +46,7 @@ def assert_same_trees(found, expected):
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
+@FEW_EXAMPLES
 @given(
     seed=st.integers(0, 2**32),
     width=st.sampled_from([4, 40, 1100]),

@@ -54,9 +54,22 @@ SparseIndex::SparseIndex(const SparseView& rows, Metric metric, const Kernels& k
   has_bound_ = metric_.norm() != Norm::kMax && std::ranges::all_of(sizes_, [](Sizes each) {
                  return each.own_total < kMaxOwnTotal;
                });
-  if (has_bound_ && metric_.norm() != Norm::kDot && !metric_.is_on_sphere()) {
+  if (!has_bound_) return;
+  bound_sizes();
+  if (metric_.norm() != Norm::kDot && !metric_.is_on_sphere()) {
     std::ranges::stable_sort(smallest_first_, {}, own_total);
   }
+}
+
+void SparseIndex::bound_sizes() {
+  for (size_t row = 0; row < sizes_.size(); ++row) {
+    long_step_ = std::max(long_step_, sizes_[row].long_length / (UINT8_MAX - 1));
+    if (starts_[row] < starts_[row + 1])
+      least_total_ = std::min(least_total_, sizes_[row].own_total);
+  }
+  long_steps_.reserve(sizes_.size());
+  for (Sizes each : sizes_)
+    long_steps_.push_back(long_step_ > 0 ? std::ceil(each.long_length / long_step_) : 0);
 }
 
 void SparseIndex::invert(std::span<const double> coordinates) {
@@ -109,7 +122,7 @@ double SparseIndex::to_point(SparseRow row, double* coordinates) const {
 int64_t SparseIndex::bytes() const {
   const auto of = [](const auto&... vectors) { return (std::span(vectors).size_bytes() + ...); };
   return of(starts_, list_starts_, columns_, values_, list_coordinates_, list_rows_,
-            smallest_first_, sizes_, metric_.weights);
+            smallest_first_, sizes_, long_steps_, metric_.weights);
 }
 
 }  // namespace fastml::neighbors

@@ -16,6 +16,9 @@
 
 namespace fastml::neighbors {
 
+// An own total above this leaves too little room for the sums of a bound.
+inline constexpr double kMaxOwnTotal = 1e200;
+
 class SparseIndex {
  public:
   struct Postings {
@@ -44,6 +47,11 @@ class SparseIndex {
     return metric_.norm() == Norm::kL2 && std::ssize(list(column).rows) > max_short_list_;
   }
   const Sizes& sizes(int64_t row) const { return sizes_[row]; }
+  // Bounds that stay in the cache: a row's long length is at most so many steps, and no row that
+  // has a value has a lesser own total.
+  std::span<const uint8_t> long_steps() const { return long_steps_; }
+  double long_step() const { return long_step_; }
+  double least_total() const { return least_total_; }
   // The rows by own total, and then by number. Under inner products, by number alone.
   std::span<const uint32_t> smallest_first() const { return smallest_first_; }
   // Whether the lists bound the metric, and no total comes near overflow.
@@ -59,6 +67,7 @@ class SparseIndex {
 
  private:
   void invert(std::span<const double> coordinates);
+  void bound_sizes();
 
   const Kernels& kernels_;
   Metric metric_;
@@ -67,12 +76,11 @@ class SparseIndex {
   std::vector<double> values_, list_coordinates_;
   std::vector<uint32_t> list_rows_, smallest_first_;
   std::vector<Sizes> sizes_;
+  std::vector<uint8_t> long_steps_;
+  double long_step_ = 0, least_total_ = kMaxOwnTotal;
   int64_t max_short_list_;
   bool has_bound_;
 };
-
-// An own total above this leaves too little room for the sums of a bound.
-inline constexpr double kMaxOwnTotal = 1e200;
 
 // With no queries, each row searches among the others. Throws BadValue.
 Statistics search(const SparseIndex& index, const std::optional<SparseView>& queries, Goal goal,

@@ -16,7 +16,7 @@ namespace {
 constexpr double kErrorPerColumn = 0x1p-50, kErrorOfPowers = 0x1p-36;
 constexpr double kUnderflow = 1e-200;
 // The skipped lists may make up this share of the overlap that a usual row needs to pass.
-constexpr double kSkippedShare = 0.9;
+constexpr double kSkippedShare = 0.99;
 constexpr int64_t kQueriesPerTask = 16;
 
 // Each thread has its own.
@@ -62,15 +62,10 @@ class Searcher {
       index_.is_long(query_.columns[i]) ? long_lists_.push_back(i) : read_list(i);
     }
     rerank_likeliest();
-    if (read_needed_long_lists()) rerank_likeliest();
-    for (uint32_t row : met()) {
-      if (may_be_near(row) && states_[row] == State::kMet) rerank(row);
-    }
+    read_needed_long_lists();
+    screen_met_rows();
     screen_unmet_rows();
-    for (uint32_t row : met()) {
-      overlaps_[row] = 0;
-      states_[row] = State::kUnmet;
-    }
+    for (uint32_t row : met()) states_[row] = State::kUnmet;
     n_met_ = 0;
   }
 
@@ -107,8 +102,8 @@ class Searcher {
     statistics.rows_screened += list.rows.size();
   }
 
-  // Skips those that spare the most postings for their weight. Returns whether it read any.
-  bool read_needed_long_lists() {
+  // Skips those that spare the most postings for their weight.
+  void read_needed_long_lists() {
     const auto square = [&](size_t i) {
       return index_.term(coordinates_[i] * index_.weight(query_.columns[i]));
     };
@@ -117,7 +112,6 @@ class Searcher {
     });
     const double usual = index_.sizes(index_.smallest_first()[rows_.rows() / 2]).own_total;
     const double allowed = kSkippedShare * (own_total_ + usual - limit_) / (2 * std::sqrt(usual));
-    const size_t before = statistics.rows_screened;
     double squares = 0;
     for (size_t i : long_lists_) {
       if (std::sqrt(squares + square(i)) < allowed) {
@@ -127,7 +121,6 @@ class Searcher {
         read_list(i);
       }
     }
-    return size_t(statistics.rows_screened) > before;
   }
 
   // The total as far as the lists that were read tell it. Under kDot, twice the distance.
@@ -139,13 +132,11 @@ class Searcher {
   bool is_within_limit(SparseIndex::Sizes sizes, double overlap) const {
     const double total =
         estimate(sizes.own_total, overlap + 2 * skipped_length_ * sizes.long_length);
-    const double error =
-        (kErrorPerColumn * rows_.width + kErrorOfPowers) * (own_total_ + sizes.own_total);
-    return total <= limit_ + error + kUnderflow;
+    return total <= limit_ + error(sizes.own_total);
   }
 
-  bool may_be_near(uint32_t row) const {
-    return is_within_limit(index_.sizes(row), overlaps_[row]);
+  double error(double row_total) const {
+    return (kErrorPerColumn * rows_.width + kErrorOfPowers) * (own_total_ + row_total) + kUnderflow;
   }
 
   void update_limit() {
@@ -161,6 +152,7 @@ class Searcher {
     const size_t wanted = results_.wanted();
     double worst = INFINITY;
     for (uint32_t row : met()) {
+      if (!(estimate(index_.least_total(), overlaps_[row]) < worst)) continue;
       const double total = estimate(index_.sizes(row).own_total, overlaps_[row]);
       if (!(total < worst)) continue;
       likeliest_.push_back({total, row});
@@ -168,7 +160,8 @@ class Searcher {
     }
     if (likeliest_.size() > wanted) keep_likeliest(wanted);
     for (const Neighbor& each : likeliest_) {
-      if (std::exchange(states_[each.row], State::kReranked) == State::kMet) rerank(each.row);
+      states_[each.row] = State::kReranked;
+      rerank(each.row);
     }
     results_.settle();
     update_limit();
@@ -181,6 +174,27 @@ class Searcher {
     return likeliest_.back().distance;
   }
 
+  // Also clears their overlaps.
+  void screen_met_rows() {
+    double* __restrict overlaps = overlaps_.data();
+    const uint8_t* steps = index_.long_steps().data();
+    const double step = 2 * skipped_length_ * index_.long_step();
+    // A larger row's total rises by more than its error does. An inner product's does not.
+    const auto least_overlap = [&] {
+      const double least = index_.least_total();
+      return norm_ == Norm::kDot ? -INFINITY : estimate(least, 0) - limit_ - error(least);
+    };
+    double needed = least_overlap();
+    for (uint32_t row : met()) {
+      const double overlap = std::exchange(overlaps[row], 0);
+      if (overlap + step * steps[row] < needed) [[likely]]
+        continue;
+      if (states_[row] != State::kMet || !is_within_limit(index_.sizes(row), overlap)) continue;
+      rerank(row);
+      needed = least_overlap();
+    }
+  }
+
   // A row that is in none of the lists read may still be near, above all if it is small.
   void screen_unmet_rows() {
     const bool all_tie =
@@ -191,7 +205,7 @@ class Searcher {
       // From the skipped length on, a larger row can only be farther.
       if (wanted == 0 || (length >= skipped_length_ && !is_within_limit({own_total, length}, 0)))
         return;
-      if (states_[row] != State::kUnmet || !may_be_near(row)) continue;
+      if (states_[row] != State::kUnmet || !is_within_limit(index_.sizes(row), 0)) continue;
       rerank(row);
       --wanted;
     }
