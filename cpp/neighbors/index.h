@@ -70,6 +70,7 @@ class Index {
   const RowOrder& order() const { return storage_->order; }
   const Codes& codes() const { return storage_->codes; }
   const BoxTree& tree() const { return storage_->tree; }
+  bool borrows_rows() const { return copy().data && storage_->cells.empty(); }
   bool may_project() const { return storage_->may_project; }
   // Null unless it pays.
   const Projection* projection(Demand demand, ThreadPool& pool) const {

@@ -34,11 +34,13 @@ class FilteredIndex:
     """Its results keep their positions in the whole index."""
 
     index: Index
-    n_rows: int  # those that are kept
-    keeps: Callable[[RowNumbers], Flags]
     # The rows that are the queries if none are given.
     asking: Callable[[], RowNumbers]
     row_bytes: float
+    # Where every pair is measured, a search of fewer rows is always the cheaper.
+    may_fetch: bool
+    n_rows: int  # those that are kept
+    keeps: Callable[[RowNumbers], Flags]
     # A quicker way to the kept positions than to ask about each.
     mask: Flags | None = None
 
@@ -80,7 +82,7 @@ class FilteredIndex:
             share = self.n_rows / index.n_rows
             count = math.ceil((k + 2 * math.sqrt(k * (1 - share))) / share)
         count = min(count, k + index.n_rows - self.n_rows)
-        if not self._pays_to_fetch(len(queries), count):
+        if not (self.may_fetch and self._pays_to_fetch(len(queries), count)):
             return self._nearest_in_parts(index, queries, k, threads)
         distances, rows = np.empty((len(queries), k)), np.full((len(queries), k), -1)
         for first in range(0, len(queries), size := _MAX_FETCHED // count + 1):

@@ -1,4 +1,4 @@
-"""Changing a column's encoder, when rows added later show that the first choice was too narrow."""
+"""Changing a column's encoder, when rows that are added or removed show that it no longer fits."""
 
 from dataclasses import replace
 from itertools import starmap
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastml._base.input.columns import Numbers
-from fastml._base.input.encoders import Encoder, Numeric
+from fastml._base.input.encoders import Categorical, Encoder, Numeric
+from fastml._base.input.schema import Schema
 from fastml._base.input.sparse import dense, stacked
+from fastml._base.persistence.fields import State
 from fastml._base.runtime import thread_count
 from fastml._base.types import Data, Floats
 from fastml.neighbors._metrics import gower_for
@@ -41,6 +43,18 @@ def widened_for(rows: FittedRows, table: Data, n_jobs: int | None) -> FittedRows
         values = [*np.unique(earlier[:, j]).tolist(), *numbers.as_coded().values]
         encoders[j] = rows.metric.encoder_for(Numbers.of(numbers.name, values))
     return _reindexed(rows, encoders, n_jobs)
+
+
+def without_absent_categories(schema: Schema, parts: list[State]) -> Schema:
+    """`parts` are packed rows. The other categories keep their codes."""
+    if not schema.categorical_columns:
+        return schema
+    cells, encoders = unpacked(parts, schema.width), list(schema.encoders)
+    for j, encoder in enumerate(schema.encoders):
+        if isinstance(encoder, Categorical):
+            codes = cells[:, j]
+            encoders[j] = encoder.keeping(np.bincount(codes[codes >= 0].astype(int)).nonzero()[0])
+    return schema.with_encoders(encoders)
 
 
 def _reindexed(rows: FittedRows, encoders: dict[int, Encoder], n_jobs: int | None) -> FittedRows:

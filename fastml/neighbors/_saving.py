@@ -23,6 +23,7 @@ from fastml.neighbors._metrics import MINKOWSKIS, NAMES, SCALABLE, SCALES, Metri
 from fastml.neighbors._model import NeighborModel
 from fastml.neighbors._packing import DTYPES, unpacked
 from fastml.neighbors._reductions import Whitening
+from fastml.neighbors._reencoding import without_absent_categories
 from fastml.neighbors._rows import FittedRows, LeftOut, unknown_columns
 from fastml.neighbors._scaling import Summary
 from fastml.neighbors._voting import ClassVoter, MeanVoter
@@ -35,7 +36,7 @@ def model_state(model: NeighborModel) -> State:
     rows, voter = model.rows, model.voter
     parts, summary = rows.index.contents()
     state = {
-        "schema": schema_state(_without_absent_categories(rows.schema, parts)),
+        "schema": schema_state(without_absent_categories(rows.schema, parts)),
         "metric": {name: getattr(rows.metric, name) for name in ("name", "p", "scale", "factors")},
         "whitening": rows.metric.whitening and rows.metric.whitening._asdict(),
         "scaling": summary and _summary_state(summary),
@@ -86,17 +87,6 @@ def algorithm_state(algorithm: Any) -> Any:
 
 def restored_algorithm(state: Any) -> Any:
     return FaissIndex(**state) if isinstance(state, dict) else state
-
-
-def _without_absent_categories(schema: Schema, parts: list[State]) -> Schema:
-    if not schema.categorical_columns:
-        return schema
-    cells, encoders = unpacked(parts, schema.width), list(schema.encoders)
-    for j, encoder in enumerate(schema.encoders):
-        if isinstance(encoder, Categorical):
-            codes = cells[:, j]
-            encoders[j] = encoder.keeping(np.bincount(codes[codes >= 0].astype(int)).nonzero()[0])
-    return schema.with_encoders(encoders)
 
 
 def _restored_rows(state: State, algorithm: Algorithm, threads: int, owner: str) -> FittedRows:

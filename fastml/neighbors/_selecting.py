@@ -1,6 +1,7 @@
 """Some of a model's rows, by the user's numbers: to search among them, or to remove them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -11,6 +12,8 @@ from fastml._base.input.sparse import stacked
 from fastml._base.types import Array, Data, Flags, RowNumbers
 from fastml.neighbors._filtered import FilteredIndex
 from fastml.neighbors._index import Index
+from fastml.neighbors._packing import packed
+from fastml.neighbors._reencoding import without_absent_categories
 from fastml.neighbors._removals import Removals
 
 if TYPE_CHECKING:
@@ -24,15 +27,16 @@ def searched_among(rows: FittedRows, among: Data) -> Index:
     """The index without its removed rows, nor any that `among` leaves out."""
     index, removals = _changeable_index(rows, "among"), rows.removals or Removals()
     # A mapped index counts only its codes, and a copy of its rows would add their floats.
-    sizes = rows.searched_positions, index.nbytes / index.n_rows * (5 if index.is_mapped else 1)
+    row_bytes = index.nbytes / index.n_rows * (5 if index.is_mapped else 1)
+    filtered = partial(
+        FilteredIndex, index, rows.searched_positions, row_bytes, bool(rows.metric.kernel)
+    )
     if among is None:
-        return cast(
-            Index, FilteredIndex(index, rows.n_searched, lambda at: ~removals.holds(at), *sizes)
-        )
+        return cast(Index, filtered(rows.n_searched, lambda positions: ~removals.holds(positions)))
     mask = _mask_of(rows, _read(among, rows.n_rows, "among"))
     if removals.count:
         mask = mask & ~removals.holds(np.arange(len(mask)))
-    return cast(Index, FilteredIndex(index, int(np.count_nonzero(mask)), mask.take, *sizes, mask))
+    return cast(Index, filtered(int(np.count_nonzero(mask)), mask.take, mask))
 
 
 def without(rows: FittedRows, chosen: Data) -> tuple[FittedRows, RowNumbers]:
@@ -65,9 +69,14 @@ def needs_compacting(rows: FittedRows) -> bool:
 
 def compacted(rows: FittedRows, kept: RowNumbers, threads: int) -> FittedRows:
     """With only these positions, which are those not removed, left in the index."""
+    index, schema = rows.index.refitted(kept, threads), rows.schema
+    if schema.categorical_columns:
+        left_out = map(packed, rows.left_out.parts) if rows.left_out else ()
+        schema = without_absent_categories(schema, [*index.contents()[0], *left_out])
     return replace(
         rows,
-        index=rows.index.refitted(kept, threads),
+        schema=schema,
+        index=index,
         weights=rows.weights and GrowingArray(rows.weights.array[kept]),
         numbers=GrowingArray(rows.numbers_of(kept)),
         removals=None,

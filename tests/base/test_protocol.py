@@ -26,7 +26,7 @@ EXPECTED_FAILURES = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*does not inherit from")
+@pytest.mark.filterwarnings("ignore:.*does not inherit from", "ignore:More than 5 rows are equal")
 @pytest.mark.parametrize(
     ("module", "name"),
     [(fastml, name) for name in reference.__all__ if name != "TagRecommender"]

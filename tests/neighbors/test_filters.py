@@ -109,6 +109,13 @@ def test_removed_rows_are_gone_from_files_and_pickles(scale, tmp_path):
         assert each.partial_fit(X[7:8], [0]).kneighbors(X[7:8])[1][0, 0] == 200
 
 
+def test_a_category_goes_with_its_last_row():
+    X = {"name": ["Ann", "Bartholomew", "Zoe"], "age": [1, 2, 3]}
+    model = fastml.NearestNeighbors(1, metric="gower").fit(X).remove(1)
+    assert b"Bartholomew" not in pickle.dumps(model)
+    assert model.partial_fit(X).kneighbors(X)[1].tolist() == [[0], [4], [2]]
+
+
 def test_a_class_goes_with_its_last_row(tmp_path):
     X, y = np.arange(40.0)[:, None], np.array(["Zoe", "Ann"] * 20)
     model = fastml.KNeighborsClassifier(1).fit(X, y).remove(0)

@@ -113,6 +113,7 @@ def test_precomputed_distances(is_sparse, tmp_path):
     for each in model, fastml.load(tmp_path / "model"):
         np.testing.assert_allclose(each.predict(asked), expected.predict(Q))
     among = np.arange(200) % 4 > 0
+    assert model.kneighbors(asked[:1], 20, among=among)[1].shape == (1, 20)
     np.testing.assert_array_equal(
         model.kneighbors(asked, among=among)[1], expected.kneighbors(Q, among=among)[1]
     )

@@ -18,6 +18,9 @@ constexpr int64_t kMinSlots = 2 * (kAxesSample + kTrialSample);
 // Leaves hold whole tiles, and grow with the rows so that a query has no more of them to list.
 constexpr int64_t kMinLeafRows = 128, kUsualLeaves = 2048;
 
+// Beside its coordinates, while the tree is built.
+constexpr int64_t kBytesToPlaceRow = 90;
+
 // What making a projection may cost before it is known to pay, in cycles for each dimension.
 constexpr double kTrialCycles = 200e3;
 // A query that comes alone is not made to wait for a projection.
@@ -126,6 +129,8 @@ bool Projection::choose_axes(const Index& index, Demand demand, ThreadPool& pool
   double least = demand.is_forced ? INFINITY : costs.code_scan(demand.k);
   for (size_t i = 0; i < options.size(); ++i) {
     const int64_t dimensions = (i + 1) * kProductColumns;
+    // Rows are borrowed to save memory. So making this may take half as much as their codes.
+    if (index.borrows_rows() && 4 * dimensions + kBytesToPlaceRow > width / 2) break;
     const double to_make = index.order().searched_slots() * costs.reduce(dimensions);
     const double passed = rows_passed(index, options[i], demand.k);
     const double cost =
