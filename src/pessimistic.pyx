@@ -255,9 +255,7 @@ def prune(tree, cells, const int32_t[::1] labels, const double[::1] weights, con
     cdef Pruner pruner = Pruner()
     pruner.is_sparse = not isinstance(cells, np.ndarray)
     if pruner.is_sparse:
-        pruner.starts = np.asarray(cells.indptr, np.int64, "C")
-        pruner.columns = np.asarray(cells.indices, np.int32, "C")
-        pruner.values = np.asarray(cells.data, np.float64, "C")
+        pruner.starts, pruner.columns, pruner.values = cells.for_kernels
         with_gaps = np.unique(cells.indices[np.isnan(cells.data)])
     else:
         pruner.cells = cells.astype(np.float64, copy=False)

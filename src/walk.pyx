@@ -6,7 +6,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, isnan
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libcpp.algorithm cimport lower_bound
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
@@ -30,6 +30,7 @@ cdef enum:
     LEVELS = 8  # steps down between looks for rows that have ended
     AHEAD = 32  # rows between asking for cells and starting on them
     MAX_MARKED = 0xFFFF
+    STEPS_A_PROBE = 8
 
 # A test of categories has NaN for its threshold, and says in the spare bits where to look.
 cdef struct Lookup:
@@ -57,6 +58,15 @@ cdef struct CategoryList:
     int32_t first  # in `listed`
     int32_t count
 
+cdef struct Link:
+    int32_t column
+    int32_t next  # on the chain, or -1
+
+cdef struct ChainTest:
+    int32_t node
+    int32_t chain
+    int32_t column
+
 
 @cython.final
 cdef class Walker:
@@ -67,6 +77,7 @@ cdef class Walker:
     # Only a tree that blends keeps these.
     cdef const int32_t[::1] n_children
     cdef const double[::1] weight
+    cdef SparseWalker sparse  # made for the first sparse rows
 
     def __init__(self, tree):
         cdef const double[::1] threshold = tree.threshold
@@ -182,6 +193,11 @@ cdef class Walker:
             self.walk(cells, &ends[0])
         return result
 
+    def descend_sparse(self, rows):
+        if self.sparse is None:
+            self.sparse = SparseWalker(self)
+        return self.sparse.descend(*rows.for_kernels, rows.width)
+
     def visits(self, const cell_t[:, :] cells):
         cdef vector[int64_t] rows, nodes
         cdef vector[double] shares
@@ -216,6 +232,117 @@ cdef class Walker:
             np.array(<double[:count]>shares.data()),
             np.array(<uint8_t[:count]>are_ends.data(), bool),
         )
+
+
+@cython.final
+cdef class SparseWalker:
+    """A chain is the way that zeros take from a node. A row runs along it to the first test of a
+    column that the row has or, if the chain is long, finds that test in a hash table."""
+
+    cdef Walker walker
+    cdef vector[Link] links
+    cdef vector[int32_t] ends, lengths  # of the chain from each node; the end names the chain
+    cdef vector[ChainTest] tests  # a hash table, by chain and column
+    cdef int shift
+
+    def __init__(self, Walker walker not None):
+        cdef const Step* steps = walker.steps.data()
+        cdef int32_t node, branch, child, count = walker.steps.size()
+        cdef size_t slot
+        self.walker, self.shift = walker, 63 - int(count).bit_length()
+        self.links.resize(count)
+        self.ends.resize(count)
+        self.lengths.resize(count)
+        self.tests.assign(<size_t>1 << (64 - self.shift), ChainTest(-1, 0, 0))
+        for node in range(count - 1, -1, -1):
+            self.ends[node], self.links[node] = node, Link(steps[node].column, -1)
+            if steps[node].first_child == node:
+                continue
+            branch = walker.branch(node, 0)
+            if branch >= 0:
+                child = self.links[node].next = steps[node].first_child + branch
+                self.ends[node], self.lengths[node] = self.ends[child], self.lengths[child] + 1
+            slot = self.slot_of(self.ends[node], steps[node].column)
+            while self.tests[slot].node >= 0:
+                slot = (slot + 1) & (self.tests.size() - 1)
+            self.tests[slot] = ChainTest(node, self.ends[node], steps[node].column)
+
+    cdef inline size_t slot_of(self, int32_t chain, int32_t column) noexcept nogil:
+        return (<uint64_t>chain << 32 | <uint64_t>column) * 0x9E3779B97F4A7C15ULL >> self.shift
+
+    cdef int32_t first_test(
+        self, int32_t node, const int32_t* columns, const int32_t* end, const int32_t** found
+    ) noexcept nogil:
+        """The first node of the chain, from this one on, that tests one of the columns; or -1."""
+        cdef int32_t first = -1, chain = self.ends[node]
+        cdef const ChainTest* test
+        cdef size_t slot
+        while columns < end:
+            slot = self.slot_of(chain, columns[0])
+            while self.tests[slot].node >= 0:
+                test = &self.tests[slot]
+                if test.column == columns[0] and test.chain == chain and test.node >= node:
+                    if first < 0 or test.node < first:
+                        first, found[0] = test.node, columns
+                slot = (slot + 1) & (self.tests.size() - 1)
+            columns += 1
+        return first
+
+    cdef int32_t end_of(
+        self, const int32_t* columns, const int32_t* end, const double* values,
+        const uint64_t* marks
+    ) noexcept nogil:
+        """`marks` has a bit for each of the row's columns."""
+        cdef const Step* steps = self.walker.steps.data()
+        cdef const Link* links = self.links.data()
+        cdef const int32_t* found = columns
+        cdef int32_t first, branch, node = 0
+        while True:
+            if self.lengths[node] < STEPS_A_PROBE * (end - columns):
+                while not is_marked(marks, links[node].column):
+                    if links[node].next < 0:
+                        return node
+                    node = links[node].next
+                found = lower_bound(columns, end, links[node].column)
+            else:
+                first = self.first_test(node, columns, end, &found)
+                if first < 0:
+                    return self.ends[node]
+                node = first
+            if steps[node].first_child == node:
+                return node
+            branch = self.walker.branch(node, values[found - columns])
+            if branch < 0:
+                return node
+            node = steps[node].first_child + branch
+
+    def descend(
+        self,
+        const int64_t[::1] starts,
+        const int32_t[::1] columns,
+        const double[::1] values,
+        Py_ssize_t width,
+    ):
+        result = np.empty(starts.shape[0] - 1, np.int64)
+        cdef int64_t[::1] ends = result
+        cdef vector[uint64_t] marks = vector[uint64_t](width // 64 + 1)
+        cdef const int32_t* first = &columns[0]
+        cdef Py_ssize_t row, i, start, end
+        with nogil:
+            for row in range(ends.shape[0]):
+                start, end = starts[row], starts[row + 1]
+                for i in range(start, end):
+                    marks[first[i] >> 6] |= <uint64_t>1 << (first[i] & 63)
+                ends[row] = self.end_of(
+                    first + start, first + end, &values[0] + start, marks.data()
+                )
+                for i in range(start, end):
+                    marks[first[i] >> 6] = 0
+        return result
+
+
+cdef inline bint is_marked(const uint64_t* marks, int32_t column) noexcept nogil:
+    return marks[column >> 6] >> (column & 63) & 1
 
 
 @cython.final

@@ -10,6 +10,9 @@ class Walker:
     def descend(self, cells: NDArray[Any]) -> NDArray[np.int64]:
         """For each row, the last node that it reaches whole."""
 
+    def descend_sparse(self, rows: Any) -> NDArray[np.int64]:
+        """`descend` for SparseRows."""
+
     def visits(self, cells: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """For each visit: the row, the node, the row's share, and whether it ends there."""
 

@@ -28,7 +28,7 @@ from fastml.tree import _kernels
 from fastml.tree._cart import CartMixin
 from fastml.tree._cart_growth import CartLimits, CartSettings
 from fastml.tree._columns import for_midpoints, trimmed
-from fastml.tree._model import descend
+from fastml.tree._descending import descend
 from fastml.tree._sklearn import forest_to_sklearn
 from fastml.tree._targets import Targets
 from fastml.tree._totals import starts_of

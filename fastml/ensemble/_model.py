@@ -1,7 +1,7 @@
 """The fitted state of a forest."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, reduce
 from types import ModuleType
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 
 from fastml._base.input.classes import Classes
 from fastml._base.input.schema import Schema
-from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.input.tables import Names
 from fastml._base.runtime import map_on_threads, thread_count
 from fastml._base.types import Array, ByOutput, Cells, Data, Floats, RowNumbers
 from fastml.ensemble._bootstrap import Bootstrap
 from fastml.tree import _outcomes
 from fastml.tree._columns import checked_cells
-from fastml.tree._model import TreeModel, descend
+from fastml.tree._descending import descend
+from fastml.tree._model import TreeModel
 from fastml.tree._outcomes import Outcomes, class_counts, majorities
 from fastml.tree._packing import PackedTree, unpacked
 from fastml.tree._structure import Tree
@@ -85,15 +85,22 @@ class ForestModel:
     def reach(self, X: Data, n_jobs: int | None) -> Floats:
         """For each row, the mean over the trees of its leaf's class shares or values."""
         cells, (walkers, leaves) = self.encode(X), self.walkers(n_jobs)
-        walks, sums = len(cells) * len(walkers), partial(self.kernels.sum_leaves, walkers, leaves)
+        walks = len(cells) * len(walkers)
+
+        def sums(part: Cells) -> Floats:
+            if isinstance(part, np.ndarray):
+                return np.asarray(self.kernels.sum_leaves(walkers, leaves, part))
+            ends = (each.descend_sparse(part) for each in walkers)
+            return reduce(np.add, map(Totals.dense, leaves, ends, strict=True))
+
         if walks < 2 * _MIN_WALKS_A_THREAD:
-            return by_dense_blocks(sums, cells) / len(walkers)
+            return sums(cells) / len(walkers)
         # Rows that share a leaf of one tree take like paths down the others, which stay cached.
         order = np.argsort(descend(walkers[0], cells, n_jobs))
         means = np.empty((len(cells), leaves[0].width))
 
         def fill(rows: RowNumbers) -> None:
-            means[rows] = by_dense_blocks(sums, cells[rows]) / len(walkers)
+            means[rows] = sums(cells[rows]) / len(walkers)
 
         threads = min(thread_count(n_jobs), walks // _MIN_WALKS_A_THREAD)
         rounds = max(cells.nbytes // _BLOCK_BYTES, walks // _MAX_WALKS_A_BLOCK) // threads + 1

@@ -14,7 +14,7 @@ from fastml._base.runtime import map_on_threads, thread_count
 from fastml._base.types import Array, Cells, Floats, RowNumbers
 from fastml.ensemble._bootstrap import Bootstrap
 from fastml.ensemble._model import ForestModel
-from fastml.tree._model import descend
+from fastml.tree._descending import descend
 from fastml.tree._outcomes import majorities
 from fastml.tree._training import TrainingSet
 

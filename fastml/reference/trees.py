@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fastml._base.input.sparse import SparseRows, dense
 from fastml._base.types import Array, Floats, RowNumbers
 from fastml.reference.growing import RankedColumns
 from fastml.reference.nodes import EPSILON
@@ -45,6 +46,9 @@ class Walker:
             while (branch := self.branch(int(ends[i]), row)) >= 0:
                 ends[i] = self.tree.first_child[ends[i]] + branch
         return ends
+
+    def descend_sparse(self, rows: SparseRows) -> RowNumbers:
+        return self.descend(dense(rows))
 
     def visits(self, cells: Array) -> tuple[Array, ...]:
         weights, visits = self.tree.weighted_n_node_samples, []

@@ -15,9 +15,9 @@ from fastml._base.estimator.parameters import (
     is_integer,
 )
 from fastml._base.input.schema import Schema
-from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, Floats
+from fastml.tree._descending import descend
 from fastml.tree._monotonic import MonotonicConstraints, read_constraints
 from fastml.tree._outcomes import Outcomes
 from fastml.tree._packing import PackedTree
@@ -168,7 +168,7 @@ class CartJob:
     def _held_out_losses(self, tree: Tree, rows: Samples) -> Floats:
         kernels, weights = self.grower.kernels, rows.weights_or_ones()
         ends, losses = (
-            by_dense_blocks(kernels.Walker(tree).descend, rows.cells),
+            descend(kernels.Walker(tree), rows.cells, 1),
             np.zeros(tree.node_count),
         )
         for outcome, each, y in zip(self.grower.outcomes, tree.by_output, rows.y.T, strict=True):

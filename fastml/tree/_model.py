@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, repeat, starmap
+from itertools import repeat
 from types import ModuleType
 from typing import Any
 
@@ -12,22 +12,19 @@ from fastml._base.estimator.parameters import check_count
 from fastml._base.extras import import_extra
 from fastml._base.input.classes import Classes, in_one_dtype
 from fastml._base.input.schema import Schema
-from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.input.tables import Names
 from fastml._base.input.values import as_list
-from fastml._base.runtime import map_on_threads
 from fastml._base.types import Array, ByOutput, Cells, Data, Floats, RowNumbers
 from fastml.tree import _outcomes
 from fastml.tree._columns import Feature, checked_cells, features_of, trimmed
 from fastml.tree._conditions import walk
+from fastml.tree._descending import descend
 from fastml.tree._exports import NodeSummary, Outline
 from fastml.tree._outcomes import Majority, Outcomes, majorities
 from fastml.tree._pruning import reduce_error, visits
 from fastml.tree._rules import Rule, RuleSet
 from fastml.tree._structure import BLEND, UNDEFINED, Tree
 from fastml.tree._training import Samples, pickled_by_fields
-
-_ROWS_A_THREAD = 12_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,16 +222,6 @@ class TreeModel:
             parts = self.tree.estimates.dense(nodes[are_ends]) * shares[are_ends, None]
             np.add.at(blend, rows[are_ends], parts)
         return blend
-
-
-def descend(walker: Any, cells: Cells, n_jobs: int | None) -> RowNumbers:
-    if len(cells) < 2 * _ROWS_A_THREAD:
-        return by_dense_blocks(walker.descend, cells)
-    bounds = np.linspace(0, len(cells), len(cells) // _ROWS_A_THREAD + 1, dtype=int).tolist()
-    parts = list(starmap(slice, pairwise(bounds)))
-    return np.concatenate(
-        map_on_threads(lambda part: by_dense_blocks(walker.descend, cells[part]), parts, n_jobs)
-    )
 
 
 def tests_of(tree: Tree) -> tuple[Array, Floats]:

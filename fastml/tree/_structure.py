@@ -9,9 +9,9 @@ import numpy as np
 from fastml._base.extras import import_extra
 from fastml._base.input.encoders import Numeric
 from fastml._base.input.schema import Schema
-from fastml._base.input.sparse import by_dense_blocks
 from fastml._base.types import Array, Data, Flags, Floats, RowNumbers
 from fastml._kernels import prune, walk
+from fastml.tree._descending import descend
 from fastml.tree._totals import Totals
 
 STOP, BLEND = -1, -2
@@ -228,7 +228,7 @@ class Tree:
         """
         width = max(self.n_features, int(self.feature.max()) + 1)
         cells = Schema((Numeric(),) * width, owner="Tree").encode(X)
-        return by_dense_blocks(walk.Walker(self).descend, cells)
+        return descend(walk.Walker(self), cells, 1)
 
     def decision_path(self, X: Data) -> Any:
         """Find the nodes from the root to where each row ends.

@@ -68,7 +68,7 @@ bool check(const Trial& trial, uint64_t& digest) {
   const MatrixView rows = MatrixView::packed(data.data(), trial.rows, columns);
   const MatrixView queries = MatrixView::packed(&data[trial.rows * columns], kQueries, columns);
   Metric metric = {trial.distance, columns, 3};
-  if (metric.allow_nan()) {
+  if (trial.distance == Distance::kGower) {
     metric.weights.assign(columns, 0.5);
     metric.caps.assign(columns, 1);
   }

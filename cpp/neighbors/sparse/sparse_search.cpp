@@ -18,6 +18,8 @@ constexpr double kUnderflow = 1e-200;
 // The skipped lists may make up this share of the overlap that a usual row needs to pass.
 constexpr double kSkippedShare = 0.99;
 constexpr int64_t kQueriesPerTask = 16;
+// For more neighbours than this, merging in each one as it comes would cost more than it spares.
+constexpr int64_t kMaxSettledAtOnce = 64;
 
 // Each thread has its own.
 class Searcher {
@@ -214,7 +216,7 @@ class Searcher {
   void rerank(uint32_t row) {
     if (++statistics.exact_distances % 4096 == 0) pool_.checkpoint(worker_);
     results_.offer({distance_(query_, rows_.row(row)), row});
-    if (results_.goal().k <= 64) results_.settle();
+    if (results_.goal().k <= kMaxSettledAtOnce) results_.settle();
     if (results_.radius() < radius_) update_limit();
   }
 

@@ -81,6 +81,13 @@ class SparseRows:
     def nbytes(self) -> int:
         return self.data.nbytes + self.indices.nbytes + self.indptr.nbytes
 
+    @cached_property
+    def for_kernels(self) -> tuple[RowNumbers, Array, Array]:
+        """The rows' starts, the columns in int32, and the values in float64."""
+        types = (self.indptr, np.int64), (self.indices, np.int32), (self.data, np.float64)
+        starts, columns, values = (np.ascontiguousarray(*each) for each in types)
+        return starts, columns, values
+
     @property
     def is_better_dense(self) -> bool:
         return len(self) * self.width <= max(_MAX_CELLS_A_VALUE * len(self.data), _MAX_FREE_CELLS)
@@ -92,6 +99,13 @@ class SparseRows:
         if isinstance(key, tuple):
             rows, j = key
             return self._by_column[:, j : j + 1].toarray()[rows, 0]
+        if isinstance(key, slice) and key.step is None:
+            first, end, _ = key.indices(len(self))
+            starts = self.indptr[first : max(first, end) + 1]
+            stretch = slice(starts[0], starts[-1])
+            return SparseRows(
+                self.data[stretch], self.indices[stretch], starts - starts[0], self.width
+            )
         firsts = self.indptr[:-1][key]
         counts = self.indptr[1:][key] - firsts
         starts = np.append(0, np.cumsum(counts))
