@@ -18,6 +18,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 import fastml
 from fastml import predict_file, read_table
@@ -68,19 +69,27 @@ def test_every_format_keeps_the_order(source, destination):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in SAMPLES if not re.search("search|typed", name)])
+NOT_PREDICTORS = [name for name in SAMPLES if re.search("search|graph|outliers", name)]
+
+
+@pytest.mark.parametrize("name", NOT_PREDICTORS)
+def test_a_model_that_neither_classifies_nor_regresses_is_refused_by_name(name):
+    with pytest.raises(TypeError, match=f"regressor is needed, not a {SAMPLES[name][0]}"):
+        predict_file(fitted(name), "in.csv", "out.csv")
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in SAMPLES if name not in NOT_PREDICTORS and "typed" not in name]
+)
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_every_model_reads_a_file_as_it_read_its_frame(name, suffix):
-    model, X = (
-        fitted(name),
-        pd.DataFrame(SAMPLES[name][2]).rename(
-            columns=lambda c: c if isinstance(c, str) else f"x{c}"
-        ),
-    )
+    model, rows = fitted(name), SAMPLES[name][2]
+    X = pd.DataFrame(rows.toarray() if sparse.issparse(rows) else rows)
+    X = X.rename(columns=lambda c: c if isinstance(c, str) else f"x{c}")
     getattr(X, f"to_{suffix}")(f"in.{suffix}", index=False)
     predict_file(model, f"in.{suffix}", "out.parquet")
     assert_array_equal(
-        pl.read_parquet("out.parquet").to_numpy(), model.predict(SAMPLES[name][2]).reshape(40, -1)
+        pl.read_parquet("out.parquet").to_numpy(), model.predict(rows).reshape(40, -1)
     )
 
 

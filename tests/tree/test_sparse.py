@@ -71,6 +71,17 @@ def test_the_dense_tree(model, seed, width, kind, dtype, is_weighted, has_gaps):
     np.testing.assert_allclose(found.predict(sparse.csr_array(X)), expected.predict(X))
 
 
+def test_rows_of_few_values_in_a_deep_tree():
+    random = np.random.default_rng(0)
+    X, queries = (
+        sparse.random_array((400, 300), density=0.008, format="csr", rng=random) for _ in range(2)
+    )
+    model = fastml.DecisionTreeRegressor().fit(X, random.random(400))
+    assert model.get_depth() > 100  # long enough for a row to skip tests by the hash table
+    for rows in (X, queries):
+        np.testing.assert_array_equal(model.apply(rows), model.apply(rows.toarray()))
+
+
 def test_a_wide_table_draws_the_references_columns():
     random = np.random.default_rng(0)
     X, y = random.random((30, 1100)), random.integers(0, 2, 30)
