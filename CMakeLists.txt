@@ -13,16 +13,23 @@ add_subdirectory(cpp)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
+add_library(fastml_python STATIC cpp/bindings/python.cpp)
+target_link_libraries(fastml_python PUBLIC fastml_kernels pybind11::module)
+
 pybind11_add_module(native NO_EXTRAS
   cpp/bindings/module.cpp
   cpp/bindings/neighbors.cpp
-  cpp/bindings/python.cpp
   cpp/bindings/searches.cpp
   cpp/bindings/sparse_neighbors.cpp
   cpp/bindings/tree.cpp
   cpp/bindings/words.cpp)
-target_link_libraries(native PRIVATE fastml_kernels)
-install(TARGETS native DESTINATION fastml/_kernels)
+target_link_libraries(native PRIVATE fastml_python)
+
+# A module of its own, so that importing fastml does not load it.
+pybind11_add_module(text NO_EXTRAS cpp/bindings/text.cpp)
+target_link_libraries(text PRIVATE fastml_text fastml_python)
+
+install(TARGETS native text DESTINATION fastml/_kernels)
 
 file(GLOB cython_headers CONFIGURE_DEPENDS src/*.pxd src/*.pxi)
 

@@ -93,6 +93,8 @@ MODULES = {
     "LightGBM": "lightgbm",
     "XGBoost": "xgboost",
     "gensim": "gensim",
+    "UDPipe": "ufal",
+    "LTP": "ltp_extension",
     "sparse-dot-topn": "sparse_dot_topn",
 }
 

@@ -79,6 +79,20 @@ add_library(fastml_kernels STATIC
   words/vocabulary.cpp)
 target_link_libraries(fastml_kernels PUBLIC fastml_options Threads::Threads)
 
+add_library(fastml_text STATIC EXCLUDE_FROM_ALL
+  text/analysis.cpp
+  text/dictionary.cpp
+  text/parser.cpp
+  text/parser_features.cpp
+  text/perceptron.cpp
+  text/segmenter.cpp
+  text/sentences.cpp
+  text/sequences.cpp
+  text/training.cpp
+  text/word_features.cpp
+  text/words.cpp)
+target_link_libraries(fastml_text PUBLIC fastml_kernels)
+
 set(tiers baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND tiers avx2 avxvnni avx512)

@@ -9,7 +9,8 @@ from fastml.io import FilePath
 
 def model_class(name: Any) -> Any:
     """The public class of that name, if it can be loaded."""
-    found = getattr(fastml, name) if name in fastml.__all__ else None
+    owner = fastml.text if name == "Analyzer" else fastml
+    found = getattr(owner, name) if name in owner.__all__ else None
     return found if isinstance(found, type) and hasattr(found, "_restored") else None
 
 

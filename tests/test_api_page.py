@@ -1,10 +1,11 @@
 """docs/api.md is made from the signatures and docstrings: python -m tests.test_api_page"""
 
 import inspect
+from collections.abc import Sequence
 from functools import cached_property
 
 import fastml
-from fastml import batch, book
+from fastml import batch, book, text
 from fastml.tree import RuleSet
 from tests.conftest import ROOT
 
@@ -17,7 +18,7 @@ classes share is described at the first.
 
 
 def public_names():
-    for module in (fastml, batch, book):
+    for module in (fastml, batch, book, text):
         for name in module.__all__:
             is_repeat = module is not fastml and name in fastml.__all__
             if callable(value := getattr(module, name)) and not is_repeat:
@@ -26,9 +27,8 @@ def public_names():
 
 
 def call(name, value):
-    if isinstance(value, property | cached_property) or BaseException in getattr(
-        value, "__mro__", ()
-    ):
+    is_error = BaseException in getattr(value, "__mro__", ())
+    if isinstance(value, property | cached_property) or is_error or value is text.Sentence:
         return name
     parameters = inspect.signature(value).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
@@ -50,6 +50,8 @@ def page():
         if not inspect.isclass(value) or issubclass(value, BaseException):
             continue
         fields = getattr(value, "__dataclass_fields__", ())
+        if issubclass(value, Sequence):
+            fields = [*getattr(value, "_fields", ()), "count", "index"]
         names = [each for each in dir(value) if each[0] != "_" and each not in fields]
         members = {each: getattr(value, each) for each in names}
         new = {call(*pair): pair[1] for pair in members.items() if pair[1] not in described}

@@ -9,15 +9,18 @@ import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import fastml
-from fastml import batch, book, ensemble, recommend, tree, words
+from fastml import batch, book, ensemble, recommend, text, tree, words
 from tests.conftest import ROOT
 from tests.models.samples import KINDS, fitted
 from tests.support import run_python
 
+# Users receive these, and never make one.
+RESULTS = text.Entity, text.Sentence, text.SentenceScore, text.Word
+
 
 def public_objects():
     found = {}
-    for module in (fastml, batch, book, ensemble, recommend, tree, words):
+    for module in (fastml, batch, book, ensemble, recommend, text, tree, words):
         for name in module.__all__:
             if not callable(value := getattr(module, name)):
                 continue
@@ -39,6 +42,10 @@ def test_numpydoc(value):
     assert " ".join(doc["Summary"]).endswith(".")
     is_plain_error = inspect.isclass(value) and not inspect.isfunction(value.__init__)
     if is_plain_error or isinstance(value, property | cached_property):
+        return
+    if value in RESULTS:
+        listed = {name for entry in doc["Attributes"] for name in entry.name.split(", ")}
+        assert listed == set(getattr(value, "_fields", ["text"]))
         return
 
     parameters = inspect.signature(value).parameters.values()

@@ -14,7 +14,7 @@ LAYERS = [
     {"cli"},
     {"batch"},
     {"reference"},
-    {"book", "words", "recommend"},
+    {"book", "words", "recommend", "text"},
     {"ensemble"},
     {"neighbors", "tree"},
     {"_base"},
@@ -69,8 +69,8 @@ def test_batch_and_cli_use_no_private_member_of_another_object():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)
         if ast.unparse(node.value) != "self"
-        # These two are public in Dask and in named tuples.
-        if node.attr not in ("_meta", "_replace")
+        # These are public in Dask and in named tuples.
+        if node.attr not in ("_meta", "_replace", "_asdict")
     ]
     assert uses == []
 

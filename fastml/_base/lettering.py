@@ -21,6 +21,10 @@ def fonts_for(texts: list[str]) -> list[str]:
     return ["monospace", *dict.fromkeys(names)]
 
 
+def printable(text: object) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
 def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 15]}…{text[-14:]}"
 

@@ -19,11 +19,12 @@ from fastml.cli._messages import note
 from fastml.cli._piping import pipeable
 from fastml.cli._predict import predict
 from fastml.cli._recommend import recommend
+from fastml.cli._text import text
 from fastml.cli._words import words
 
 
 @click.group(
-    commands=list(map(pipeable, [fit, predict, evaluate, explain, recommend, words, demo])),
+    commands=list(map(pipeable, [fit, predict, evaluate, explain, recommend, words, text, demo])),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -10,9 +10,9 @@ from click import argument, command, option
 
 import fastml
 from fastml._base.extras import import_extra
-from fastml._base.lettering import fonts_for, shortened
+from fastml._base.lettering import fonts_for, printable, shortened
 from fastml.cli import _options
-from fastml.cli._messages import printable, table
+from fastml.cli._messages import table
 from fastml.cli._pictures import save_picture
 from fastml.io import check_distinct
 

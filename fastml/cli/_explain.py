@@ -8,9 +8,10 @@ from typing import Any
 from click import IntRange, UsageError, command, option
 
 import fastml
+from fastml._base.lettering import printable
 from fastml._errors import InputError, Option, restated
 from fastml.cli import _options
-from fastml.cli._messages import printable, table
+from fastml.cli._messages import table
 from fastml.cli._pictures import save_picture
 from fastml.cli._piping import standard_output
 from fastml.io import check_distinct, replacing

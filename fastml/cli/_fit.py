@@ -10,8 +10,9 @@ from click import IntRange, argument, command, option
 
 import fastml
 from fastml._base.errors import placing_rows
+from fastml._base.lettering import printable
 from fastml.cli import _options
-from fastml.cli._messages import note, printable
+from fastml.cli._messages import note
 from fastml.io import check_distinct, check_may_replace_with_model
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from fastml._base.lettering import display_width
+from fastml._base.lettering import display_width, printable
 from fastml._errors import Option, restated
 
 # The flag for each of the library's parameters that has one.
@@ -19,10 +19,6 @@ _FLAGS = {
     "sheet": "sheet",
     "text_columns": "text",
 }
-
-
-def printable(text: object) -> str:
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 
 def note(message: object, kind: str = "note") -> None:

@@ -9,8 +9,8 @@ from typing import Any
 from click import argument, command, option
 
 import fastml
+from fastml._base.lettering import printable
 from fastml.cli import _options
-from fastml.cli._messages import printable
 from fastml.io import check_distinct, is_standard_output
 
 

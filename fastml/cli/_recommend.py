@@ -10,9 +10,10 @@ from click import IntRange, argument, command, option
 import fastml
 from fastml._base.errors import placing_rows
 from fastml._base.input.vocabulary import UNSEEN, Vocabulary
+from fastml._base.lettering import printable
 from fastml._errors import InputError
 from fastml.cli import _options
-from fastml.cli._messages import note, printable, table
+from fastml.cli._messages import note, table
 from fastml.io import check_distinct, check_polars_usable
 
 if TYPE_CHECKING:

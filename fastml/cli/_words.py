@@ -8,8 +8,9 @@ from typing import Any
 from click import Group, IntRange, argument, option
 
 import fastml
+from fastml._base.lettering import printable
 from fastml.cli import _options
-from fastml.cli._messages import printable, table
+from fastml.cli._messages import table
 from fastml.io import check_distinct, format_of
 
 words = Group("words", help="Learn word vectors, and search them.", no_args_is_help=False)

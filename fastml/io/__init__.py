@@ -14,7 +14,7 @@ from fastml.io._pipes import is_standard_output
 if TYPE_CHECKING:
     from fastml.io._bitmaps import read_bitmap
     from fastml.io._model_file import is_model_file, write_model_file
-    from fastml.io._streams import TextBlocks, format_of, in_order
+    from fastml.io._streams import TextBlocks, format_of, in_order, packing
     from fastml.io._text import Location, as_path, read_text
     from fastml.io._vectors import VectorFile, is_vector_file, read_vectors
     from fastml.io._word_files import read_words, write_words
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "_bitmaps": ["read_bitmap"],
     "_model_file": ["is_model_file", "write_model_file"],
-    "_streams": ["TextBlocks", "format_of", "in_order"],
+    "_streams": ["TextBlocks", "format_of", "in_order", "packing"],
     "_text": ["Location", "as_path", "read_text"],
     "_vectors": ["VectorFile", "is_vector_file", "read_vectors"],
     "_word_files": ["read_words", "write_words"],
@@ -46,6 +46,7 @@ __all__ = [
     "is_standard_output",
     "is_vector_file",
     "output_format",
+    "packing",
     "read_bitmap",
     "read_text",
     "read_vectors",

@@ -80,6 +80,16 @@ class TextBlocks:
         with opened(self._path) as file:
             yield from self.continuing(file, b"")
 
+    def stretches(self, length: int) -> Iterator[tuple[str, float]]:
+        """Strings of at most `length`, each with the share of the file up to its end."""
+        before = 0.0
+        for block in self:
+            text = block.decode()
+            for start in range(0, len(text), length):
+                end = min(start + length, len(text))
+                yield text[start:end], before + (self._share - before) * end / len(text)
+            before = self._share
+
     def continuing(self, file: Any, start: bytes) -> Iterator[bytes]:
         """The blocks of the file, which is open and has been read as far as `start`."""
         name = codecs.lookup(self._encoding).name

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastml._base.input.texts import check_several
 from fastml._base.types import Array, RowNumbers
 from fastml._kernels import native
 from fastml.io import TextBlocks
-from fastml.words._input import check_several
 from fastml.words._tokens import is_unsegmented, segmented
 
 type Tokenizer = Callable[[str], Iterable[str]] | None

@@ -10,6 +10,7 @@ import numpy as np
 
 from fastml._base.estimator.parameters import check_count
 from fastml._base.input.arrays import as_array, as_real, check_usable, row_and_column
+from fastml._base.input.texts import as_list, as_text, as_word, check_several, is_one_word
 from fastml._base.persistence import fields
 from fastml._base.persistence.fields import State
 from fastml._base.types import Array, Data, Floats
@@ -17,7 +18,6 @@ from fastml._errors import Row
 from fastml.io import FilePath
 from fastml.neighbors import NearestNeighbors
 from fastml.words import _evaluation
-from fastml.words._input import as_list, as_text, as_word, check_several, is_one_word
 from fastml.words._plot import plot
 from fastml.words._tokens import known_words
 

@@ -14,6 +14,8 @@ import pandas as pd
 from scipy import sparse
 
 import fastml
+from fastml._loading import model_class
+from tests.text import toy
 
 STEPS = np.arange(40)
 NUMBERS = pd.DataFrame({"a": STEPS * 7 % 11 / 4, "b": STEPS * 5 % 13 + 2**60, "c": STEPS % 3})
@@ -149,13 +151,14 @@ OTHERS = {
         "TagRecommender",
         lambda kind: kind("tfidf++", expand_tags=3).fit(STEPS % 13, STEPS * 3 % 17 * 0.5, LABELS),
     ),
+    "analyzer": ("Analyzer", lambda kind: toy.fitted(kind(), 6).add_words(["old boat"])),
 }
 KINDS = {name: kind for name, (kind, *_) in (SAMPLES | OTHERS).items()}
 
 
 def fitted(name, library=fastml):
     if name in OTHERS:
-        return OTHERS[name][1](getattr(library, KINDS[name]))
+        return OTHERS[name][1](getattr(library, KINDS[name], None) or model_class(KINDS[name]))
     kind, parameters, X, y = SAMPLES[name]
     return getattr(library, kind)(**parameters).fit(X, y)
 
@@ -169,6 +172,8 @@ def answers(model, name):
     if name == "tags":
         lists = [*model.recommend_many([*model.users_, 999]), model.suggest_tags(0, 1.5)]
         return {"repr": [repr(model)], "lists": flat(lists)}
+    if name == "analyzer":
+        return {"repr": [repr(model)], "words": flat(model.analyze(toy.TEXT))}
     if name in OTHERS:
         vectors = getattr(model, "vectors_", model)
         return {"repr": [repr(model)], "lists": flat(vectors.most_similar_many(vectors.words[:3]))}

@@ -122,9 +122,8 @@ class Model[Fitted](ABC):
 
     def _saved_kind(self) -> str:
         """The nearest class that `load` knows."""
-        packages = tuple(
-            f"fastml.{name}." for name in ("neighbors", "tree", "ensemble", "words", "recommend")
-        )
+        families = "neighbors", "tree", "ensemble", "words", "recommend", "text"
+        packages = tuple(f"fastml.{name}." for name in families)
         return next(
             kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(packages)
         )

@@ -62,3 +62,10 @@ def as_text(text: Any, *subject: object) -> str | list[Any]:
     if is_one_word(text):
         return as_word(text, *subject)
     return as_list(text, "".join(map(str, subject)))
+
+
+def as_strings(texts: Any, name: str) -> list[str]:
+    """One string or several, as a list."""
+    if isinstance(texts, str):
+        return [texts]
+    return [as_word(text, f"{name} {i}") for i, text in enumerate(as_list(texts, f"the {name}s"))]
