@@ -25,11 +25,13 @@ pybind11_add_module(native NO_EXTRAS
   cpp/bindings/words.cpp)
 target_link_libraries(native PRIVATE fastml_python)
 
-# A module of its own, so that importing fastml does not load it.
+# Modules of their own, so that importing fastml loads neither.
 pybind11_add_module(text NO_EXTRAS cpp/bindings/text.cpp)
 target_link_libraries(text PRIVATE fastml_text fastml_python)
+pybind11_add_module(play NO_EXTRAS cpp/bindings/play.cpp)
+target_link_libraries(play PRIVATE fastml_play fastml_python)
 
-install(TARGETS native text DESTINATION fastml/_kernels)
+install(TARGETS native text play DESTINATION fastml/_kernels)
 
 file(GLOB cython_headers CONFIGURE_DEPENDS src/*.pxd src/*.pxi)
 

@@ -93,6 +93,13 @@ add_library(fastml_text STATIC EXCLUDE_FROM_ALL
   text/words.cpp)
 target_link_libraries(fastml_text PUBLIC fastml_kernels)
 
+add_library(fastml_play STATIC EXCLUDE_FROM_ALL
+  play/core.cpp
+  play/orderings.cpp
+  play/search.cpp
+  play/trials.cpp)
+target_link_libraries(fastml_play PUBLIC fastml_kernels ${CMAKE_DL_LIBS})
+
 set(tiers baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND tiers avx2 avxvnni avx512)

@@ -11,6 +11,7 @@ from fastml._version import __version__
 
 if TYPE_CHECKING:
     from fastml import batch
+    from fastml import play as play
     from fastml import text as text
     from fastml.batch import predict_file
     from fastml.ensemble import (
@@ -61,6 +62,7 @@ _NAMES_BY_MODULE = {
     "recommend": "TagRecommender",
     "words": "CooccurrenceEmbedding UnknownWordError Word2Vec WordVectors",
     "text": "",
+    "play": "",
     "batch": "predict_file",
     "io._model_file": "ModelFileError",
     "io._vectors": "read_vectors",

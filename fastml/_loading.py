@@ -6,10 +6,13 @@ import fastml
 from fastml._base.persistence import fields
 from fastml.io import FilePath
 
+# The models that are not names of fastml itself.
+_PACKAGE_OF = {"Analyzer": "text", "Learnfun": "play"}
+
 
 def model_class(name: Any) -> Any:
     """The public class of that name, if it can be loaded."""
-    owner = fastml.text if name == "Analyzer" else fastml
+    owner = getattr(fastml, _PACKAGE_OF[name]) if name in _PACKAGE_OF else fastml
     found = getattr(owner, name) if name in owner.__all__ else None
     return found if isinstance(found, type) and hasattr(found, "_restored") else None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import fastml
-from fastml import batch, book, text
+from fastml import batch, book, play, text
 from fastml.tree import RuleSet
 from tests.conftest import ROOT
 
@@ -18,7 +18,7 @@ classes share is described at the first.
 
 
 def public_names():
-    for module in (fastml, batch, book, text):
+    for module in (fastml, batch, book, text, play):
         for name in module.__all__:
             is_repeat = module is not fastml and name in fastml.__all__
             if callable(value := getattr(module, name)) and not is_repeat:

@@ -9,7 +9,7 @@ import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import fastml
-from fastml import batch, book, ensemble, recommend, text, tree, words
+from fastml import batch, book, ensemble, play, recommend, text, tree, words
 from tests.conftest import ROOT
 from tests.models.samples import KINDS, fitted
 from tests.support import run_python
@@ -20,7 +20,7 @@ RESULTS = text.Entity, text.Sentence, text.SentenceScore, text.Word
 
 def public_objects():
     found = {}
-    for module in (fastml, batch, book, ensemble, recommend, text, tree, words):
+    for module in (fastml, batch, book, ensemble, play, recommend, text, tree, words):
         for name in module.__all__:
             if not callable(value := getattr(module, name)):
                 continue

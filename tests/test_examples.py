@@ -2,6 +2,7 @@ import re
 
 from tests.conftest import ROOT
 from tests.support import run_python
+from tests.text import toy
 
 EXAMPLES = ROOT / "examples"
 
@@ -37,3 +38,9 @@ def test_tags(data_folder):
     assert "because of: superhero" in run_python(
         EXAMPLES / "tags.py", data_folder / "tags" / "tags.csv"
     )
+
+
+def test_text(tmp_path):
+    (tmp_path / "text").write_text(toy.TEXT)
+    output = run_python(EXAMPLES / "text.py", toy.write(tmp_path)[0], tmp_path / "text")
+    assert output == "Anna | saw | boat\nBo | like | cat\n"

@@ -14,7 +14,7 @@ LAYERS = [
     {"cli"},
     {"batch"},
     {"reference"},
-    {"book", "words", "recommend", "text"},
+    {"book", "words", "recommend", "text", "play"},
     {"ensemble"},
     {"neighbors", "tree"},
     {"_base"},

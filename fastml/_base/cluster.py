@@ -8,7 +8,7 @@ import io
 import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 from uuid import uuid4
 
@@ -23,22 +23,35 @@ def on_cluster[Tag](
     inputs: Iterable[tuple[Tag, Any]],
 ) -> Generator[tuple[Tag, Callable[[], Any]]]:
     """For each (tag, X) in order: the tag, and a function that waits for `task(shared, X)`."""
-    distributed = import_extra("distributed", "dask")
-    with ExitStack() as stack:
-        client = scheduler
-        if not isinstance(scheduler, distributed.Client):
-            client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
-        shipped = client.submit(Shipment, pickled(shared, client), key=new_key())
-        name = import_extra("dask.utils", "dask").funcname(task)
+    with connected(scheduler) as client:
+        submit = shipped(client, shared, task)
         # Enough to keep every worker busy, and few enough to keep memory flat.
         most = 2 * sum(client.nthreads().values()) + 1
         waiting: deque[tuple[Tag, Callable[[], Any]]] = deque()
         for tag, X in inputs:
-            future = client.submit(_run, task, shipped, X, key=f"{name}-{uuid4().hex}")
-            waiting.append((tag, future.result))
+            waiting.append((tag, submit(X).result))
             if len(waiting) >= most:
                 yield waiting.popleft()
         yield from waiting
+
+
+def connected(scheduler: Any) -> AbstractContextManager[Any]:
+    """A client for an address, which closes afterwards; or the caller's own, which stays open."""
+    client = import_extra("distributed", "dask").Client
+    is_given = isinstance(scheduler, client)
+    return nullcontext(scheduler) if is_given else client(scheduler, set_as_default=False)
+
+
+def shipped(client: Any, shared: Any, task: Callable[..., Any]) -> Callable[..., Any]:
+    """Sends `shared` to the cluster. Gives a function from X, and any options of `Client.submit`,
+    to a future of `task(shared, X)`."""
+    shipment = client.submit(Shipment, pickled(shared, client), key=new_key())
+    name = import_extra("dask.utils", "dask").funcname(task)
+
+    def submit(X: Any, **options: Any) -> Any:
+        return client.submit(_run, task, shipment, X, key=f"{name}-{uuid4().hex}", **options)
+
+    return submit
 
 
 class Shipment:

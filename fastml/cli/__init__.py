@@ -17,6 +17,7 @@ from fastml.cli._explain import explain
 from fastml.cli._fit import fit
 from fastml.cli._messages import note
 from fastml.cli._piping import pipeable
+from fastml.cli._play import play
 from fastml.cli._predict import predict
 from fastml.cli._recommend import recommend
 from fastml.cli._text import text
@@ -24,7 +25,9 @@ from fastml.cli._words import words
 
 
 @click.group(
-    commands=list(map(pipeable, [fit, predict, evaluate, explain, recommend, words, text, demo])),
+    commands=list(
+        map(pipeable, [fit, predict, evaluate, explain, recommend, words, text, play, demo])
+    ),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastml.io._atomic import FilePath, check_distinct, check_may_replace_with_model, replacing
 from fastml.io._forks import check_polars_usable
-from fastml.io._pipes import is_standard_output
+from fastml.io._pipes import is_standard_output, is_stream
 
 if TYPE_CHECKING:
     from fastml.io._bitmaps import read_bitmap
@@ -44,6 +44,7 @@ __all__ = [
     "in_order",
     "is_model_file",
     "is_standard_output",
+    "is_stream",
     "is_vector_file",
     "output_format",
     "packing",

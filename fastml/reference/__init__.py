@@ -3,8 +3,8 @@
 They take the same parameters and check their input in the same way, but share none of the kernels'
 arithmetic. `search.py` finds the neighbours by the metrics of `distances.py`, and `votes.py` turns
 them into predictions. `growing.py` grows trees by the splits of `cart.py` and `quinlan.py`, and
-`trees.py` walks and prunes them. `tags.py` scores items, `words.py` is one step of word2vec, and
-`text.py` decodes and trains the text analyser's perceptron.
+`trees.py` walks and prunes them. `tags.py` scores items, `words.py` is one step of word2vec,
+`text.py` decodes and trains the text analyser's perceptron, and `play.py` finds objectives.
 """
 
 from fastml import ensemble, neighbors, recommend, tree

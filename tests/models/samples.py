@@ -15,6 +15,7 @@ from scipy import sparse
 
 import fastml
 from fastml._loading import model_class
+from tests.play.platformer import Platformer, demonstration
 from tests.text import toy
 
 STEPS = np.arange(40)
@@ -151,6 +152,7 @@ OTHERS = {
         "TagRecommender",
         lambda kind: kind("tfidf++", expand_tags=3).fit(STEPS % 13, STEPS * 3 % 17 * 0.5, LABELS),
     ),
+    "learnfun": ("Learnfun", lambda kind: kind().fit(Platformer(), demonstration())),
     "analyzer": ("Analyzer", lambda kind: toy.fitted(kind(), 6).add_words(["old boat"])),
 }
 KINDS = {name: kind for name, (kind, *_) in (SAMPLES | OTHERS).items()}
@@ -172,6 +174,18 @@ def answers(model, name):
     if name == "tags":
         lists = [*model.recommend_many([*model.users_, 999]), model.suggest_tags(0, 1.5)]
         return {"repr": [repr(model)], "lists": flat(lists)}
+    if name == "learnfun":
+        movie = fastml.play.Playfun(model, 1).play(Platformer(), 1)
+        learnt = (
+            *flat([model.objectives_]),
+            *model.weights_.tolist(),
+            *model.motifs_.ravel().tolist(),
+        )
+        return {
+            "repr": [repr(model)],
+            "learnt": list(learnt),
+            "opening": movie.buttons[:-1].tolist(),
+        }
     if name == "analyzer":
         return {"repr": [repr(model)], "words": flat(model.analyze(toy.TEXT))}
     if name in OTHERS:

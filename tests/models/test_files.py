@@ -50,7 +50,7 @@ def path(tmp_path):
 
 
 def test_every_kind_has_a_sample():
-    names = [*fastml.__all__, *fastml.text.__all__]
+    names = [*fastml.__all__, *fastml.text.__all__, *fastml.play.__all__]
     assert set(KINDS.values()) == set(filter(fastml._loading.model_class, names))
 
 

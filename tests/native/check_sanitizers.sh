@@ -13,7 +13,7 @@ case $1 in
     runtime=libasan.so
     # Python itself leaks, and the sanitizer's own memory would fail the tests of size.
     export ASAN_OPTIONS=detect_leaks=0
-    tests=(tests/{base,ensemble,models,neighbors,recommend,text,tree,words})
+    tests=(tests/{base,ensemble,models,neighbors,play,recommend,text,tree,words})
     selection="not distance_matrix and not memory and not test_scorer.py and not test_treebanks.py"
     ;;
   threads)
@@ -27,7 +27,7 @@ case $1 in
     # Polars' allocator starts threads behind the sanitizer's back, which crashes it.
     export _RJEM_MALLOC_CONF=background_thread:false
     # word2vec is absent because its threads update the vectors without locks, by design.
-    tests=(tests/{base,ensemble,neighbors,recommend,text,tree})
+    tests=(tests/{base,ensemble,neighbors,play,recommend,text,tree})
     # The sanitizer ends a child that starts a thread after a fork from a process with threads.
     selection="(thread or test_concurrency.py) and not fork and not test_scorer.py"
     ;;

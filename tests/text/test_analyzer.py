@@ -209,5 +209,7 @@ def test_an_error_in_progress_stops_the_training(tmp_path):
 
 def test_the_core_does_not_import_it():
     code = "import fastml, fastml.cli, sys; fastml.Word2Vec; print(*sys.modules)"
-    assert not {"fastml.text", "fastml._kernels.text"} & set(run_python(code=code).split())
+    assert not {"fastml.text", "fastml._kernels.text", "fastml.play", "fastml._kernels.play"} & set(
+        run_python(code=code).split()
+    )
     assert "torch" not in run_python(code="import fastml.text, sys; print(*sys.modules)").split()

@@ -122,7 +122,7 @@ class Model[Fitted](ABC):
 
     def _saved_kind(self) -> str:
         """The nearest class that `load` knows."""
-        families = "neighbors", "tree", "ensemble", "words", "recommend", "text"
+        families = "neighbors", "tree", "ensemble", "words", "recommend", "text", "play"
         packages = tuple(f"fastml.{name}." for name in families)
         return next(
             kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(packages)
