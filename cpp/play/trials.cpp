@@ -6,7 +6,8 @@
 namespace fastml::play {
 namespace {
 
-// A trial is given up once it has been this far behind after so many motifs in a row.
+// A trial is given up once it has been this far behind after so many motifs in a row. One that
+// backtracks is not, since a detour is behind until it pays.
 constexpr double kFarBehind = -0.5;
 constexpr int kPatience = 12;
 
@@ -42,7 +43,8 @@ Outcome run_trial(const Rules& rules, const Round& round, const Trial& trial, Ga
     outcome.moments.push_back(play_motif(game, rules, motif, outcome.effort));
     tried.push_back(outcome.moments.back().memory);
     behind = rules.vote(tried.back(), planned[tried.size() - 1]) < kFarBehind ? behind + 1 : 0;
-    if (behind == kPatience) return {outcome.effort, -1, 0, {}};
+    if (behind == kPatience && trial.purpose != Purpose::kBacktrack)
+      return {outcome.effort, -1, 0, {}};
   }
   outcome.number = trial.number;
   outcome.gain = gain_of(rules, trial.purpose, tried, planned);

@@ -1,5 +1,6 @@
 """Telling the caller, or a terminal, how far a long job has come."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import perf_counter
@@ -23,7 +24,12 @@ def reporting(progress: Progress, unit: str) -> Iterator[Callable[[int, float], 
                 "{task.description}",
                 rich.TimeRemainingColumn(),
             )
-            bar = stack.enter_context(rich.Progress(*columns, console=console.Console(stderr=True)))
+            # Rich would move what the program prints to the terminal, even from a file or a pipe.
+            may_move = sys.stdout is not None and sys.stdout.isatty()
+            terminal = console.Console(stderr=True)
+            bar = stack.enter_context(
+                rich.Progress(*columns, console=terminal, redirect_stdout=may_move)
+            )
             task = bar.add_task("", total=1)
 
         def report(size: int, share: float) -> None:

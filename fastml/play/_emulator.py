@@ -11,7 +11,7 @@ from fastml._base.types import Array
 from fastml.io import FilePath, replacing
 from fastml.play import _cores
 from fastml.play._buttons import as_byte
-from fastml.play._games import frames_of
+from fastml.play._games import frames_of, replay
 from fastml.play._movie import Movie
 
 _DIGEST_BYTES = 16
@@ -133,8 +133,7 @@ class Emulator:
         movie : Movie
             A movie of this game.
         """
-        for _ in frames_of(self, movie):
-            pass
+        replay(self, movie)
 
     def write_gif(self, movie: Movie, path: FilePath, *, every: int = 3) -> None:
         """Play a movie from power-on, and write what it shows as a GIF.

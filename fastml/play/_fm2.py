@@ -52,8 +52,8 @@ def parse(data: bytes, path: object) -> Contents:
         frames = _text_frames(body, len(pairs) + 1, length, path)
     else:
         width = 2 + (keys.get("port1") == "1")
-        records = np.frombuffer(body[1:], np.uint8)
-        records = records[: len(records) // width * width].reshape(-1, width)
+        cells = np.frombuffer(body[1:], np.uint8)
+        records = cells[: len(cells) // width * width].reshape(-1, width)
         frames = np.pad(records, [(0, 0), (0, 3 - width)])
     commands, buttons, second = frames[:length].T
     for is_bad, problem in [

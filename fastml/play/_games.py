@@ -61,3 +61,8 @@ def frames_of(game: Game, movie: Movie) -> Iterator[int]:
             game.reset()
         game.step(buttons)
         yield count
+
+
+def replay(game: Game, movie: Movie) -> None:
+    for _ in frames_of(game, movie):
+        pass

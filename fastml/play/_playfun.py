@@ -11,7 +11,7 @@ from fastml._base.runtime import thread_count
 from fastml._kernels import play as kernels
 from fastml.io import FilePath, is_stream
 from fastml.play._checkpoints import Checkpoint, checkpoint_of, extended
-from fastml.play._games import Game, check_same_game, frames_of
+from fastml.play._games import Game, check_same_game, frames_of, replay
 from fastml.play._learnfun import Learnfun
 from fastml.play._learning import Lesson
 from fastml.play._movie import Movie
@@ -94,7 +94,7 @@ class Playfun:
         if emulator.core != lesson.core:
             raise ValueError(f"the model was learnt on {lesson.core}, and not on {emulator.core}")
         start = _start(lesson, seed, frames, output, resume)
-        _replay(emulator, start.settled)
+        replay(emulator, start.settled)
         game = native_copy(emulator)
         search = kernels.Search(lesson.rules(), game, seed, start.played, start.plan)
 
@@ -140,11 +140,6 @@ def _start(
             f"{output} has {played:,} frames played already, so {frames:,} would cut it"
         )
     return checkpoint
-
-
-def _replay(game: Game, movie: Movie) -> None:
-    for _ in frames_of(game, movie):
-        pass
 
 
 def _check_replay(game: Game, movie: Movie, end: int, lesson: Lesson, memory: bytes) -> None:

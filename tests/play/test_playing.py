@@ -57,7 +57,7 @@ def test_it_gets_past_a_dead_end(waits_for_start):
     for seed in range(8):
         Playfun(learnt, 1, seed).play(game, 1200)
         ends.append(game.x)
-    assert np.count_nonzero(np.array(ends) > game.door + 200) >= (8 if waits_for_start else 3)
+    assert np.count_nonzero(np.array(ends) > game.door + 200) >= (8 if waits_for_start else 6)
 
 
 def test_threads_change_nothing(learnt, tmp_path):

@@ -213,3 +213,11 @@ def test_the_core_does_not_import_it():
         run_python(code=code).split()
     )
     assert "torch" not in run_python(code="import fastml.text, sys; print(*sys.modules)").split()
+
+
+def test_a_progress_bar_leaves_what_is_printed_alone(analyzer, monkeypatch, capsys, tmp_path):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    (tmp_path / "text").write_text(toy.TEXT)
+    for sentence in analyzer.analyze_file(tmp_path / "text", progress=True):
+        print(sentence[0].text)
+    assert capsys.readouterr().out == "Anna\nBo\n"
