@@ -1,6 +1,6 @@
 """UDPipe 1 and LTP's perceptron, trained on the Chinese treebank and kept in build/text/.
 
-`python -m bench.text_peers` trains both ahead of the benchmark. UDPipe takes many minutes.
+`python -m bench.text_peers` trains both ahead of the benchmark. UDPipe takes an hour.
 """
 
 import gzip
@@ -16,8 +16,8 @@ LTP_EPOCHS = 10
 
 
 def udpipe_model():
-    """UDPipe's defaults, with its manual's wider tokenizer for Chinese. It predicts no lemmas or
-    features, as fastml does not, and it stops early on the dev split."""
+    """UDPipe's default tagger and parser, and a wider tokenizer for Chinese, whose score is flat
+    before 20 epochs. Like fastml it predicts no lemmas or features. It is given the dev split."""
     from ufal import udpipe
 
     def sentences(split):

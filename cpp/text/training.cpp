@@ -10,8 +10,8 @@ namespace fastml::text {
 namespace {
 
 // One thread's scratch memory.
-struct Student {
-  Student(const Corpus& corpus, const Dictionary& dictionary)
+struct Workspace {
+  Workspace(const Corpus& corpus, const Dictionary& dictionary)
       : corpus(corpus), dictionary(dictionary), segmenter(dictionary, corpus.text) {}
 
   const Words& read(int64_t number, const std::optional<Tags>& tags) {
@@ -30,8 +30,8 @@ struct Student {
   Parser parser;
 };
 
-using Learn = std::function<void(Student&, Perceptron&, int64_t sentence)>;
-using Test = std::function<void(Student&, const Weights&, int64_t sentence)>;
+using Learn = std::function<void(Workspace&, Perceptron&, int64_t sentence)>;
+using Test = std::function<void(Workspace&, const Weights&, int64_t sentence)>;
 
 // With `test`, each member leaves out a stretch of the sentences, and is then tested on it.
 // Neighbouring sentences share names and topics, so a fold is a stretch and not a sample.
@@ -48,18 +48,18 @@ Table train_members(const Corpus& corpus, const Lesson& lesson, ThreadPool& pool
     }
     Schedule schedule = lesson.schedule;
     schedule.seed += member * kGoldenRatio;
-    Student student(corpus, lesson.dictionary);
+    Workspace own(corpus, lesson.dictionary);
     Perceptron perceptron(lesson.shape, schedule);
     members[member] = perceptron.train(kept, [&](int64_t sentence) {
       pool.checkpoint(worker);
-      learn(student, perceptron, sentence);
+      learn(own, perceptron, sentence);
       lesson.steps_done.fetch_add(1, std::memory_order_relaxed);
     });
     if (left_out.empty()) return;
     const Table table = quantized(lesson.shape, {&members[member], 1});
     for (int64_t sentence : left_out) {
       pool.checkpoint(worker);
-      test(student, table.weights(), sentence);
+      test(own, table.weights(), sentence);
     }
   });
   return quantized(lesson.shape, members);
@@ -72,22 +72,22 @@ Table train_segmenter(const Corpus& corpus, const Lesson& lesson, Habits& habits
   std::vector<uint8_t> starts_word(corpus.text.size());
   for (Span word : corpus.words) starts_word[word.start] = true;
   habits = Segmenter(lesson.dictionary, corpus.text).find_habits(corpus.sentences, starts_word);
-  return train_members(corpus, lesson, pool, [&](Student& student, Perceptron& model, int64_t i) {
-    student.segmenter.learn(corpus.sentences[i], starts_word, model);
+  return train_members(corpus, lesson, pool, [&](Workspace& own, Perceptron& model, int64_t i) {
+    own.segmenter.learn(corpus.sentences[i], starts_word, model);
   });
 }
 
 Table train_tagger(const Corpus& corpus, std::span<const int32_t> gold, std::optional<Tags> first,
                    const Lesson& lesson, std::span<int32_t> jackknifed, ThreadPool& pool) {
-  const auto describe = [&](Student& student, int64_t i) -> const Sequence& {
-    (first ? describe_for_retagging : describe_for_tags)(student.read(i, first), student.sequence);
-    return student.sequence;
+  const auto describe = [&](Workspace& own, int64_t i) -> const Sequence& {
+    (first ? describe_for_retagging : describe_for_tags)(own.read(i, first), own.sequence);
+    return own.sequence;
   };
-  const auto learn = [&](Student& student, Perceptron& model, int64_t i) {
-    student.viterbi.learn(model, describe(student, i), corpus.sentences[i].of(gold));
+  const auto learn = [&](Workspace& own, Perceptron& model, int64_t i) {
+    own.viterbi.learn(model, describe(own, i), corpus.sentences[i].of(gold));
   };
-  const auto test = [&](Student& student, const Weights& weights, int64_t i) {
-    const Labels& tags = student.viterbi.decode(weights, describe(student, i));
+  const auto test = [&](Workspace& own, const Weights& weights, int64_t i) {
+    const Labels& tags = own.viterbi.decode(weights, describe(own, i));
     std::ranges::copy(tags, corpus.sentences[i].of(jackknifed).begin());
   };
   std::ranges::copy(gold, jackknifed.begin());
@@ -96,9 +96,9 @@ Table train_tagger(const Corpus& corpus, std::span<const int32_t> gold, std::opt
 
 Table train_entities(const Corpus& corpus, const Tags& tags, std::span<const int32_t> gold,
                      const Lesson& lesson, ThreadPool& pool) {
-  return train_members(corpus, lesson, pool, [&](Student& student, Perceptron& model, int64_t i) {
-    describe_for_entities(student.read(i, tags), student.sequence);
-    student.viterbi.learn(model, student.sequence, with_ends(corpus.sentences[i].of(gold)));
+  return train_members(corpus, lesson, pool, [&](Workspace& own, Perceptron& model, int64_t i) {
+    describe_for_entities(own.read(i, tags), own.sequence);
+    own.viterbi.learn(model, own.sequence, with_ends(corpus.sentences[i].of(gold)));
   });
 }
 
@@ -109,21 +109,20 @@ Table train_arcs(const Corpus& corpus, const Tags& tags, std::span<const int32_t
     pool.checkpoint();
     actions.push_back(oracle(sentence.of(heads)));
   }
-  return train_members(corpus, lesson, pool, [&](Student& student, Perceptron& model, int64_t i) {
-    student.parser.learn(model, student.read(i, tags), actions[i]);
+  return train_members(corpus, lesson, pool, [&](Workspace& own, Perceptron& model, int64_t i) {
+    own.parser.learn(model, own.read(i, tags), actions[i]);
   });
 }
 
 Table train_relations(const Corpus& corpus, const Tags& tags, std::span<const int32_t> heads,
                       std::span<const int32_t> gold, const Lesson& lesson, ThreadPool& pool) {
-  return train_members(corpus, lesson, pool, [&](Student& student, Perceptron& model, int64_t i) {
+  return train_members(corpus, lesson, pool, [&](Workspace& own, Perceptron& model, int64_t i) {
     const Span sentence = corpus.sentences[i];
     Labels labels;
-    for (int word :
-         describe_for_relations(student.read(i, tags), sentence.of(heads), student.sequence)) {
+    for (int word : describe_for_relations(own.read(i, tags), sentence.of(heads), own.sequence)) {
       labels.push_back(sentence.of(gold)[word]);
     }
-    student.viterbi.learn(model, student.sequence, labels);
+    own.viterbi.learn(model, own.sequence, labels);
   });
 }
 

@@ -29,7 +29,7 @@ def runner(lesson: Lesson, game: Game, threads: int, scheduler: Any) -> Iterator
         yield lambda trials: [rules.run(trials, games)]
         return
     with connected(scheduler) as client:
-        submit = shipped(client, _Bench(lesson, game), _Bench.run)
+        submit = shipped(client, _Worker(lesson, game), _Worker.run)
 
         def run(trials: kernels.Round) -> list[kernels.Outcome]:
             # Left to itself, Dask would queue every part on the worker that has the lesson.
@@ -44,14 +44,14 @@ def runner(lesson: Lesson, game: Game, threads: int, scheduler: Any) -> Iterator
         yield run
 
 
-class _Bench:
+class _Worker:
     """A worker's copy of the lesson, and a game for each of its threads."""
 
     def __init__(self, lesson: Lesson, game: Game) -> None:
         self._lesson, self._game, self._own = lesson, game, threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Bench, (self._lesson, self._game)
+        return _Worker, (self._lesson, self._game)
 
     def run(self, trials: kernels.Round) -> kernels.Outcome:
         if not vars(self._own):

@@ -20,7 +20,7 @@ from fastml.text._evaluation import entity_score, treebank_scores
 from fastml.text._pipeline import Pipeline
 from fastml.text._sentence import Sentence
 from fastml.text._streaming import sentences_of_file
-from fastml.text._training import Teacher, train
+from fastml.text._training import Trainers, train
 from fastml.text._treebank import read_treebank
 
 
@@ -99,7 +99,9 @@ class Analyzer(Model[Pipeline]):
         named = [] if entities is None else read_entities(entities, encoding)
         dictionary, alphabet = dictionary_for(self.dictionary, sentences, encoding)
         with reporting(progress, "sentences") as report:
-            pipeline = train(sentences, named, alphabet, Teacher(dictionary, seed, threads, report))
+            pipeline = train(
+                sentences, named, alphabet, Trainers(dictionary, seed, threads, report)
+            )
             report(0, 1)
         self._fitted = pipeline
         return self

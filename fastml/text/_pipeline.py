@@ -14,9 +14,6 @@ from fastml.text._dictionary import WordList
 from fastml.text._labels import Labels
 from fastml.text._sentence import Sentence
 
-# An analysed sentence must fit the parser even if each of its tokens stands for this many words.
-MAX_WORDS_IN_TOKEN = 16
-
 
 @dataclass(frozen=True)
 class Segmented:

@@ -11,9 +11,10 @@ from fastml._base.persistence.fields import State, require
 from fastml._base.types import Array
 from fastml._kernels import text as kernels
 from fastml.text._characters import Alphabet
+from fastml.text._contractions import MAX_WORDS_IN_TOKEN
 from fastml.text._dictionary import WordList
 from fastml.text._labels import Labels
-from fastml.text._pipeline import MAX_WORDS_IN_TOKEN, Pipeline
+from fastml.text._pipeline import Pipeline
 from fastml.text._training import MAX_CELLS
 
 # No array unpacks to more, whatever a file says.

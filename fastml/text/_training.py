@@ -1,9 +1,8 @@
 """From a treebank to a pipeline."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +10,12 @@ import numpy as np
 from fastml._base.types import Array
 from fastml._kernels import text as kernels
 from fastml.text._characters import Alphabet
+from fastml.text._contractions import commonest_readings, unspelt_forms
 from fastml.text._corpus import Corpus, spans_of
 from fastml.text._dictionary import WordList
 from fastml.text._entities import EntitySentence
 from fastml.text._labels import Labels, numbered
-from fastml.text._pipeline import MAX_WORDS_IN_TOKEN, Pipeline
+from fastml.text._pipeline import Pipeline
 from fastml.text._treebank import GoldSentence
 
 
@@ -43,7 +43,7 @@ _MAX_ENTITY_TYPES = (kernels.MAX_LABELS - 1) // 4
 
 
 @dataclass
-class Teacher:
+class Trainers:
     """Makes each task's trainer, and reports the steps taken and the share done."""
 
     dictionary: WordList
@@ -52,16 +52,16 @@ class Teacher:
     report: Callable[[int, float], None]
     _share_done: float = 0
 
-    def trainer(self, task: str, n_labels: int, corpus: Corpus) -> kernels.Trainer:
+    def make(self, task: str, n_labels: int, corpus: Corpus) -> kernels.Trainer:
         epochs, members, margin, dropout, cells_per_word, share = SETTINGS[task]
         if (n_sentences := len(corpus.sentences)) > kernels.MAX_STEPS:
             raise ValueError(f"{n_sentences:,} sentences exceed the limit of {kernels.MAX_STEPS:,}")
         epochs = max(round(epochs * (_USUAL_WORDS / len(corpus.words)) ** 0.5), _MIN_EPOCHS)
         epochs = min(epochs, _MAX_EPOCHS, kernels.MAX_STEPS // n_sentences)
+        # A row's width is a power of two. A small treebank gets more rows than its cells allow.
         cells = min(cells_per_word * len(corpus.words), MAX_CELLS)
-        rows = max(
-            cells // max(1 << (n_labels - 1).bit_length(), 4), 8 * min(len(corpus.words), 4096)
-        )
+        width = max(1 << (n_labels - 1).bit_length(), 4)
+        rows = max(cells // width, 8 * min(len(corpus.words), 4096))
         start, reported = self._share_done, 0
         self._share_done += share
 
@@ -78,7 +78,7 @@ def train(
     treebank: list[GoldSentence],
     entities: list[EntitySentence],
     alphabet: Alphabet,
-    teacher: Teacher,
+    trainers: Trainers,
 ) -> Pipeline:
     entity_types = sorted({kind for sentence in entities for kind, _ in sentence.entities})
     if entities and not 0 < len(entity_types) <= _MAX_ENTITY_TYPES:
@@ -93,25 +93,23 @@ def train(
 
     spelt, pieces = _corpus_of(treebank, alphabet)
     tokens = Corpus(spelt.characters, spelt.words, pieces)
-    tables["words"], habits = teacher.trainer("words", 4, tokens).segmenter(tokens)
+    tables["words"], habits = trainers.make("words", 4, tokens).segmenter(tokens)
 
-    corpus = spelt.respelt(_unspelt_forms(treebank), alphabet)
-    tables["tags"], tags = teacher.trainer("tags", len(upos), corpus).tagger(
-        corpus, gold_tags, None
-    )
+    corpus = spelt.respelt(unspelt_forms(treebank), alphabet)
+    tables["tags"], tags = trainers.make("tags", len(upos), corpus).tagger(corpus, gold_tags, None)
     first_look = tags, labels.upos_numbers
-    trainer = teacher.trainer("retags", len(upos), corpus)
+    trainer = trainers.make("retags", len(upos), corpus)
     tables["retags"], tags = trainer.tagger(corpus, gold_tags, first_look)
 
-    pipeline = Pipeline(alphabet, teacher.dictionary, habits, {}, labels, tables)
+    pipeline = Pipeline(alphabet, trainers.dictionary, habits, {}, labels, tables)
     if entities:
         own_tags = np.split(tags, np.cumsum([len(each.forms) for each in treebank])[:-1])
         known = dict(zip((tuple(each.forms) for each in treebank), own_tags, strict=True))
-        tables = tables | {"entities": _train_entities(entities, known, pipeline, teacher)}
-    relations, tree_tables = _train_trees(treebank, corpus, (tags, labels.upos_numbers), teacher)
+        tables = tables | {"entities": _train_entities(entities, known, pipeline, trainers)}
+    relations, tree_tables = _train_trees(treebank, corpus, (tags, labels.upos_numbers), trainers)
     return replace(
         pipeline,
-        contractions=_contractions(treebank),
+        contractions=commonest_readings(treebank),
         labels=replace(labels, relations=relations),
         tables=tables | tree_tables,
     )
@@ -134,44 +132,8 @@ def _corpus_of(
     return Corpus(alphabet.encode(gap.join(texts)), words, spans_of(lengths)), pieces
 
 
-def _tokens(sentence: GoldSentence) -> Iterator[tuple[str, list[str]]]:
-    """Each token's text and words."""
-    forms = iter(sentence.forms)
-    for (start, end), words in groupby(sentence.spans):
-        yield sentence.text[start:end], [next(forms) for _ in words]
-
-
-def _has_contraction(sentence: GoldSentence) -> bool:
-    return len(set(sentence.spans)) < len(sentence.spans)
-
-
-def _unspelt_forms(treebank: list[GoldSentence]) -> dict[int, str]:
-    """The words of contractions, by their number in the treebank."""
-    forms: dict[int, str] = {}
-    first = 0
-    for sentence in treebank:
-        number, first = first, first + len(sentence.forms)
-        for _, words in _tokens(sentence) if _has_contraction(sentence) else ():
-            if len(words) > 1:
-                forms.update(enumerate(words, number))
-            number += len(words)
-    return forms
-
-
-def _contractions(treebank: list[GoldSentence]) -> dict[str, list[str]]:
-    """The tokens whose commonest reading is words that they do not spell."""
-    readings: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for sentence in treebank if any(map(_has_contraction, treebank)) else ():
-        for token, words in _tokens(sentence):
-            readings[token.lower()][tuple(map(str.lower, words))] += 1
-    commonest = ((token, each.most_common(1)[0][0]) for token, each in readings.items())
-    return {
-        token: list(words) for token, words in commonest if 1 < len(words) <= MAX_WORDS_IN_TOKEN
-    }
-
-
 def _train_trees(
-    treebank: list[GoldSentence], corpus: Corpus, tags: tuple[Array, Array], teacher: Teacher
+    treebank: list[GoldSentence], corpus: Corpus, tags: tuple[Array, Array], trainers: Trainers
 ) -> tuple[list[str], dict[str, kernels.Table]]:
     """The relations' names, and the two tables. A treebank without trees gives none."""
     limit = kernels.MAX_SENTENCE_WORDS
@@ -188,8 +150,8 @@ def _train_trees(
     )
     corpus = corpus._replace(sentences=spans_of([len(each.forms) for each in treebank])[has_tree])
     return names, {
-        "arcs": teacher.trainer("arcs", 3, corpus).arcs(corpus, tags, heads - 1),
-        "relations": teacher.trainer("relations", len(names), corpus).relations(
+        "arcs": trainers.make("arcs", 3, corpus).arcs(corpus, tags, heads - 1),
+        "relations": trainers.make("relations", len(names), corpus).relations(
             corpus, tags, heads - 1, relations
         ),
     }
@@ -199,13 +161,13 @@ def _train_entities(
     sentences: list[EntitySentence],
     jackknifed: dict[tuple[str, ...], Array],
     pipeline: Pipeline,
-    teacher: Teacher,
+    trainers: Trainers,
 ) -> kernels.Table:
     """A sentence of the treebank takes its `jackknifed` tags, and any other is tagged now."""
     if all(end - start == 1 for each in sentences for start, end in each.spans):
         sentences = [_resegmented(each, pipeline) for each in sentences]
     corpus, _ = _corpus_of(sentences, pipeline.alphabet)
-    tags = pipeline.annotate(corpus, False, teacher.threads)[0]
+    tags = pipeline.annotate(corpus, False, trainers.threads)[0]
     gold, first = np.zeros(len(tags), np.int32), 0
     types = pipeline.labels.entity_types
     for sentence in sentences:
@@ -217,7 +179,7 @@ def _train_entities(
             gold[begin:end] = 2 + 2 * types.index(kind)
             gold[begin : min(begin + 1, end)] -= 1
         first += len(starts)
-    trainer = teacher.trainer("entities", 1 + 4 * len(types), corpus)
+    trainer = trainers.make("entities", 1 + 4 * len(types), corpus)
     return trainer.entities(corpus, (tags, pipeline.labels.upos_numbers), gold)
 
 
