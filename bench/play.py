@@ -28,6 +28,8 @@ def rows(name):
         frames, output = len(shown) - len(opening), FOLDER / f"{name} {seed}.fm2"
         # Random buttons leave out Start and Select, which would only pause.
         buttons = (random.integers(256, size=len(chunks)) & 0xF3).repeat(10)
+        # Airstriker's last menu follows the opening, and random buttons would get lost in it.
+        buttons[:30] = chunks.ravel()[:30]
         movies = [
             Movie([*opening, *buttons]),
             Movie([*opening, *random.choice(chunks, len(chunks)).ravel()]),

@@ -1,5 +1,7 @@
 """fastml text"""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -129,6 +131,8 @@ def score(file: Path, output: Path, model: str | None, window: int | None, encod
     google-bert/bert-base-chinese, and other text by distilbert/distilgpt2.
     """
     check_distinct(output, file)
+    # `main` skips the last garbage collection, without which PyTorch's Triton reports leaks.
+    atexit.unregister(gc.freeze)
     scorer = fastml.text.SentenceScorer(model, window=window)
 
     def lines() -> Iterator[str]:
