@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any, TextIO
 
 from click import Command, Group, get_current_context
@@ -18,6 +19,12 @@ def standard_output() -> TextIO:
     """Where a command's result goes, even while its messages go to standard error."""
     stream: TextIO = get_current_context().meta[__name__]
     return stream
+
+
+def shows_bar(output: Path) -> bool:
+    """Whether to show progress while writing results to `output`."""
+    # On a terminal, the bar would draw over the results.
+    return sys.stderr.isatty() and not (is_standard_output(output) and os.isatty(1))
 
 
 def pipeable(command: Command) -> Command:

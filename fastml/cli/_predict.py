@@ -1,7 +1,5 @@
 """fastml predict"""
 
-import os
-import sys
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,6 +9,7 @@ from click import argument, command, option
 import fastml
 from fastml._base.lettering import printable
 from fastml.cli import _options
+from fastml.cli._piping import shows_bar
 from fastml.io import check_distinct, is_standard_output
 
 
@@ -28,8 +27,7 @@ def predict(model: Path, data: Path, output: Path, **options: Any) -> None:
     """Write a column "prediction" for the rows of a file."""
     start = perf_counter()
     check_distinct(output, model)
-    # On a terminal, the bar would draw over the rows.
-    shows_bar = sys.stderr.isatty() and not (is_standard_output(output) and os.isatty(1))
-    count = fastml.predict_file(fastml.load(model), data, output, progress=shows_bar, **options)
+    progress = shows_bar(output)
+    count = fastml.predict_file(fastml.load(model), data, output, progress=progress, **options)
     where = "standard output" if is_standard_output(output) else output
     print(printable(f"Wrote {count:,} predictions to {where} in {perf_counter() - start:.1f} s"))

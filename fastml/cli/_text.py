@@ -3,7 +3,6 @@
 import atexit
 import gc
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import batched, islice
@@ -19,7 +18,8 @@ from fastml._base.progress import reporting
 from fastml.cli import _options
 from fastml.cli._messages import table
 from fastml.cli._pictures import save_picture
-from fastml.io import check_distinct, check_may_replace_with_model, is_standard_output
+from fastml.cli._piping import shows_bar
+from fastml.io import check_distinct, check_may_replace_with_model
 
 if TYPE_CHECKING:
     from fastml.text import Analyzer, Sentence
@@ -100,7 +100,7 @@ def analyze(
     analyzer = _analyzer(model)
     if words:
         analyzer.add_words(filter(str.strip, read_text(words, options["encoding"]).splitlines()))
-    sentences = analyzer.analyze_file(file, progress=_shows_bar(output), **options)
+    sentences = analyzer.analyze_file(file, progress=shows_bar(output), **options)
     _write(output, _formatted(sentences, form, plot))
 
 
@@ -136,7 +136,7 @@ def score(file: Path, output: Path, model: str | None, window: int | None, encod
     scorer = fastml.text.SentenceScorer(model, window=window)
 
     def lines() -> Iterator[str]:
-        with reporting(_shows_bar(output), "sentences") as report:
+        with reporting(shows_bar(output), "sentences") as report:
             for batch in batched(_numbered_lines(file, encoding), _LINES_AT_ONCE, strict=False):
                 scores = scorer.score([line for _, line, _ in batch])
                 for (number, line, _), found in zip(batch, scores, strict=True):
@@ -153,11 +153,6 @@ def _analyzer(path: Path) -> Analyzer:
     if not isinstance(model, fastml.text.Analyzer):
         raise ValueError(f"{path} holds a {type(model).__name__}, not a text analyser")
     return model
-
-
-def _shows_bar(output: Path) -> bool:
-    # On a terminal, the bar would draw over the results.
-    return sys.stderr.isatty() and not (is_standard_output(output) and os.isatty(1))
 
 
 def _formatted(sentences: Iterable[Sentence], form: str, plot: Path | None) -> Iterator[str]:

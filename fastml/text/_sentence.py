@@ -74,7 +74,7 @@ class Sentence(Sequence[Word]):
     """
 
     # The cells have a row for each of start, end, tag, entity, head and relation, and a column for
-    # each word. They take a tenth of the memory of words, which are made when first asked for.
+    # each word. They take far less memory than words, which are made when first asked for.
     def __init__(
         self, text: str, cells: Array, labels: Labels, forms: dict[int, str] | None
     ) -> None:
@@ -206,7 +206,7 @@ class Sentence(Sequence[Word]):
             *(map(names.upos, tags), map(names.xpos, tags), map(names.entity, entities)),
             *((heads, map(names.relation, relations)) if heads[0] >= 0 else [repeat(None)] * 2),
         ]
-        # Word's own constructor is written in Python, and would double the time.
+        # Word's own constructor is written in Python, and is slower.
         return tuple(map(tuple.__new__, repeat(Word), zip(*columns, strict=False)))
 
 

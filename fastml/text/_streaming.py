@@ -10,6 +10,7 @@ from fastml.text._sentence import Sentence
 
 # Small enough for the first sentences, and the progress bar, to come within a second.
 _STEP_CHARACTERS = 2**18
+# How far back to look for a line's end, and how many spaces end a sentence whatever follows.
 _MAX_WAITING_SENTENCES, _MAX_GAP = 200, 2**12
 
 

@@ -68,4 +68,4 @@ def as_strings(texts: Any, name: str) -> list[str]:
     """One string or several, as a list."""
     if isinstance(texts, str):
         return [texts]
-    return [as_word(text, f"{name} {i}") for i, text in enumerate(as_list(texts, f"the {name}s"))]
+    return [as_word(text, name, " ", i) for i, text in enumerate(as_list(texts, f"the {name}s"))]
